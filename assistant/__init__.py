@@ -1,0 +1,31 @@
+"""A local voice assistant that never acts on half a sentence."""
+
+import importlib
+import os
+from typing import TYPE_CHECKING
+
+# These libraries read their telemetry switches once, on import.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+if TYPE_CHECKING:
+    from assistant.errors import AssistantError
+    from assistant.speech.transcription import transcribe
+    from assistant.tools.context import Context
+    from assistant.tools.definition import Result, tool
+
+__all__ = ["AssistantError", "Context", "Result", "tool", "transcribe"]
+
+_MODULES = {
+    "AssistantError": "errors",
+    "Context": "tools.context",
+    "Result": "tools.definition",
+    "tool": "tools.definition",
+    "transcribe": "speech.transcription",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'assistant' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"assistant.{_MODULES[name]}"), name)

@@ -1,0 +1,1 @@
+"""The loop that turns an instruction into checked steps and an answer."""

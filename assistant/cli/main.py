@@ -1,0 +1,75 @@
+"""Picks the command, and turns every expected failure into one line."""
+
+import argparse
+import importlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from assistant.cli.output import warn
+from assistant.errors import AssistantError, suggestion
+
+# Each has a module of its name with `configure(parser)` and `run(args) -> exit status`.
+COMMANDS = {
+    "listen": "listen and act, without a screen",
+    "ask": "run one typed instruction",
+    "parse": "show how text is understood offline; runs nothing",
+    "transcribe": "turn recordings into text or subtitles",
+    "dictate": "type what is said into the focused window",
+    "toggle": "open or close the running assistant's microphone",
+    "memory": "add, search, forget, export and import memories",
+    "docs": "manage the folders that answers come from",
+    "models": "list, download and remove models",
+    "tools": "list, run, enable and create tools",
+    "trace": "inspect and resume past runs",
+    "eval": "score the chat model on instructions with expected calls",
+    "config": "show and change settings",
+    "doctor": "check the microphone, models, chat model and database",
+    "serve": "offer the local HTTP API",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Python flushes standard output once more on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except AssistantError as error:
+        warn(str(error))
+    except OSError as error:
+        warn(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    return 1
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if arguments and not arguments[0].startswith("-"):
+        name = arguments.pop(0)
+        if name not in COMMANDS:
+            hint = suggestion(name, COMMANDS) or " 'assistant --help' lists them."
+            raise AssistantError(f"There is no command '{name}'.{hint}")
+        parser = argparse.ArgumentParser(prog=f"assistant {name}", description=COMMANDS[name])
+    else:
+        name = "screen"
+        parser = argparse.ArgumentParser(
+            prog="assistant",
+            description="A local voice assistant. With no command, it opens its screen and listens.",
+            epilog="commands:\n" + "\n".join(f"  {command:12}{summary}" for command, summary in COMMANDS.items()),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+    module = importlib.import_module(f"assistant.cli.{name}")
+    module.configure(parser)
+    return int(module.run(parser.parse_args(arguments)))

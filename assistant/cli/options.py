@@ -1,0 +1,32 @@
+"""Flags that several commands share. A flag named after a setting overrides it in `load_settings(vars(args))`."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+
+from assistant.errors import AssistantError
+
+MAX_LINE_CHARACTERS = 1_000_000
+
+
+def add_speech_options(parser: argparse.ArgumentParser, model_setting: str = "model") -> None:
+    parser.add_argument("--language", help="a code such as en or zh (default: detect it)")
+    parser.add_argument("--engine", help="whisper or vosk")
+    parser.add_argument("--model", dest=model_setting, metavar="NAME_OR_FOLDER", help="tiny, base, small, ...")
+
+
+def add_listening_options(parser: argparse.ArgumentParser) -> None:
+    add_speech_options(parser)
+    parser.add_argument("--mode", help="open, always, wake or push")
+    parser.add_argument("--microphone", metavar="NAME", help="part of an input device's name")
+
+
+def texts_from(argument: str) -> Iterator[str]:
+    """The argument itself or, for "-", each line of standard input as it arrives, blank ones too."""
+    if argument != "-":
+        yield argument
+        return
+    while line := sys.stdin.readline(MAX_LINE_CHARACTERS + 1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise AssistantError(f"A line of input is longer than {MAX_LINE_CHARACTERS:,} characters. Split it.")
+        yield line.strip()

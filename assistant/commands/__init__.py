@@ -1,0 +1,1 @@
+"""Offline understanding: from a sentence to tool calls, with no chat model."""

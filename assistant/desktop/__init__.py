@@ -1,0 +1,1 @@
+"""The desktop around the assistant: volume, media, windows, notifications."""

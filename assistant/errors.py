@@ -1,0 +1,18 @@
+"""Expected failures. Their message is one line for the user: the cause, then the remedy."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class AssistantError(Exception):
+    """Trying again will not help until something is put right."""
+
+
+class TemporaryError(AssistantError):
+    """Trying again may help, as with a dropped connection."""
+
+
+def suggestion(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence naming the choice nearest to a mistyped one, with a leading space; empty if none is near."""
+    nearest = difflib.get_close_matches(wrong, list(choices), n=1, cutoff=0.5)
+    return f" Did you mean '{nearest[0]}'?" if nearest else ""

@@ -1,0 +1,1 @@
+"""The fuse and the pipeline around it."""

@@ -1,0 +1,1 @@
+"""Memory and documents, searched by words and by meaning."""

@@ -1,0 +1,1 @@
+"""Voice activity, the recognisers, file transcription and speech synthesis."""

@@ -1,0 +1,1 @@
+"""Every module here is loaded at start-up, so each imports heavy libraries inside its functions."""

@@ -1,0 +1,1 @@
+"""The Textual screen: renders events and sends requests."""

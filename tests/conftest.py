@@ -1,0 +1,52 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from assistant.config import load_settings, models_folder
+from assistant.store.database import Database
+
+pytest_plugins = ["support.rigs"]
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Keeps every test away from the user's settings, data, chat servers, screen and speakers."""
+    models = models_folder()
+    for name in list(os.environ):
+        if name.startswith("ASSISTANT_") or name in ("DISPLAY", "WAYLAND_DISPLAY"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("ASSISTANT_MODELS", str(models))
+    monkeypatch.setenv("ASSISTANT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("ASSISTANT_LLM_URL", "off")
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path}/no-pulse")
+    monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", f"unix:path={tmp_path}/no-bus")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def settings(home):
+    return load_settings()
+
+
+@pytest.fixture
+def database(settings):
+    database = Database(settings.database_path)
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def cli(home):
+    """Runs the real command in a process of its own."""
+
+    def run(*arguments, input="", **options):
+        command = [sys.executable, "-m", "assistant", *map(str, arguments)]
+        return subprocess.run(command, input=input, capture_output=True, encoding="utf-8", **options)
+
+    return run

@@ -1,0 +1,116 @@
+"""Any audio or video file as a stream of mono samples at 16 kHz."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from io import BufferedReader
+from itertools import chain, groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assistant.errors import AssistantError
+
+if TYPE_CHECKING:
+    from av import AudioFrame
+    from av.container import InputContainer
+
+Samples = NDArray[np.float32]
+SAMPLE_RATE = 16_000
+
+# A shorter gap between timestamps is rounding, and a longer one is a broken clock.
+_SHORTEST_GAP_SECONDS = 0.1
+_LONGEST_GAP_SECONDS = 3600.0
+
+
+def read_blocks(source: Path | BinaryIO) -> Iterator[Samples]:
+    """The first sound track, about a second at a time. Gaps become silence, so a sample's index is its time."""
+    import av
+
+    with _opened(source) as container:
+        # A broadcast, or files joined end to end, can change format on the way.
+        for _, frames in groupby(_gapless(container), lambda each: (each.rate, each.format.name, each.layout.name)):
+            resampler = av.AudioResampler("fltp", rate=SAMPLE_RATE, frame_size=SAMPLE_RATE)
+            for frame in chain(frames, [None]):
+                for block in resampler.resample(frame):
+                    yield _mono(np.nan_to_num(block.to_ndarray(), posinf=0, neginf=0))
+
+
+def duration_seconds(path: Path) -> float:
+    """The length that the file claims; 0 if it claims none."""
+    with _opened(path) as container:
+        return max(container.duration or 0, 0) / 1e6
+
+
+@contextmanager
+def _opened(source: Path | BinaryIO) -> Iterator["InputContainer"]:
+    import av
+
+    name = source if isinstance(source, Path) else "The input"
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            if isinstance(file, BufferedReader) and not file.seekable() and file.peek(8)[4:8] == b"ftyp":
+                # MP4 often keeps its index at the end, where a pipe cannot reach it in time.
+                copy = stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(file, copy)
+                copy.seek(0)
+                file = copy
+            # With no protocol allowed, a playlist cannot make FFmpeg open other files or the network.
+            container = av.open(file, "r", container_options={"protocol_whitelist": "none"}, metadata_errors="ignore")
+            stack.enter_context(container)
+            if not container.streams.audio:
+                raise AssistantError(f"{name} has no sound track. Choose a recording with sound.")
+            yield container
+        except av.FFmpegError as error:
+            raise AssistantError(f"{name} cannot be read as audio: {error.strerror}. Check that it plays.") from None
+        except OSError as error:
+            raise AssistantError(f"{name} cannot be read: {error.strerror}. Check the path.") from None
+
+
+def _gapless(container: "InputContainer") -> Iterator["AudioFrame"]:
+    position_seconds = (container.start_time or 0) / 1e6
+    for frame in _frames(container):
+        gap_seconds = 0 if frame.time is None else frame.time - position_seconds
+        if abs(gap_seconds) > _SHORTEST_GAP_SECONDS:
+            position_seconds += gap_seconds
+            if gap_seconds < _LONGEST_GAP_SECONDS:
+                yield from _silence(round(gap_seconds * SAMPLE_RATE))
+        position_seconds += frame.samples / frame.rate
+        frame.pts = None
+        yield frame
+
+
+def _frames(container: "InputContainer") -> Iterator["AudioFrame"]:
+    """Skips damaged packets, as a player does, unless there is nothing else."""
+    import av
+
+    damage, playable = None, False
+    for packet in container.demux(container.streams.audio[0]):
+        try:
+            for frame in packet.decode():
+                playable = True
+                yield frame
+        except av.FFmpegError as error:
+            damage = error
+    if damage and not playable:
+        raise damage
+
+
+def _silence(sample_count: int) -> Iterator["AudioFrame"]:
+    import av
+
+    for left in range(sample_count, 0, -SAMPLE_RATE):
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, min(left, SAMPLE_RATE)), np.float32), "fltp", "mono")
+        frame.sample_rate = SAMPLE_RATE
+        yield frame
+
+
+def _mono(channels: Samples) -> Samples:
+    """The mean of the channels, unless they are wired in opposite phase and would cancel out."""
+    mixed: Samples = channels.mean(axis=0)
+    loudest: Samples = channels[channels.std(axis=1).argmax()]
+    return mixed if mixed.std() * len(channels) >= loudest.std() / 2 else loudest

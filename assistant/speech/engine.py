@@ -1,0 +1,35 @@
+"""What every speech engine offers."""
+
+import threading
+from dataclasses import dataclass
+from typing import Protocol
+
+from assistant.audio.files import Samples
+
+
+@dataclass(frozen=True)
+class Heard:
+    """`rejected` says why the text is not to be trusted, and is empty if it is."""
+
+    text: str
+    language: str
+    # The typical probability of a word or token, from 0 to 1.
+    confidence: float = 1.0
+    rejected: str = ""
+
+
+class Stream(Protocol):
+    """One utterance, decoded as it is spoken."""
+
+    def feed(self, samples: Samples) -> str:
+        """Takes the next samples and returns the whole text so far."""
+
+
+class Recogniser(Protocol):
+    name: str
+
+    def decode(self, samples: Samples, *, preview: bool = False, canceled: threading.Event | None = None) -> Heard:
+        """Up to 28 s of speech. Nothing carries over from one call to the next, and calls may overlap."""
+
+    def stream(self) -> Stream | None:
+        """None if the engine has no live text, and previews come from `decode`."""

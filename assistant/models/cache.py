@@ -1,0 +1,72 @@
+"""Models on disk. A model's folder appears in one rename, when it is complete, so its presence is the whole check."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from assistant.config import models_folder
+from assistant.models.catalogue import Entry, entry_for
+from assistant.threads import Progress, no_progress
+
+_WAIT_REPORT_SECONDS = 0.5
+
+
+def folder_of(name: str) -> Path:
+    entry = entry_for(name)
+    return models_folder() / f"{entry.name}-{entry.revision[:8]}"
+
+
+def is_cached(name: str) -> bool:
+    return folder_of(name).is_dir()
+
+
+def ensure(name: str, progress: Progress = no_progress) -> Path:
+    """The model's folder, ready to load. Only the first call uses the network."""
+    folder = folder_of(name)
+    if not folder.is_dir():
+        entry = entry_for(name)
+        with _exclusive(entry, progress):
+            if not folder.is_dir():
+                from assistant.models.install import install
+
+                install(entry, _unfinished(folder), folder, progress)
+    return folder
+
+
+def remove(name: str) -> bool:
+    """Deletes the model and any unfinished download of it. False if there was neither."""
+    folder = folder_of(name)
+    unfinished = _unfinished(folder)
+    if not (folder.exists() or unfinished.exists()):
+        return False
+    with _exclusive(entry_for(name), no_progress):
+        shutil.rmtree(unfinished, ignore_errors=True)
+        if folder.exists():
+            # Renamed first, so that an interruption cannot leave half a model in place.
+            shutil.rmtree(folder.rename(unfinished))
+    return True
+
+
+def _unfinished(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.partial")
+
+
+@contextmanager
+def _exclusive(entry: Entry, progress: Progress) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(models_folder() / ".locks" / entry.name, timeout=_WAIT_REPORT_SECONDS)
+    label, waited = f"Waiting for another download of {entry.name}", False
+    while not lock.is_locked:
+        try:
+            lock.acquire()
+        except Timeout:
+            waited = True
+            progress(label, 0, 0)
+    try:
+        if waited:
+            progress(label, 1, 1)
+        yield
+    finally:
+        lock.release()

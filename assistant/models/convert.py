@@ -1,0 +1,169 @@
+"""Turns Hugging Face checkpoints into CTranslate2 int8 models, with numpy alone.
+
+Weights are quantised as they are read, so that memory holds the result and never the checkpoint.
+"""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ctranslate2 import specs
+from ctranslate2.specs import common_spec
+from numpy.typing import NDArray
+from safetensors import safe_open
+
+_ROWS_AT_ONCE = 4096
+
+
+class Checkpoint:
+    """Copies tensors into the parts of a CTranslate2 specification."""
+
+    def __init__(self, folder: Path) -> None:
+        self.config = _read_json(folder / "config.json")
+        self._path = folder / "model.safetensors"
+        with safe_open(self._path, "numpy") as file:
+            self.shapes = {name: file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118
+
+    def tensor(self, name: str, rows: slice = slice(None)) -> NDArray[np.float32]:
+        # Opened anew each time: pages that were read stay resident for as long as the file is mapped.
+        with safe_open(self._path, "numpy") as file:
+            return np.asarray(file.get_slice(name)[rows], dtype=np.float32)
+
+    def quantised(self, *names: str) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+        """The tensors stacked, and the factor by which each row was stretched to fill int8."""
+        weights, scales = [], []
+        for name in names:
+            count = self.shapes[name][0]
+            for start in range(0, count, _ROWS_AT_ONCE):
+                rows = self.tensor(name, slice(start, min(start + _ROWS_AT_ONCE, count)))
+                peaks = np.abs(rows).max(axis=tuple(range(1, rows.ndim)), keepdims=True)
+                scale = 127 / np.where(peaks > 1e-30, peaks, 127)
+                weights.append(np.rint(rows * scale).astype(np.int8))
+                scales.append(scale.ravel())
+        return np.concatenate(weights), np.concatenate(scales)
+
+    def fill_table(self, spec: Any, name: str) -> None:
+        spec.weight, spec.weight_scale = self.quantised(f"{name}.weight")
+
+    def fill_linear(self, spec: Any, *names: str) -> None:
+        """Several names are fused into one layer. Whisper's key projections have no bias."""
+        spec.weight, spec.weight_scale = self.quantised(*(f"{name}.weight" for name in names))
+        spec.bias = np.concatenate([self._bias(name) for name in names])
+
+    def fill_norm(self, spec: Any, name: str) -> None:
+        spec.gamma, spec.beta = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+
+    def _bias(self, name: str) -> NDArray[np.float32]:
+        if f"{name}.bias" in self.shapes:
+            return self.tensor(f"{name}.bias")
+        return np.zeros(self.shapes[f"{name}.weight"][0], np.float32)
+
+
+def convert_whisper(source: Path, target: Path) -> None:
+    checkpoint = Checkpoint(source)
+    sizes = ("encoder_layers", "encoder_attention_heads", "decoder_layers", "decoder_attention_heads")
+    spec = specs.WhisperSpec(*(checkpoint.config[size] for size in sizes))
+    _fill_whisper_stack(checkpoint, spec.encoder, "model.encoder")
+    _fill_whisper_stack(checkpoint, spec.decoder, "model.decoder")
+    checkpoint.fill_linear(spec.encoder.conv1, "model.encoder.conv1")
+    checkpoint.fill_linear(spec.encoder.conv2, "model.encoder.conv2")
+    table, projection = spec.decoder.embeddings, spec.decoder.projection
+    checkpoint.fill_table(table, "model.decoder.embed_tokens")
+    projection.weight, projection.weight_scale = table.weight, table.weight_scale
+
+    generation = _read_json(source / "generation_config.json")
+    spec.config.suppress_ids = generation["suppress_tokens"]
+    spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
+    spec.config.alignment_heads = generation["alignment_heads"]
+    spec.config.lang_ids = sorted(generation["lang_to_id"].values())
+    tokenizer = _read_json(source / "tokenizer.json")
+    ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    spec.register_vocabulary(sorted(ids, key=ids.get))
+    _save(spec, target)
+    for name in ("tokenizer.json", "preprocessor_config.json"):
+        shutil.copyfile(source / name, target / name)
+
+
+def _fill_whisper_stack(checkpoint: Checkpoint, stack: Any, scope: str) -> None:
+    stack.position_encodings.encodings = checkpoint.tensor(f"{scope}.embed_positions.weight")
+    checkpoint.fill_norm(stack.layer_norm, f"{scope}.layer_norm")
+    for index, layer in enumerate(stack.layer):
+        name = f"{scope}.layers.{index}"
+        _fill_whisper_attention(checkpoint, layer.self_attention, f"{name}.self_attn", fused=("qkv",))
+        if hasattr(layer, "attention"):
+            _fill_whisper_attention(checkpoint, layer.attention, f"{name}.encoder_attn", fused=("q", "kv"))
+        checkpoint.fill_linear(layer.ffn.linear_0, f"{name}.fc1")
+        checkpoint.fill_linear(layer.ffn.linear_1, f"{name}.fc2")
+        checkpoint.fill_norm(layer.ffn.layer_norm, f"{name}.final_layer_norm")
+
+
+def _fill_whisper_attention(checkpoint: Checkpoint, attention: Any, name: str, fused: tuple[str, ...]) -> None:
+    for linear, letters in zip(attention.linear, fused, strict=False):
+        checkpoint.fill_linear(linear, *(f"{name}.{letter}_proj" for letter in letters))
+    checkpoint.fill_linear(attention.linear[-1], f"{name}.out_proj")
+    checkpoint.fill_norm(attention.layer_norm, f"{name}_layer_norm")
+
+
+def convert_encoder(source: Path, target: Path) -> None:
+    """A BERT, alone or under a classifier, whose weights go beside it in `classifier.npz`."""
+    checkpoint = Checkpoint(source)
+    classifies = "classifier.weight" in checkpoint.shapes
+    scope = "bert." if classifies else ""
+    encoder = specs.TransformerEncoderSpec(
+        checkpoint.config["num_hidden_layers"],
+        checkpoint.config["num_attention_heads"],
+        pre_norm=False,
+        activation=common_spec.Activation.GELU,
+        layernorm_embedding=True,
+        num_source_embeddings=2,
+        embeddings_merge=common_spec.EmbeddingsMerge.ADD,
+    )
+    encoder.scale_embeddings = False
+    checkpoint.fill_table(encoder.embeddings[0], f"{scope}embeddings.word_embeddings")
+    checkpoint.fill_table(encoder.embeddings[1], f"{scope}embeddings.token_type_embeddings")
+    encoder.position_encodings.encodings = checkpoint.tensor(f"{scope}embeddings.position_embeddings.weight")
+    checkpoint.fill_norm(encoder.layernorm_embedding, f"{scope}embeddings.LayerNorm")
+    for index, layer in enumerate(encoder.layer):
+        _fill_bert_layer(checkpoint, layer, f"{scope}encoder.layer.{index}")
+
+    spec = specs.TransformerEncoderModelSpec(encoder, pooling_layer=classifies)
+    if classifies:
+        checkpoint.fill_linear(spec.pooler_dense, "bert.pooler.dense")
+        weight, bias = checkpoint.tensor("classifier.weight"), checkpoint.tensor("classifier.bias")
+        np.savez(target / "classifier.npz", weight=weight, bias=bias)
+    spec.config.layer_norm_epsilon = checkpoint.config["layer_norm_eps"]
+    spec.register_vocabulary([""] * spec.get_vocabulary_size())
+    _save(spec, target)
+    # The encoder is given ids, and a vocabulary of 250,000 tokens would only cost time and memory.
+    (target / "vocabulary.json").write_text("[]")
+    for path in (*source.glob("tokenizer.json"), *source.glob("*.model")):
+        shutil.copyfile(path, target / path.name)
+
+
+def _fill_bert_layer(checkpoint: Checkpoint, layer: Any, name: str) -> None:
+    attention = layer.self_attention
+    checkpoint.fill_linear(attention.linear[0], *(f"{name}.attention.self.{x}" for x in ("query", "key", "value")))
+    checkpoint.fill_linear(attention.linear[1], f"{name}.attention.output.dense")
+    checkpoint.fill_norm(attention.layer_norm, f"{name}.attention.output.LayerNorm")
+    checkpoint.fill_linear(layer.ffn.linear_0, f"{name}.intermediate.dense")
+    checkpoint.fill_linear(layer.ffn.linear_1, f"{name}.output.dense")
+    checkpoint.fill_norm(layer.ffn.layer_norm, f"{name}.output.LayerNorm")
+
+
+def _save(spec: Any, target: Path) -> None:
+    spec.validate()
+    # With no quantisation asked for, this only stores equal tensors once.
+    spec.optimize()
+    spec.save(str(target))
+
+
+def _read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+if __name__ == "__main__":
+    kind, source, target = sys.argv[1:]
+    {"whisper": convert_whisper, "encoder": convert_encoder}[kind](Path(source), Path(target))

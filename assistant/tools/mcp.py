@@ -1,0 +1,68 @@
+"""The MCP servers that the user has named. The SDK is slow to import, so only `mcp_server` touches it."""
+
+import asyncio
+import importlib
+import json
+from collections.abc import Callable
+from typing import Any
+
+from assistant.config import Settings
+from assistant.errors import AssistantError
+from assistant.threads import in_thread
+from assistant.tools.registry import Registry
+
+SERVERS_FILE = "mcp.json"
+
+
+def has_mcp_servers(settings: Settings) -> bool:
+    return bool(settings.mcp_servers) or (settings.home / SERVERS_FILE).exists()
+
+
+def named_servers(settings: Settings) -> dict[str, Any]:
+    """Each server's entry as the user wrote it, in mcp.json or in the settings."""
+    path = settings.home / SERVERS_FILE
+    try:
+        in_file = _unwrapped(json.loads(path.read_bytes())) if path.exists() else {}
+        return in_file | _unwrapped(settings.mcp_servers)
+    except (OSError, ValueError, RecursionError) as error:
+        raise AssistantError(f"Cannot read the MCP servers in {path}: {error}. Correct the file.") from None
+
+
+async def serve_mcp_tools(
+    settings: Settings, registry: Registry, report: Callable[[str], None], ready: asyncio.Event
+) -> None:
+    """Adds each server's tools as it connects, and sets `ready` once all have connected or failed."""
+    try:
+        entries = {
+            name: entry for name, entry in named_servers(settings).items() if name not in settings.disabled_tools
+        }
+        # In a thread, so that the loop goes on with offline commands meanwhile.
+        await in_thread(importlib.import_module, "assistant.tools.mcp_server")
+    except (AssistantError, ImportError) as error:
+        extra = "MCP servers need the extra [mcp]. In the project's folder, run: pip install '.[mcp]'"
+        report(extra if isinstance(error, ImportError) else str(error))
+        ready.set()
+        return
+    from assistant.tools.mcp_server import Server, parse_entry
+
+    servers = []
+    for name, written in entries.items():
+        try:
+            if not (entry := parse_entry(name, written)).disabled:
+                servers.append(Server(name, entry, settings.home))
+        except AssistantError as error:
+            report(str(error))
+    async with asyncio.TaskGroup() as group:
+        for server in servers:
+            group.create_task(server.run(registry, report))
+        for server in servers:
+            await server.settled.wait()
+        ready.set()
+
+
+def _unwrapped(document: Any) -> dict[str, Any]:
+    """Most programs keep their servers under "mcpServers"; VS Code keeps them under "servers"."""
+    servers = document.get("mcpServers", document.get("servers", document)) if isinstance(document, dict) else None
+    if not isinstance(servers, dict):
+        raise ValueError('it should be {"mcpServers": {"NAME": {"command": ...}}}')
+    return servers

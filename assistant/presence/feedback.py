@@ -1,0 +1,166 @@
+"""What reaches a user who is not looking at the screen: sounds, notifications and spoken replies."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from assistant import events
+from assistant.config import Settings
+from assistant.errors import AssistantError
+from assistant.threads import in_thread
+
+if TYPE_CHECKING:
+    from assistant.presence.cues import Cue
+    from assistant.presence.narrator import Narrator, OwnVoice, Reply
+
+_CUES: dict[events.Outcome, Cue] = {
+    "done": "done",
+    "partial": "failed",
+    "failed": "failed",
+    "ignored": "failed",
+    "question": "heard",
+    "approval": "heard",
+}
+# A run that is over by then gets one sound, not two.
+_HEARD_AFTER_SECONDS = 0.3
+
+
+@dataclass
+class _Run:
+    by_voice: bool
+    # The sound for "heard" waits for a sign that the speech was meant for the assistant.
+    acknowledged: bool = False
+    silenced: bool = False
+    reply: Reply | None = None
+
+
+class Feedback:
+    """Subscribe `on_event` to the events, and keep `run()` going beside them."""
+
+    def __init__(self, settings: Settings, emit: events.Emit, own_voice: OwnVoice) -> None:
+        self.in_sight = True
+        self._settings = settings
+        self._emit = emit
+        self._own_voice = own_voice
+        self._runs: dict[str, _Run] = {}
+        self._sentences: deque[str] = deque()
+        self._speech: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._sounding = asyncio.Lock()
+        self._reported: set[str] = set()
+
+    async def run(self) -> None:
+        """Gets the voice ready. When it is cancelled, so is everything that is being played."""
+        try:
+            if self._settings.speak:
+                self._start(self._narrator().warm())
+            await asyncio.Future()
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await self.idle()
+
+    async def idle(self) -> None:
+        while self._tasks:
+            await asyncio.wait(self._tasks)
+
+    def silence(self) -> bool:
+        """Cuts speech off, along with what is still to come of the same replies. True if it was speaking."""
+        for run in self._runs.values():
+            run.silenced = run.reply is not None
+        self._sentences.clear()
+        speech, self._speech = self._speech, None
+        return speech is not None and speech.cancel()
+
+    def on_event(self, event: events.Event) -> None:
+        match event:
+            case events.Alert():
+                self._notify(event.text)
+                self._start(self._play("alert"))
+                self._say(_Run(by_voice=False), event.text)
+            case events.Instruction() if event.source != "api":
+                self._runs[event.trace_id] = _Run(by_voice=event.source == "voice")
+            case events.Ignored(addressed=False):
+                self._runs.pop(event.trace_id, None)
+            case events.RunEvent() if event.trace_id in self._runs:
+                self._follow(self._runs[event.trace_id], event)
+
+    def _follow(self, run: _Run, event: events.RunEvent) -> None:
+        if run.by_voice and not run.acknowledged:
+            run.acknowledged = True
+            if not self.in_sight and self._settings.sounds:
+                self._start(self._acknowledge(event.trace_id))
+        match event:
+            case events.Delta():
+                self._say(run, event.text, complete=False)
+            case events.Answer() | events.Question():
+                self._say(run, event.text)
+                if not self.in_sight:
+                    self._notify(event.text)
+            case events.Finished():
+                del self._runs[event.trace_id]
+                if not self.in_sight and self._settings.sounds and not run.reply and event.outcome in _CUES:
+                    self._start(self._play(_CUES[event.outcome]))
+
+    async def _acknowledge(self, trace_id: str) -> None:
+        await asyncio.sleep(_HEARD_AFTER_SECONDS)
+        if trace_id in self._runs and not self._runs[trace_id].reply:
+            await self._play("heard")
+
+    async def _play(self, cue: Cue) -> None:
+        from assistant.audio.speaker import play
+        from assistant.presence.cues import RATE, sound_of
+
+        async with self._sounding:
+            await play(sound_of(cue), RATE)
+
+    def _notify(self, text: str) -> None:
+        if self._settings.notifications:
+            from assistant.desktop.notifications import notify
+
+            self._start(in_thread(notify, "Assistant", text))
+
+    def _say(self, run: _Run, text: str, complete: bool = True) -> None:
+        if not self._settings.speak or run.silenced:
+            return
+        from assistant.presence.narrator import Reply
+
+        run.reply = run.reply or Reply()
+        self._sentences += run.reply.finish(text) if complete else run.reply.extend(text)
+        if self._sentences and (self._speech is None or self._speech.done()):
+            self._speech = self._start(self._speak())
+
+    async def _speak(self) -> None:
+        try:
+            async with self._sounding:
+                await self._narrator().read(self._sentences)
+        except AssistantError:
+            self._sentences.clear()
+            raise
+
+    def _narrator(self) -> Narrator:
+        from assistant.presence.narrator import Narrator
+
+        loop = asyncio.get_running_loop()
+
+        def progress(label: str, done: float, total: float) -> None:
+            loop.call_soon_threadsafe(self._emit, events.TaskProgress("voice", label, done, total))
+
+        return Narrator(self._settings.voice, self._own_voice, progress)
+
+    def _start(self, work: Coroutine[object, object, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        """A missing speaker or voice is reported once, and holds nothing up."""
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()) and str(error) not in self._reported:
+            self._reported.add(str(error))
+            self._emit(events.Notice(str(error)))

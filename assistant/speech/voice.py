@@ -1,0 +1,81 @@
+"""Text to speech, through Piper."""
+
+import functools
+import logging
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from assistant.audio.files import Samples
+from assistant.errors import AssistantError
+from assistant.models.cache import ensure
+from assistant.models.catalogue import catalogue
+from assistant.text import language_of, printable, words
+from assistant.threads import Progress, no_progress
+
+# About two minutes. The rest of a longer answer is only shown.
+MAX_SPOKEN_CHARACTERS = 2000
+# Synthesis takes time and memory with the length of a sentence, so an endless one is cut at a space.
+_PIECE = re.compile(r"\S.{0,299}(?!\S)|\S{1,100}")
+_ABBREVIATION = r"(?<!\b[A-Za-z]\.)(?<!\b[DMS][rst]\.)(?<!\bMrs\.)"
+_SENTENCE_END = re.compile(rf"(?<=[.!?]){_ABBREVIATION}\s+|(?<=[。！？])|\n")
+# Addresses, citation marks and the emphasis of a sentence that is still being written. Piper reads [[ ]] as phonemes.
+_UNSPOKEN = re.compile(r"https?://[!-~]*[\w/]|\[\d+\]|\*+(?=\S)|(?<=\S)\*+|[`\[\]\ufffd]", re.ASCII)
+
+
+def sentences(markdown: str, complete: bool = True) -> list[str]:
+    """What is read aloud: no markup, code blocks or addresses. Unless `complete`, the last sentence must have ended."""
+    source = printable(markdown[:MAX_SPOKEN_CHARACTERS])
+    blocks = MarkdownIt().enable(["table", "strikethrough"]).parse(source)
+    lines = ["".join(map(_spoken, block.children)) for block in blocks if block.children]
+    # The parser drops trailing space, which is what shows that the last sentence has ended.
+    *ended, last = _SENTENCE_END.split(_UNSPOKEN.sub("", "\n".join(lines)) + " " * source[-1:].isspace())
+    if complete and (len(markdown) <= MAX_SPOKEN_CHARACTERS or not ended):
+        ended.append(last)
+    return [piece for sentence in ended for piece in _PIECE.findall(" ".join(sentence.split())) if words(piece)]
+
+
+def _spoken(token: Token) -> str:
+    if token.type in ("softbreak", "hardbreak"):
+        return " "
+    return token.content if token.type in ("text", "code_inline") else ""
+
+
+def voice_for(text: str, chosen: str) -> str:
+    return chosen or f"piper-{language_of(text)}"
+
+
+def synthesise(sentence: str, voice: Any) -> tuple[Samples, int]:
+    """The samples and their rate."""
+    chunks = [chunk.audio_float_array for chunk in voice.synthesize(sentence)]
+    return np.concatenate([np.zeros(0, np.float32), *chunks]), voice.config.sample_rate
+
+
+def load_voice(name_or_file: str, progress: Progress = no_progress) -> Any:
+    try:
+        import piper  # noqa: F401
+    except ImportError:
+        remedy = "In the project's folder, run: pip install '.[voice]'"
+        raise AssistantError(f"Spoken replies need the extra [voice]. {remedy}") from None
+    if (entry := catalogue().get(name_or_file)) and entry.kind == "voice":
+        return _load(next(ensure(entry.name, progress).glob("*.onnx")))
+    return _load(Path(name_or_file).expanduser())
+
+
+@functools.cache
+def _load(path: Path) -> Any:
+    from piper import PiperVoice
+
+    # It warns of each phoneme that a voice lacks, on standard error, where the screen is drawn.
+    logging.getLogger("piper").setLevel(logging.ERROR)
+    try:
+        return PiperVoice.load(path)
+    except Exception as error:  # ONNX Runtime's errors share no other base.
+        raise AssistantError(
+            f"The voice '{path}' cannot be loaded ({error}). Set 'voice' to a name from 'assistant models list', "
+            "or to a Piper .onnx file with its .onnx.json beside it."
+        ) from None

@@ -1,0 +1,121 @@
+"""Any microphone as a stream of mono samples at 16 kHz."""
+
+import asyncio
+import json
+import math
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soxr
+
+from assistant.audio.files import SAMPLE_RATE, Samples
+from assistant.errors import AssistantError
+
+_CAPTURE_COMMAND = (sys.executable, "-P", str(Path(__file__).with_name("capture.py")))
+_ANSWER_SECONDS = 30
+_METER_RANGE_DB = 60
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    is_default: bool
+
+
+class Capture:
+    """One use of a microphone. No device is touched before `open`."""
+
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdin and process.stdout
+        self._requests, self._output = process.stdin, process.stdout
+        self._rate, self._channels = SAMPLE_RATE, 1
+
+    async def devices(self) -> list[Device]:
+        found = (await self._ask(None, _give_up))["devices"]
+        return [Device(each["name"], each["is_default"]) for each in found]
+
+    async def open(self, name: str, on_trouble: Callable[[str], None]) -> str:
+        """Keeps trying, and reports each failure. Returns the device's whole name."""
+        answer = await self._ask(name, on_trouble)
+        self._rate, self._channels = answer["rate"], answer["channels"]
+        return str(answer["device"])
+
+    async def blocks(self) -> AsyncIterator[Samples]:
+        """Ends when the device fails or is unplugged."""
+        resampler = soxr.ResampleStream(self._rate, SAMPLE_RATE, 1, quality="LQ") if self._rate != SAMPLE_RATE else None
+        frame_bytes = 4 * self._channels
+        mix = np.full(self._channels, 1 / self._channels, np.float32)
+        while data := await self._output.read(1 << 20):
+            try:
+                data += await self._output.readexactly(-len(data) % frame_bytes)
+            except asyncio.IncompleteReadError:
+                return
+            mono = np.frombuffer(data, np.float32).reshape(-1, self._channels).dot(mix)
+            yield resampler.resample_chunk(mono) if resampler else mono
+
+    async def _ask(self, request: str | None, on_trouble: Callable[[str], None]) -> dict[str, Any]:
+        self._requests.write(json.dumps(request).encode() + b"\n")
+        trouble = "The sound system does not answer. Restart it, or plug the microphone in again."
+        with suppress(TimeoutError):
+            while line := await asyncio.wait_for(self._output.readline(), _ANSWER_SECONDS):
+                answer: dict[str, Any] = json.loads(line)
+                if "trouble" not in answer:
+                    return answer
+                on_trouble(trouble := answer["trouble"])
+        raise AssistantError(trouble)
+
+
+@asynccontextmanager
+async def capture() -> AsyncIterator[Capture]:
+    """Leaving ends the capturing process, so the device is certainly closed."""
+    pipe = subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(
+        *_CAPTURE_COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+    )
+    try:
+        yield Capture(process)
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.communicate()
+
+
+def level_of(samples: Samples) -> float:
+    """Loudness for a meter: 0 at -60 dB of full scale and below, 1 at full scale."""
+    power = float(samples.dot(samples)) / max(len(samples), 1)
+    return min(1.0, max(0.0, 1 + 10 * math.log10(power + 1e-12) / _METER_RANGE_DB))
+
+
+def input_devices() -> list[Device]:
+    async def ask() -> list[Device]:
+        async with capture() as source:
+            return await source.devices()
+
+    return asyncio.run(ask())
+
+
+def measure_level(name: str, seconds: float) -> float:
+    """The loudest moment. It is 0 only if the device gives nothing but zeros, as a muted one does."""
+
+    async def measure() -> float:
+        level, sample_count = 0.0, 0
+        async with capture() as source:
+            device = await source.open(name, _give_up)
+            async for block in source.blocks():
+                level = max(level, level_of(block), 0.01 * bool(block.any()))
+                sample_count += len(block)
+                if sample_count >= seconds * SAMPLE_RATE:
+                    return level
+        raise AssistantError(f"The microphone '{device}' stopped. Check its cable.")
+
+    return asyncio.run(measure())
+
+
+def _give_up(trouble: str) -> None:
+    raise AssistantError(trouble)

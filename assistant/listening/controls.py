@@ -1,0 +1,69 @@
+"""What the user has asked of the microphone, and what they are told about it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from assistant.config import Settings
+from assistant.events import Emit, Error, Microphone, MicrophoneState, Ready
+
+
+class Controls:
+    def __init__(self, settings: Settings, emit: Emit) -> None:
+        self.settings = settings
+        self.dictating = False
+        self.is_open = settings.mode != "push"
+        self.device_name = settings.microphone
+        self.recogniser_name = ""
+        self._emit = emit
+        self._changed = asyncio.Event()
+        self._device = ""
+        self._shown: tuple[str, ...] = ()
+        self._told: set[str] = set()
+        self._was_ready = False
+        self.restart_clock()
+
+    @property
+    def seconds(self) -> float:
+        """Audio time now. It keeps counting while the microphone is closed."""
+        return self._clock()
+
+    def set_open(self, is_open: bool) -> None:
+        """Closing releases the device. With push-to-talk or dictation it sends what was said; a mute drops it."""
+        self.is_open = is_open
+        self._told.clear()
+        self._changed.set()
+
+    def select(self, device_name: str) -> None:
+        self.device_name = device_name
+        self._told.clear()
+        self._changed.set()
+
+    async def until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self._changed.clear()
+            await self._changed.wait()
+
+    def restart_clock(self, clock: Callable[[], float] | None = None) -> None:
+        started = time.monotonic()
+        self._clock = clock or (lambda: time.monotonic() - started)
+
+    def ready(self, device: str = "") -> None:
+        self._device = device or self._device
+        state: MicrophoneState = "listening" if self.is_open else "muted"
+        if self._is_news(state, self._device):
+            self._emit(Microphone(state, device=self._device, recogniser=self.recogniser_name))
+        if not self._was_ready:
+            self._was_ready = True
+            self._emit(Ready())
+
+    def trouble(self, text: str) -> None:
+        if self._is_news("unavailable", text):
+            self._emit(Microphone("unavailable", text, recogniser=self.recogniser_name))
+            if text not in self._told:
+                self._told.add(text)
+                self._emit(Error(text))
+
+    def _is_news(self, *state: str) -> bool:
+        news, self._shown = state != self._shown, state
+        return news

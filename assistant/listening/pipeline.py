@@ -1,0 +1,172 @@
+"""Drives the fuse: frames go in, and the audience hears whole utterances.
+
+Decoding runs beside the audio. When the fuse is due before the text is back, the audio waits, so load delays a
+decision and never changes it.
+"""
+
+import asyncio
+from collections import deque
+
+from assistant.audio.files import SAMPLE_RATE, Samples
+from assistant.events import Countdown, Emit, Held, Partial
+from assistant.listening.activity import FRAME_SECONDS, Frame, frames_in
+from assistant.listening.audience import Audience, Utterance
+from assistant.listening.controls import Controls
+from assistant.listening.drafts import Draft, new_draft
+from assistant.listening.echo import OVERLAPPED, EchoFilter
+from assistant.listening.fuse import Change, Fuse, Reading
+from assistant.listening.own_voice import OwnVoice
+from assistant.listening.sentences import is_stop, is_unfinished, spoken_length
+from assistant.speech.engine import Recogniser
+
+# Long enough to hold the last syllable and skip the gaps between words; the rest of the pause is for decoding.
+_DECODE_AFTER_SECONDS = 0.19
+_PRE_ROLL_FRAMES = frames_in(0.35)
+# Of a longer pause inside an utterance, only this much is decoded.
+_KEPT_PAUSE_FRAMES = frames_in(0.8)
+
+
+class Pipeline:
+    def __init__(
+        self, controls: Controls, recogniser: Recogniser, voice: OwnVoice, emit: Emit, audience: Audience, fast: bool
+    ) -> None:
+        self.previewer: Recogniser | None = None
+        self._controls = controls
+        self._recogniser = recogniser
+        self._emit = emit
+        self._audience = audience
+        self._fast = fast
+        self._echo = EchoFilter(voice, recogniser, emit, audience.stop)
+        self._fuse = Fuse(
+            decode_after_samples=round(_DECODE_AFTER_SECONDS * SAMPLE_RATE),
+            pause_samples=round(controls.settings.pause_seconds * SAMPLE_RATE),
+            unfinished_pause_samples=round(controls.settings.unfinished_pause_seconds * SAMPLE_RATE),
+        )
+        self._silence: deque[Samples] = deque(maxlen=_KEPT_PAUSE_FRAMES)
+        self._draft: Draft | None = None
+        self._reading: asyncio.Task[None] | None = None
+        self._anticipated = False
+        self._shown = ""
+        self._started_seconds = self._ended_seconds = 0.0
+
+    @property
+    def busy(self) -> bool:
+        return self._fuse.active
+
+    async def take(self, frame: Frame) -> None:
+        echo = self._echo.takes(frame)
+        if echo and self._fuse.active and not self._fuse.paused:
+            self.drop(OVERLAPPED)
+        speech = frame.speech and not echo
+        change = self._fuse.advance(len(frame.samples), speech)
+        await self._collect(frame, speech, change)
+        if change is Change.PAUSED and not self._fast:
+            self._start_reading()
+        if self._fuse.due:
+            await self._start_reading()
+        if self._fuse.due:  # The text may have lengthened the wait.
+            await self._fire()
+        elif self._fuse.paused:
+            wait = self._fuse.wait_samples
+            self._emit(Countdown((wait - self._fuse.silent_samples) / SAMPLE_RATE, wait / SAMPLE_RATE))
+
+    async def finish(self) -> None:
+        """The speaker says that the utterance is over."""
+        if self._fuse.active:
+            await self._start_reading()
+            await self._fire()
+        self._silence.clear()
+
+    def drop(self, reason: str) -> None:
+        """The rest cannot be heard, so what there is may be half a sentence."""
+        if self._fuse.active:
+            self._fuse.put_out()
+            self._hold(self._shown, reason)
+        self._silence.clear()
+
+    def close(self) -> None:
+        self._echo.close()
+        self._clear()
+
+    async def _collect(self, frame: Frame, speech: bool, change: Change | None) -> None:
+        """Speech goes to the draft with the silence around it. During a pause the draft stays as it was read."""
+        frames = [frame.samples]
+        if change is Change.BEGAN:
+            self._draft = new_draft(self._recogniser, self.previewer, self._show)
+            self._started_seconds = frame.ended_seconds - FRAME_SECONDS
+            frames[:0] = list(self._silence)[-_PRE_ROLL_FRAMES:]
+        if self._draft is None or (self._fuse.paused and change is None):
+            self._silence.append(frame.samples)
+            return
+        if change is Change.RESUMED:
+            self._retract()
+            await self._draft.resume()
+            frames[:0] = self._silence
+        if speech:
+            self._ended_seconds = frame.ended_seconds
+        self._silence.clear()
+        await self._draft.add(frames, speech)
+
+    def _start_reading(self) -> asyncio.Task[None]:
+        assert self._draft
+        self._reading = self._reading or asyncio.create_task(self._read(self._draft, self._fuse.revision))
+        return self._reading
+
+    async def _read(self, draft: Draft, revision: int) -> None:
+        heard = await draft.read()
+        unfinished = not self._controls.dictating and is_unfinished(heard.text, self._controls.settings.wake_words)
+        reading = Reading(heard.text, spoken_length(heard.text), unfinished and not heard.rejected, heard.rejected)
+        if not self._fuse.offer(revision, reading) or heard.rejected:
+            return
+        self._show(heard.text)
+        if self._is_stop():
+            self._audience.stop()
+        if not self._fuse.decision(self._min_length()).held:
+            self._anticipated = True
+            self._audience.anticipate(self._utterance(heard.text))
+
+    async def _fire(self) -> None:
+        decision = self._fuse.fire(self._min_length())
+        if decision.held:
+            self._hold(decision.text, decision.held)
+            return
+        self._anticipated = False
+        self._clear()
+        self._audience.hear(self._utterance(decision.text))
+        if self._fast:
+            await self._audience.settled()
+
+    def _min_length(self) -> int:
+        waived = self._controls.dictating or self._is_stop() or self._audience.waives_minimum()
+        return 0 if waived else self._controls.settings.min_length
+
+    def _is_stop(self) -> bool:
+        assert self._fuse.reading
+        return not self._controls.dictating and is_stop(self._fuse.reading.text, self._controls.settings.wake_words)
+
+    def _utterance(self, text: str) -> Utterance:
+        return Utterance(text, self._started_seconds, self._ended_seconds, self._controls.settings.mode == "push")
+
+    def _show(self, text: str) -> None:
+        if text != self._shown:
+            self._shown = text
+            self._emit(Partial(text))
+
+    def _hold(self, text: str, reason: str) -> None:
+        self._clear()
+        self._emit(Held(text, reason))
+
+    def _retract(self) -> None:
+        if self._reading:
+            self._reading.cancel()
+            self._reading = None
+        if self._anticipated:
+            self._anticipated = False
+            self._audience.retract()
+        self._emit(Countdown(0, 0))
+
+    def _clear(self) -> None:
+        if self._draft:
+            self._retract()
+            self._draft.discard()
+        self._draft, self._shown = None, ""

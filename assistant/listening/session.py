@@ -1,0 +1,86 @@
+"""Loads the models and joins a source of audio to the pipeline."""
+
+import asyncio
+import os
+import sys
+import threading
+from contextlib import aclosing, closing
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+from assistant.audio.files import read_blocks
+from assistant.config import Settings
+from assistant.events import Emit, TaskProgress
+from assistant.listening.activity import SpeechDetector
+from assistant.listening.audience import Audience
+from assistant.listening.controls import Controls
+from assistant.listening.own_voice import OwnVoice
+from assistant.listening.pipeline import Pipeline
+from assistant.listening.sources import Audio, Block, Gap, MicrophoneAudio, file_audio
+from assistant.models.cache import is_cached
+from assistant.speech.recogniser import Recogniser, load_recogniser
+from assistant.threads import in_thread
+
+_PREVIEW_MODEL = "tiny"
+
+
+async def listen(
+    controls: Controls, voice: OwnVoice, emit: Emit, audience: Audience, path: Path | None, fast: bool
+) -> None:
+    async def hear(audio: Audio) -> None:
+        recogniser, detector = await asyncio.gather(_load(controls.settings, emit), in_thread(SpeechDetector))
+        controls.recogniser_name = recogniser.name
+        with closing(Pipeline(controls, recogniser, voice, emit, audience, fast)) as pipeline:
+            if not fast and controls.settings.engine == "whisper":
+                threading.Thread(target=_add_previewer, args=(pipeline, controls.settings), daemon=True).start()
+            async with aclosing(audio):
+                await _pump(audio, detector, pipeline, controls)
+
+    if path:
+        blocks = read_blocks(path)
+        first = await in_thread(list, islice(blocks, 1))  # A wrong file is refused before any model is fetched.
+        await hear(file_audio(chain(first, blocks), path.name, controls, emit, fast))
+        return
+    microphone = MicrophoneAudio(controls, emit)
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(microphone.run())
+            await hear(microphone.audio())
+    except ExceptionGroup as group:
+        raise group.exceptions[0] from None
+
+
+async def _pump(audio: Audio, detector: SpeechDetector, pipeline: Pipeline, controls: Controls) -> None:
+    async for item in audio:
+        match item:
+            case Block(samples, ended_seconds):
+                for frame in detector.frames(samples, ended_seconds):
+                    await pipeline.take(frame)
+            case Gap.END if not pipeline.busy:
+                return
+            case Gap.CLOSED if controls.settings.mode == "push" or controls.dictating:
+                await pipeline.finish()
+            case Gap.CLOSED:
+                pipeline.drop("muted")
+            case Gap.LOST:
+                pipeline.drop("the microphone broke off")
+        if item in (Gap.CLOSED, Gap.LOST):
+            detector.reset()
+
+
+async def _load(settings: Settings, emit: Emit) -> Recogniser:
+    loop = asyncio.get_running_loop()
+
+    def progress(label: str, done: float, total: float) -> None:
+        loop.call_soon_threadsafe(emit, TaskProgress(label, label, done, total))
+
+    return await in_thread(load_recogniser, settings, progress)
+
+
+def _add_previewer(pipeline: Pipeline, settings: Settings) -> None:
+    """A Whisper pass cannot be interrupted, so previews get the smallest model and a thread of their own."""
+    if is_cached(_PREVIEW_MODEL):
+        if sys.platform == "linux":
+            os.nice(10)  # There it affects only this thread and the model's, which starts from it.
+        pipeline.previewer = load_recogniser(replace(settings, model=_PREVIEW_MODEL, threads=1))

@@ -1,0 +1,153 @@
+"""Where the audio comes from: a microphone, or a file in its place."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from assistant.audio.files import SAMPLE_RATE, Samples
+from assistant.audio.microphone import Capture, capture, level_of
+from assistant.errors import AssistantError
+from assistant.events import Emit, Level
+from assistant.listening.controls import Controls
+from assistant.speech.vad import FRAME_SAMPLES
+from assistant.threads import in_thread
+
+_RETRY_SECONDS = 1.0
+# The last word is still on its way from the device when the push-to-talk key is pressed.
+_IN_FLIGHT_SECONDS = 0.12
+# Zeros from the start are a fault. Later they may be a headset's noise gate, so they get more time.
+_FIRST_ZEROS_SECONDS = 3
+_LATER_ZEROS_SECONDS = 60
+_METER_EVERY_SECONDS = 0.09
+
+
+@dataclass(frozen=True)
+class Block:
+    samples: Samples
+    ended_seconds: float
+
+
+class Gap(Enum):
+    """Why the audio breaks off."""
+
+    CLOSED = auto()
+    LOST = auto()
+    END = auto()
+
+
+Audio = AsyncGenerator[Block | Gap, None]
+
+
+async def file_audio(blocks: Iterator[Samples], name: str, controls: Controls, emit: Emit, fast: bool) -> Audio:
+    """The file, at its own pace unless `fast`. Then `Gap.END`, and silence for as long as it is wanted."""
+    block = await in_thread(next, blocks, None)
+    meter = _Meter(emit)
+    position = 0
+    controls.restart_clock((lambda: position / SAMPLE_RATE) if fast else None)
+    controls.ready(name)
+    was_open = controls.is_open
+    while True:
+        if block is None:
+            yield Gap.END
+            block = np.zeros(FRAME_SAMPLES, np.float32)
+        while len(block):
+            samples, block = np.split(block, [FRAME_SAMPLES - position % FRAME_SAMPLES])
+            position += len(samples)
+            if not fast:
+                await asyncio.sleep(position / SAMPLE_RATE - controls.seconds)
+                meter.show(samples if controls.is_open else samples[:0])
+            if controls.is_open:
+                yield Block(samples, position / SAMPLE_RATE)
+            elif was_open:
+                yield Gap.CLOSED
+            was_open = controls.is_open
+            controls.ready()
+        block = await in_thread(next, blocks, None)
+
+
+class MicrophoneAudio:
+    """Opens and closes the device as the controls say, and gets it back after any trouble."""
+
+    def __init__(self, controls: Controls, emit: Emit) -> None:
+        self._controls = controls
+        self._meter = _Meter(emit)
+        self._queue: asyncio.Queue[Block | Gap] = asyncio.Queue()
+        self._wanted = asyncio.Event()
+
+    async def audio(self) -> Audio:
+        self._wanted.set()
+        while True:
+            yield await self._queue.get()
+
+    async def run(self) -> None:
+        while True:
+            # Started ahead of need, so that push-to-talk does not wait for a process.
+            async with capture() as source:
+                await self._wanted.wait()
+                gap = await self._use(source)
+            self._queue.put_nowait(gap)
+            self._meter.show(np.zeros(0, np.float32))
+            if gap is Gap.LOST:
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _use(self, source: Capture) -> Gap:
+        controls = self._controls
+        if not controls.is_open:
+            controls.ready()
+            await controls.until(lambda: controls.is_open)
+        name = controls.device_name
+        async with asyncio.TaskGroup() as tasks:
+            reading = tasks.create_task(self._read(source, name))
+            changed = tasks.create_task(controls.until(lambda: not controls.is_open or controls.device_name != name))
+            await asyncio.wait((reading, changed), return_when=asyncio.FIRST_COMPLETED)
+            closed = changed.done() and controls.device_name == name
+            if closed and controls.settings.mode == "push":
+                await asyncio.sleep(_IN_FLIGHT_SECONDS)
+            reading.cancel()
+            changed.cancel()
+        return Gap.CLOSED if closed else Gap.LOST
+
+    async def _read(self, source: Capture, name: str) -> None:
+        controls = self._controls
+        try:
+            device = await source.open(name, controls.trouble)
+        except AssistantError as error:
+            controls.trouble(str(error))
+            return
+        zeros_left, flowing = _FIRST_ZEROS_SECONDS * SAMPLE_RATE, False
+        async for samples in source.blocks():
+            self._queue.put_nowait(Block(samples, controls.seconds))
+            self._meter.show(samples)
+            sound = samples.any()
+            zeros_left = _LATER_ZEROS_SECONDS * SAMPLE_RATE if sound else zeros_left - len(samples)
+            if zeros_left < 0:
+                controls.trouble(
+                    f"The microphone '{device}' gives only silence. "
+                    "Unmute it, allow this terminal to use it, or choose another."
+                )
+            elif sound or not flowing:
+                flowing = True
+                controls.ready(device)
+        controls.trouble(f"The microphone '{device}' stopped. Plug it in again, and listening resumes.")
+
+
+class _Meter:
+    """Tells the level only when it changes visibly, so that a screen rests in a quiet room."""
+
+    def __init__(self, emit: Emit) -> None:
+        self._emit = emit
+        self._level = 0.0
+        self._next_time = 0.0
+
+    def show(self, samples: Samples) -> None:
+        if (now := time.monotonic()) < self._next_time and len(samples):
+            return
+        self._next_time = now + _METER_EVERY_SECONDS
+        level = level_of(samples)
+        if abs(level - self._level) > 0.05 or level == 0 < self._level:
+            self._level = level
+            self._emit(Level(level))

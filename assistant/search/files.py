@@ -1,0 +1,45 @@
+"""Opens users' files within limits that keep a hostile or mistaken one from exhausting the machine."""
+
+import zipfile
+from pathlib import Path
+
+from assistant.errors import AssistantError
+
+MAX_FILE_BYTES = 100_000_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+
+
+class Unreadable(AssistantError):
+    """A file that cannot be read, and why."""
+
+    def __init__(self, name: Path | str, reason: str) -> None:
+        super().__init__(f"Cannot read {name}: {reason}.")
+        self.reason = reason
+
+
+def check_size(name: Path | str, size_bytes: int) -> None:
+    if size_bytes > MAX_FILE_BYTES:
+        raise Unreadable(name, f"it holds more than {MAX_FILE_BYTES // 10**6} MB; split it")
+
+
+def check_archive(path: Path) -> None:
+    """The listed sizes can be trusted, because `zipfile` unpacks no more than they say."""
+    with zipfile.ZipFile(path) as archive:
+        check_size(path, sum(member.file_size for member in archive.infolist()))
+
+
+def read_text(path: Path) -> str:
+    check_size(path, path.stat().st_size)
+    with path.open("rb") as file:
+        return decoded(path, file.read(MAX_FILE_BYTES + 1))
+
+
+def decoded(name: Path | str, data: bytes) -> str:
+    """The text, with every kind of line end as a newline."""
+    from charset_normalizer import from_bytes
+
+    check_size(name, len(data))
+    text = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if text is None:
+        raise Unreadable(name, "it is not text in a known encoding; save it as UTF-8")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")

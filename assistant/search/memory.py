@@ -1,0 +1,204 @@
+"""Long-term memory: facts that the user asked to keep, and imported conversations."""
+
+import json
+import re
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from assistant.errors import AssistantError
+from assistant.store.database import Database
+from assistant.store.journal import Change, erase_history, undoable
+from assistant.store.runs import Runs
+from assistant.text import language_of
+from assistant.threads import Progress, no_progress
+
+if TYPE_CHECKING:
+    from assistant.search.index import HybridIndex
+
+MAX_MEMORY_CHARACTERS = 20_000
+_CHECKED_HITS = 8
+
+
+@dataclass(frozen=True)
+class Fact:
+    id: int
+    text: str
+    created_at: float
+    speaker: str = ""
+    superseded_by: int | None = None
+
+
+@dataclass(frozen=True)
+class Added:
+    """`known` means that `fact` was there already; `replaced` is what it superseded."""
+
+    fact: Fact
+    known: bool = False
+    replaced: Fact | None = None
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Empty where nothing is remembered."""
+
+    home_city: str = ""
+    units: Literal["", "metric", "imperial"] = ""
+
+
+class Memory:
+    def __init__(self, database: Database, progress: Progress = no_progress) -> None:
+        self._database = database
+        self._progress = progress
+
+    @cached_property
+    def index(self) -> "HybridIndex":
+        from assistant.search.index import HybridIndex
+
+        return HybridIndex(self._database, "memories", self._progress)
+
+    def is_empty(self) -> bool:
+        return not self.recent(1)
+
+    def warm(self) -> None:
+        """Loads the models and the vectors ahead of the first question."""
+        if not self.is_empty():
+            self.index.warm()
+
+    def search(self, query: str, limit: int = 5) -> list[Fact]:
+        """The nearest memories, however far they are."""
+        return [] if self.is_empty() else self._with_ids([hit.id for hit in self.index.search(query, limit)])
+
+    def relevant(self, query: str, limit: int = 5) -> list[Fact]:
+        """Only the memories that pass the relevance check."""
+        if self.is_empty():
+            return []
+        from assistant.search.relevance import answers
+
+        hits = self.index.search(query, max(limit, _CHECKED_HITS))
+        return self._with_ids([hit.id for hit in hits if answers(query, hit)][:limit])
+
+    def recent(self, limit: int = 50, *, superseded: bool = False) -> list[Fact]:
+        """Newest first; a negative limit gives all. With `superseded`, replaced versions are among them."""
+        return self._select("(? OR superseded_by IS NULL) ORDER BY id DESC LIMIT ?", superseded, limit)
+
+    def get(self, memory_id: int) -> Fact:
+        if found := self._with_ids([memory_id]):
+            return found[0]
+        raise AssistantError(f"There is no memory {memory_id}. 'assistant memory list --all' shows their numbers.")
+
+    def with_texts(self, texts: Iterable[str]) -> list[Fact]:
+        return self._select("text IN (SELECT value FROM json_each(?))", json.dumps(list(texts)))
+
+    def add(self, text: str) -> Added:
+        """Stores a fact unless it is known, and supersedes the one that it plainly contradicts. Undoable."""
+        from assistant.search.claims import claim_of
+
+        text = checked_text(text)
+        claim = claim_of(text)
+        with undoable(self._database, _label(text)) as change:
+            rivals = {fact: claim_of(fact.text) for fact in self._about(claim.topic)}
+            if known := next((fact for fact, rival in rivals.items() if rival == claim), None):
+                return Added(known, known=True)
+            contradicted = [fact for fact, rival in rivals.items() if claim.contradicts(rival)]
+            # Several that stood side by side show that the topic takes more than one value.
+            return self._insert(change, text, contradicted[0] if len(contradicted) == 1 else None)
+
+    def edit(self, memory_id: int, text: str) -> Added:
+        """The new wording gets a new id and supersedes the old one, which can be restored."""
+        text = checked_text(text)
+        with undoable(self._database, _label(text)) as change:
+            old = self.get(memory_id)
+            return Added(old, known=True) if old.text == text else self._insert(change, text, old)
+
+    def restore(self, memory_id: int) -> Fact:
+        """Makes a superseded memory current again, beside the one that replaced it."""
+        fact = self.get(memory_id)
+        if fact.superseded_by is None:
+            raise AssistantError(f"Memory {memory_id} is current, so there is nothing to restore.")
+        with undoable(self._database, _label(fact.text)) as change:
+            change.update("memories", memory_id, {"superseded_by": None})
+        return fact
+
+    def with_versions(self, ids: Iterable[int]) -> list[Fact]:
+        """These memories and all that they superseded, newest first: what forgetting them erases."""
+        return self._select(
+            """id IN (WITH RECURSIVE versions (id) AS (
+                   SELECT value FROM json_each(?)
+                   UNION SELECT memories.id FROM memories JOIN versions ON superseded_by = versions.id
+               ) SELECT id FROM versions) ORDER BY id DESC""",
+            json.dumps(list(ids)),
+        )
+
+    def forget(self, ids: Iterable[int], *, trace_id: str = "") -> list[Fact]:
+        """Erases memories, their older versions, the runs that quote them and the run `trace_id`, byte for byte."""
+        with self._database.write() as connection:
+            facts = self.with_versions(ids)
+            erased = [fact.id for fact in facts]
+            connection.execute(
+                "DELETE FROM memories WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(erased)]
+            )
+            # FTS5 only marks a deletion: the words stay in its segments until they are written anew.
+            connection.execute("INSERT INTO memories_words (memories_words) VALUES ('rebuild')")
+            erase_history(connection, "memories", erased)
+            Runs(self._database).erase_quoting([fact.text for fact in facts], also=[trace_id])
+        with self._database.read() as connection:
+            # Secure deletion misses the stale copies that moving a row between pages leaves behind.
+            connection.execute("VACUUM")
+        self._database.purge_log()
+        return facts
+
+    def profile(self) -> Profile:
+        if self.is_empty():
+            return Profile()
+        from assistant.search.claims import HOME, UNITS, claim_of
+
+        def newest(topic: str) -> Any:
+            claims = (claim_of(fact.text) for fact in self._about(topic))
+            return next((claim.wording for claim in claims if not claim.negated), "")
+
+        return Profile(newest(HOME), newest(UNITS))
+
+    def _insert(self, change: Change, text: str, replaced: Fact | None) -> Added:
+        row = memory_row(text, time.time(), replaced.speaker if replaced else "")
+        memory_id = change.insert("memories", row)
+        if replaced:
+            change.update("memories", replaced.id, {"superseded_by": memory_id})
+        return Added(self.get(memory_id), replaced=replaced)
+
+    def _about(self, topic: str) -> list[Fact]:
+        return self._select("topic = ? AND superseded_by IS NULL ORDER BY id DESC", topic)
+
+    def _with_ids(self, ids: Sequence[int]) -> list[Fact]:
+        found = {fact.id: fact for fact in self._select("id IN (SELECT value FROM json_each(?))", json.dumps(ids))}
+        return [found[each] for each in ids if each in found]
+
+    def _select(self, condition: str, *parameters: object) -> list[Fact]:
+        query = f"SELECT id, text, created_at, speaker, superseded_by FROM memories WHERE {condition}"
+        with self._database.read() as connection:
+            return [Fact(*row) for row in connection.execute(query, parameters)]
+
+
+def checked_text(text: str) -> str:
+    if len(text) > MAX_MEMORY_CHARACTERS:
+        raise AssistantError(
+            f"A memory holds up to {MAX_MEMORY_CHARACTERS:,} characters. Add longer text with 'assistant docs add'."
+        )
+    if not text.strip():
+        raise AssistantError("There is nothing to remember: the text is empty.")
+    # SQLite takes neither half a surrogate pair nor, inside text, a NUL.
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", text.strip())
+
+
+def memory_row(text: str, created_at: float, speaker: str) -> dict[str, Any]:
+    from assistant.search.claims import claim_of
+    from assistant.search.terms import index_terms
+
+    topic = "" if speaker else claim_of(text).topic
+    return {"text": text, "terms": index_terms(text), "topic": topic, "speaker": speaker, "created_at": created_at}
+
+
+def _label(text: str) -> str:
+    return f"记住“{text}”" if language_of(text) == "zh" else f'remembering "{text}"'

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from assistant.config import models_folder
-from assistant.models.catalogue import Entry, entry_for
+from assistant.errors import AssistantError
+from assistant.models.catalogue import entry_for
 from assistant.threads import Progress, no_progress
 
 _WAIT_REPORT_SECONDS = 0.5
@@ -24,13 +25,19 @@ def is_cached(name: str) -> bool:
 def ensure(name: str, progress: Progress = no_progress) -> Path:
     """The model's folder, ready to load. Only the first call uses the network."""
     folder = folder_of(name)
-    if not folder.is_dir():
-        entry = entry_for(name)
-        with _exclusive(entry, progress):
-            if not folder.is_dir():
-                from assistant.models.install import install
+    if folder.is_dir():
+        return folder
+    from assistant.models.install import install
 
-                install(entry, _unfinished(folder), folder, progress)
+    try:
+        with _exclusive(name, progress):
+            if not folder.is_dir():
+                install(entry_for(name), _unfinished(folder), folder, progress)
+    except OSError as error:
+        raise AssistantError(
+            f"The model '{name}' cannot be saved in {models_folder()}: {error.strerror or error}. "
+            "Make room there, or set ASSISTANT_MODELS to another folder."
+        ) from None
     return folder
 
 
@@ -40,7 +47,7 @@ def remove(name: str) -> bool:
     unfinished = _unfinished(folder)
     if not (folder.exists() or unfinished.exists()):
         return False
-    with _exclusive(entry_for(name), no_progress):
+    with _exclusive(name, no_progress):
         shutil.rmtree(unfinished, ignore_errors=True)
         if folder.exists():
             # Renamed first, so that an interruption cannot leave half a model in place.
@@ -53,11 +60,11 @@ def _unfinished(folder: Path) -> Path:
 
 
 @contextmanager
-def _exclusive(entry: Entry, progress: Progress) -> Iterator[None]:
+def _exclusive(name: str, progress: Progress) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
-    lock = FileLock(models_folder() / ".locks" / entry.name, timeout=_WAIT_REPORT_SECONDS)
-    label, waited = f"Waiting for another download of {entry.name}", False
+    lock = FileLock(models_folder() / ".locks" / name, timeout=_WAIT_REPORT_SECONDS)
+    label, waited = f"Waiting for another download of {name}", False
     while not lock.is_locked:
         try:
             lock.acquire()

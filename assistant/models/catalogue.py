@@ -12,10 +12,11 @@ from assistant.errors import AssistantError, suggestion
 @dataclass(frozen=True)
 class Entry:
     name: str
-    kind: Literal["whisper", "vosk", "encoder", "voice", "chat"]
+    kind: Literal["whisper", "vosk", "embedder", "reranker", "voice", "chat"]
     about: str
     source: str
     revision: str
+    sha256: str
     download_mb: int
     disk_mb: int
     licence: str

@@ -15,6 +15,8 @@ from ctranslate2.specs import common_spec
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+from assistant.models.scripts import is_core
+
 _ROWS_AT_ONCE = 4096
 
 
@@ -107,11 +109,38 @@ def _fill_whisper_attention(checkpoint: Checkpoint, attention: Any, name: str, f
     checkpoint.fill_norm(attention.layer_norm, f"{name}_layer_norm")
 
 
-def convert_encoder(source: Path, target: Path) -> None:
-    """A BERT, alone or under a classifier, whose weights go beside it in `classifier.npz`."""
+def convert_reranker(source: Path, target: Path) -> None:
     checkpoint = Checkpoint(source)
-    classifies = "classifier.weight" in checkpoint.shapes
-    scope = "bert." if classifies else ""
+    spec = specs.TransformerEncoderModelSpec(_bert(checkpoint, "bert."), pooling_layer=True)
+    checkpoint.fill_linear(spec.pooler_dense, "bert.pooler.dense")
+    _save_bert(checkpoint, spec, target)
+    weight, bias = checkpoint.tensor("classifier.weight"), checkpoint.tensor("classifier.bias")
+    np.savez(target / "classifier.npz", weight=weight, bias=bias)
+    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+
+
+def convert_embedder(source: Path, target: Path) -> None:
+    """Most of this model is its vocabulary, so it is saved twice: whole, and with the core scripts alone."""
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+    checkpoint = Checkpoint(source)
+    tokenizer = ModelProto.FromString((source / "sentencepiece.bpe.model").read_bytes())
+    pieces = list(tokenizer.pieces)
+    core = [index for index, each in enumerate(pieces) if is_core(each.piece)]
+    for part, kept in {"all": list(range(len(pieces))), "core": core}.items():
+        spec = specs.TransformerEncoderModelSpec(_bert(checkpoint, ""))
+        # Rows are put in the tokeniser's order. XLM-RoBERTa has <unk>, <s> and </s> elsewhere, and the rest one later.
+        rows = [3, 0, 2, *(index + 1 for index in kept[3:])]
+        table = spec.encoder.embeddings[0]
+        table.weight, table.weight_scale = table.weight[rows], table.weight_scale[rows]
+        (target / part).mkdir()
+        _save_bert(checkpoint, spec, target / part)
+        specs_only = {"trainer_spec": tokenizer.trainer_spec, "normalizer_spec": tokenizer.normalizer_spec}
+        pruned = ModelProto(pieces=[pieces[index] for index in kept], **specs_only)
+        (target / part / "pieces.model").write_bytes(pruned.SerializeToString())
+
+
+def _bert(checkpoint: Checkpoint, scope: str) -> Any:
     encoder = specs.TransformerEncoderSpec(
         checkpoint.config["num_hidden_layers"],
         checkpoint.config["num_attention_heads"],
@@ -128,19 +157,15 @@ def convert_encoder(source: Path, target: Path) -> None:
     checkpoint.fill_norm(encoder.layernorm_embedding, f"{scope}embeddings.LayerNorm")
     for index, layer in enumerate(encoder.layer):
         _fill_bert_layer(checkpoint, layer, f"{scope}encoder.layer.{index}")
+    return encoder
 
-    spec = specs.TransformerEncoderModelSpec(encoder, pooling_layer=classifies)
-    if classifies:
-        checkpoint.fill_linear(spec.pooler_dense, "bert.pooler.dense")
-        weight, bias = checkpoint.tensor("classifier.weight"), checkpoint.tensor("classifier.bias")
-        np.savez(target / "classifier.npz", weight=weight, bias=bias)
+
+def _save_bert(checkpoint: Checkpoint, spec: Any, target: Path) -> None:
     spec.config.layer_norm_epsilon = checkpoint.config["layer_norm_eps"]
     spec.register_vocabulary([""] * spec.get_vocabulary_size())
     _save(spec, target)
-    # The encoder is given ids, and a vocabulary of 250,000 tokens would only cost time and memory.
+    # The encoder is given ids, so a vocabulary would only cost time and memory.
     (target / "vocabulary.json").write_text("[]")
-    for path in (*source.glob("tokenizer.json"), *source.glob("*.model")):
-        shutil.copyfile(path, target / path.name)
 
 
 def _fill_bert_layer(checkpoint: Checkpoint, layer: Any, name: str) -> None:
@@ -166,4 +191,5 @@ def _read_json(path: Path) -> Any:
 
 if __name__ == "__main__":
     kind, source, target = sys.argv[1:]
-    {"whisper": convert_whisper, "encoder": convert_encoder}[kind](Path(source), Path(target))
+    converters = {"whisper": convert_whisper, "embedder": convert_embedder, "reranker": convert_reranker}
+    converters[kind](Path(source), Path(target))

@@ -1,9 +1,9 @@
 """From a catalogue entry to a folder that is ready to load."""
 
+import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from assistant.errors import AssistantError
@@ -14,19 +14,42 @@ from assistant.threads import Progress
 
 def install(entry: Entry, workspace: Path, destination: Path, progress: Progress) -> None:
     """What is in `workspace` survives an interruption, and the next attempt goes on from it."""
-    fetched = workspace / "files"
+    fetched = workspace / "fetched"
     fetched.mkdir(parents=True, exist_ok=True)
-    download(entry, fetched, progress)
-    ready = fetched
-    if entry.kind in ("whisper", "encoder"):
-        ready = Path(tempfile.mkdtemp(dir=workspace)) / "model"
-        ready.mkdir()
+    weights = download(entry, fetched, progress)
+    if entry.kind in ("voice", "chat"):
+        ready = fetched
+    else:
+        # Named after this process: the converter of one that was killed may still be writing.
+        ready = workspace / f"prepared-{os.getpid()}"
+        ready.mkdir(exist_ok=True)
         progress(f"Preparing {entry.name}", 0, 0)
-        # In a process of its own, which gives all its memory back.
-        command = [sys.executable, "-P", "-m", "assistant.models.convert", entry.kind, str(fetched), str(ready)]
-        outcome = subprocess.run(command, capture_output=True, text=True)
-        if outcome.returncode:
-            raise AssistantError(outcome.stderr)
-        progress(f"Preparing {entry.name}", 1, 1)
+        try:
+            ready = _unpack(weights, ready) if entry.kind == "vosk" else _convert(entry, fetched, ready)
+        finally:
+            progress(f"Preparing {entry.name}", 1, 1)
+    for path in filter(Path.is_file, ready.rglob("*")):
+        # A power cut must not leave the folder in place with empty files in it.
+        with path.open("r+b") as file:
+            os.fsync(file)
     ready.rename(destination)
-    shutil.rmtree(workspace)
+    shutil.rmtree(workspace, ignore_errors=True)
+
+
+def _unpack(archive: Path, target: Path) -> Path:
+    shutil.unpack_archive(archive, target)
+    return target / archive.stem
+
+
+def _convert(entry: Entry, source: Path, target: Path) -> Path:
+    """In a process of its own, which gives all its memory back."""
+    command = [sys.executable, "-P", "-m", "assistant.models.convert", entry.kind, str(source), str(target)]
+    outcome = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+    if outcome.returncode:
+        shutil.rmtree(target)
+        cause = outcome.stderr.strip().rpartition("\n")[2] or f"status {outcome.returncode}"
+        raise AssistantError(
+            f"The model '{entry.name}' could not be converted ({cause}). It needs about {entry.disk_mb:,} MB of free "
+            f"disk and memory; 'assistant models remove {entry.name}' starts afresh."
+        )
+    return target

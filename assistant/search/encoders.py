@@ -4,12 +4,15 @@ import functools
 import os
 import threading
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.models.cache import ensure, folder_of
+from assistant.models.cache import ensure
+from assistant.models.heap import release_freed_memory
+from assistant.models.scripts import is_core
 from assistant.text import printable
 from assistant.threads import Progress, no_progress
 
@@ -21,8 +24,6 @@ MAX_RERANKED_TOKENS = 512
 # More text than fits any token limit is cut before it is tokenised.
 _MAX_CHARACTERS = 4000
 _BATCH_TOKENS = 512
-# XLM-RoBERTa's ids are SentencePiece's plus one, but for these.
-_START, _END, _UNKNOWN = 0, 2, 3
 
 _loading = threading.Lock()
 
@@ -32,11 +33,13 @@ def embed(texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.
     vectors = np.empty((len(texts), DIMENSIONS), np.float32)
     if not len(texts):
         return vectors
-    ensure("embedder", progress)
+    texts = [_clipped(text) for text in texts]
+    # Both vocabularies give the same vector for a text that the small one covers.
+    folder = ensure("embedder", progress) / ("core" if all(map(is_core, texts)) else "all")
     with _loading:
-        encoder, tokenizer = _encoder("embedder"), _sentence_pieces()
-    pieces = (tokenizer.encode(_clipped(text))[: MAX_EMBEDDED_TOKENS - 2] for text in texts)
-    ids = [[_START, *(piece + 1 if piece else _UNKNOWN for piece in each), _END] for each in pieces]
+        tokenizer, encoder = _sentence_pieces(folder), _encoder(folder)
+    start, end = tokenizer.bos_id(), tokenizer.eos_id()
+    ids = [[start, *tokenizer.encode(text)[: MAX_EMBEDDED_TOKENS - 2], end] for text in texts]
     for batch in _batches(ids):
         states = np.asarray(encoder.forward_batch([ids[row] for row in batch]).last_hidden_state)
         for row, state in zip(batch, states, strict=True):
@@ -50,9 +53,9 @@ def rerank(query: str, texts: Sequence[str], progress: Progress = no_progress) -
     scores = np.empty(len(texts), np.float32)
     if not len(texts):
         return scores
-    ensure("reranker", progress)
+    folder = ensure("reranker", progress)
     with _loading:
-        encoder, tokenizer, (weight, bias) = _encoder("reranker"), _word_pieces(), _classifier()
+        tokenizer, encoder, (weight, bias) = _word_pieces(folder), _encoder(folder), _classifier(folder)
     pairs = [tokenizer.encode(_clipped(query), _clipped(text)) for text in texts]
     ids = [pair.ids for pair in pairs]
     for batch in _batches(ids):
@@ -79,30 +82,31 @@ def _batches(ids: list[list[int]]) -> Iterator[list[int]]:
 
 
 @functools.cache
-def _encoder(name: str) -> Any:
+def _encoder(folder: Path) -> Any:
     import ctranslate2
 
-    return ctranslate2.Encoder(str(folder_of(name)), compute_type="int8", intra_threads=min(4, os.cpu_count() or 1))
+    release_freed_memory()
+    return ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=min(4, os.cpu_count() or 1))
 
 
 @functools.cache
-def _sentence_pieces() -> Any:
+def _sentence_pieces(folder: Path) -> Any:
     from sentencepiece import SentencePieceProcessor
 
-    return SentencePieceProcessor(model_proto=(folder_of("embedder") / "sentencepiece.bpe.model").read_bytes())
+    return SentencePieceProcessor(model_proto=(folder / "pieces.model").read_bytes())
 
 
 @functools.cache
-def _word_pieces() -> Any:
+def _word_pieces(folder: Path) -> Any:
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(folder_of("reranker") / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_RERANKED_TOKENS)
     return tokenizer
 
 
 @functools.cache
-def _classifier() -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    with np.load(folder_of("reranker") / "classifier.npz") as saved:
+def _classifier(folder: Path) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    with np.load(folder / "classifier.npz") as saved:
         return saved["weight"], saved["bias"]

@@ -1,0 +1,40 @@
+"""Where text goes that could not be typed."""
+
+import contextlib
+import os
+import subprocess
+
+from assistant.desktop.programs import desktop_kind, powershell
+from assistant.errors import AssistantError
+
+_X11_COMMANDS = [["xclip", "-selection", "clipboard"], ["xsel", "--clipboard", "--input"]]
+_COMMANDS = {"x11": _X11_COMMANDS, "wayland": [["wl-copy"], *_X11_COMMANDS], "macos": [["pbcopy"]]}
+
+
+def rescue(text: str) -> str:
+    """Copies the text, and returns a sentence that says where it is now."""
+    if _copy(text):
+        return "The text is on the clipboard: paste it."
+    return f"The clipboard failed too (on Linux it needs xclip or wl-clipboard). The text was: {text}"
+
+
+def _copy(text: str) -> bool:
+    if desktop_kind() == "windows":
+        with contextlib.suppress(AssistantError):
+            powershell("Set-Clipboard -Value $env:CLIPBOARD_TEXT", CLIPBOARD_TEXT=text)
+            return True
+    for command in _COMMANDS.get(desktop_kind(), []):
+        with contextlib.suppress(OSError, subprocess.SubprocessError):
+            # These programs stay behind to serve the text, so they would hold a pipe open. pbcopy goes by the locale.
+            subprocess.run(
+                command,
+                input=text.encode(errors="replace"),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"LC_ALL": "en_US.UTF-8"},
+                start_new_session=True,
+                timeout=5,
+                check=True,
+            )
+            return True
+    return False

@@ -1,0 +1,85 @@
+"""Which window has the keyboard, and whether it is safe to type into."""
+
+import contextlib
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from assistant.desktop.programs import applescript, desktop_kind, run
+from assistant.errors import AssistantError
+
+# Terminals, remote screens, and editors with a terminal inside.
+_MAY_RUN_COMMANDS = re.compile(
+    r"term|console|konsole|shell|tty|rxvt|foot|tilix|guake|yakuake|tilda|ptyxis|sakura|blackbox|contour|warp|tabby"
+    r"|hyper|conhost|vnc|remmina|rdp|mstsc|codium|cursor|jetbrains|emacs|vim|\b(?:st|cmd|pwsh|kgx|rio|code|zed)\b",
+    re.IGNORECASE,
+)
+_FRONT_APPLICATION = """tell application "System Events" to tell (first process whose frontmost is true)
+return (unix id as text) & " " & bundle identifier
+end tell"""
+
+
+@dataclass(frozen=True)
+class Window:
+    id: int
+    application: str
+    # Zero if unknown.
+    process_id: int
+
+
+def focused_window() -> Window | None:
+    """None if there is none, or if the desktop keeps that to itself, as GNOME and KDE do on Wayland."""
+    with contextlib.suppress(AssistantError):
+        match desktop_kind():
+            case "x11":
+                from assistant.desktop import x11
+
+                return Window(*found) if (found := x11.focus()) else None
+            case "wayland" if "SWAYSOCK" in os.environ:
+                return _focused_in_tree(json.loads(run("swaymsg", "--raw", "--type", "get_tree")))
+            case "wayland" if "HYPRLAND_INSTANCE_SIGNATURE" in os.environ:
+                active = json.loads(run("hyprctl", "-j", "activewindow"))
+                return Window(int(active["address"], 16), active["class"], active["pid"]) if active else None
+            case "macos":
+                process_id, _, application = applescript(_FRONT_APPLICATION).partition(" ")
+                return Window(int(process_id), application, int(process_id))
+            case "windows":
+                from assistant.desktop import win32
+
+                return Window(*found) if (found := win32.focus()) else None
+    return None
+
+
+def may_be_terminal(window: Window | None) -> bool:
+    """True whenever that cannot be ruled out."""
+    if window is None or not window.application.strip():
+        return True
+    return bool(_MAY_RUN_COMMANDS.search(window.application)) or _holds_pseudo_terminal(window.process_id)
+
+
+def is_own(window: Window | None) -> bool:
+    """Whether it is the terminal that this process runs in."""
+    import psutil
+
+    if window is None or not may_be_terminal(window):
+        return False
+    ancestors = {process.pid for process in psutil.Process().parents()} - {0}
+    return os.environ.get("WINDOWID") == str(window.id) or window.process_id in ancestors
+
+
+def _holds_pseudo_terminal(process_id: int) -> bool:
+    """On Linux, this shows up a terminal of any name."""
+    try:
+        return any(file.resolve().name == "ptmx" for file in Path(f"/proc/{process_id}/fd").iterdir())
+    except OSError:
+        return False
+
+
+def _focused_in_tree(node: dict[str, Any]) -> Window | None:
+    if node["focused"] and "pid" in node:
+        application = node.get("app_id") or node.get("window_properties", {}).get("class", "")
+        return Window(node["id"], application, node["pid"])
+    return next(filter(None, map(_focused_in_tree, node["nodes"] + node["floating_nodes"])), None)

@@ -1,0 +1,65 @@
+"""Opens files, folders and addresses with the user's own programs, and starts applications."""
+
+import os
+import subprocess
+import threading
+from pathlib import Path
+
+from assistant.desktop.programs import desktop_kind, user_environment
+from assistant.errors import AssistantError
+
+_URL_SCHEMES = ("http", "https", "mailto")
+# Desktops run these when asked to open them.
+_PROGRAM_SUFFIXES = frozenset(
+    ".app .appimage .bat .cmd .com .command .desktop .exe .hta .jar .js .lnk .msi .ps1 .py .pyw .reg .run .scr "
+    ".terminal .url .vbs .workflow .wsf".split()
+)
+_FAILS_WITHIN_SECONDS = 0.3
+
+
+def is_url(target: str) -> bool:
+    return target.partition(":")[0].lower() in _URL_SCHEMES and ":" in target
+
+
+def launch(target: str) -> None:
+    """Shows a web address, a folder or a document. It never runs a file."""
+    if not is_url(target):
+        # An absolute path cannot be taken for an option.
+        path = Path(target).expanduser().resolve()
+        if not path.exists():
+            raise AssistantError(f"{path} does not exist. Check the name.")
+        if path.suffix.lower() in _PROGRAM_SUFFIXES or (
+            not path.suffix and path.is_file() and os.access(path, os.X_OK)
+        ):
+            raise AssistantError(f"{path} is a program, and opening it would run it. Open its folder instead.")
+        target = str(path)
+    show(target)
+
+
+def show(target: str) -> None:
+    """Hands an address or an absolute path to the desktop, unchecked."""
+    if desktop_kind() == "windows":
+        try:
+            os.startfile(target)  # type: ignore[attr-defined]
+        except OSError as error:
+            raise AssistantError(f"Windows cannot open {target}: {error.strerror}.") from None
+    else:
+        start("open" if desktop_kind() == "macos" else "xdg-open", target)
+
+
+def start(*command: str) -> None:
+    """Starts a program that outlives the assistant, and waits only long enough to see it fail at once."""
+    if not desktop_kind():
+        raise AssistantError("There is no screen to open it on: neither DISPLAY nor WAYLAND_DISPLAY is set.")
+    silent = subprocess.DEVNULL
+    try:
+        process = subprocess.Popen(
+            command, stdin=silent, stdout=silent, stderr=silent, env=user_environment(), start_new_session=True
+        )
+    except FileNotFoundError:
+        raise AssistantError(f"The program '{command[0]}' is missing. Install it.") from None
+    try:
+        if status := process.wait(_FAILS_WITHIN_SECONDS):
+            raise AssistantError(f"'{' '.join(command)}' failed with status {status}. Try it in a terminal.")
+    except subprocess.TimeoutExpired:
+        threading.Thread(target=process.wait, daemon=True).start()

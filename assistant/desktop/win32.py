@@ -1,0 +1,60 @@
+"""Focus and simulated keys on Windows."""
+
+import ctypes
+import struct
+from typing import Any
+
+from assistant.errors import AssistantError
+
+_INPUT_KEYBOARD = 1
+_KEY_UP = 0x2
+_UNICODE = 0x4
+_BACKSPACE, _RETURN, _SHIFT = 0x08, 0x0D, 0x10
+# INPUT holding a KEYBDINPUT: type, virtual key, character, flags, time, extra, and padding to a MOUSEINPUT's size.
+_INPUT = struct.Struct("I0PHHIIP8x")
+
+
+def focus() -> tuple[int, str, int] | None:
+    """The focused window's handle, class and process."""
+    user32 = _user32()
+    if not (handle := user32.GetForegroundWindow()):
+        return None
+    process_id, name = ctypes.c_ulong(), ctypes.create_unicode_buffer(256)
+    user32.GetWindowThreadProcessId(handle, ctypes.byref(process_id))
+    user32.GetClassNameW(handle, name, len(name))
+    return handle, f"{name.value} {_program_name(process_id.value)}", process_id.value
+
+
+def press(text: str) -> None:
+    strokes = []
+    for (unit,) in struct.iter_unpack("<H", text.encode("utf-16-le")):
+        chord = {"\b": [(_BACKSPACE, 0, 0)], "\n": [(_SHIFT, 0, 0), (_RETURN, 0, 0)]}.get(chr(unit))
+        strokes += _strokes(chord or [(0, unit, _UNICODE)])
+    _send(strokes)
+
+
+def press_key(virtual_key: int, times: int = 1) -> None:
+    _send(_strokes([(virtual_key, 0, 0)]) * times)
+
+
+def _strokes(chord: list[tuple[int, int, int]]) -> list[bytes]:
+    releases = [(key, unit, flags | _KEY_UP) for key, unit, flags in reversed(chord)]
+    return [_INPUT.pack(_INPUT_KEYBOARD, *stroke, 0, 0) for stroke in chord + releases]
+
+
+def _send(strokes: list[bytes]) -> None:
+    if _user32().SendInput(len(strokes), b"".join(strokes), _INPUT.size) != len(strokes):
+        raise AssistantError("Windows blocked the keys. A window that runs as administrator takes none.")
+
+
+def _program_name(process_id: int) -> str:
+    import psutil
+
+    try:
+        return psutil.Process(process_id).name()
+    except psutil.Error:
+        return ""
+
+
+def _user32() -> Any:
+    return ctypes.windll.user32  # type: ignore[attr-defined]

@@ -1,0 +1,113 @@
+"""When a repeating reminder is next due. Rules follow the wall clock, so 07:00 stays 07:00 all year."""
+
+import re
+from datetime import datetime
+
+from assistant import wording
+from assistant.errors import AssistantError
+from assistant.text import Language
+
+_DAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+_PERIODS = {
+    "MINUTELY": ("minute", "分钟"),
+    "HOURLY": ("hour", "小时"),
+    "DAILY": ("day", "天"),
+    "WEEKLY": ("week", "周"),
+    "MONTHLY": ("month", "个月"),
+    "YEARLY": ("year", "年"),
+}
+_LIST = "(?:{0})(?:,(?:{0}))*"
+_VALUES = {
+    "FREQ": "|".join(_PERIODS),
+    "INTERVAL": r"[1-9]\d{0,3}",
+    "COUNT": r"[1-9]\d{0,3}",
+    "UNTIL": r"\d{8}(?:T\d{6}Z?)?",
+    "BYDAY": _LIST.format(rf"(?:-1|\+?[1-4])?(?:{'|'.join(_DAYS)})"),
+    "BYMONTH": _LIST.format("[1-9]|1[0-2]"),
+    "BYMONTHDAY": _LIST.format(r"-1|[1-9]|[12]\d|3[01]"),
+    "BYHOUR": _LIST.format(r"[01]?\d|2[0-3]"),
+    "BYMINUTE": _LIST.format(r"[0-5]?\d"),
+}
+
+
+def instant(wall: datetime, now: datetime) -> float:
+    """The Unix time of a local time. Of an hour that happens twice, the first that is still to come."""
+    first = wall.replace(tzinfo=now.tzinfo, fold=0).timestamp()
+    return first if first > now.timestamp() else max(first, wall.replace(tzinfo=now.tzinfo, fold=1).timestamp())
+
+
+def next_occurrence(rule: str, anchor: datetime, now: datetime) -> datetime | None:
+    """The first local time after now, or None once the rule has run out."""
+    from dateutil.rrule import rrulestr
+
+    parts = _parts(rule)
+    if len(parts.get("UNTIL", "")) == len("YYYYMMDD"):
+        parts["UNTIL"] += "T235959"
+    day = parts.get("BYMONTHDAY", "" if "BYDAY" in parts else str(anchor.day))
+    if parts["FREQ"] == "MONTHLY" and day in ("29", "30", "31") and not parts.keys() & {"BYHOUR", "BYMINUTE"}:
+        # The standard skips a month that lacks the day; rent due on the 30th is due in February too.
+        parts |= {"BYMONTHDAY": f"{day},-1", "BYSETPOS": "1"}
+    try:
+        occurrences = rrulestr(";".join(map("=".join, parts.items())), dtstart=anchor, ignoretz=True)
+        return occurrences.after(now.replace(tzinfo=None))
+    except (ValueError, OverflowError):
+        raise _unusable(rule) from None
+
+
+def next_anchor(rule: str, anchor: datetime, occurrence: datetime) -> datetime:
+    """Counting from the newest occurrence keeps a frequent rule quick, where that does not change its meaning."""
+    parts = _parts(rule)
+    return occurrence if parts["FREQ"] in ("MINUTELY", "HOURLY") and "COUNT" not in parts else anchor
+
+
+def describe(rule: str, language: Language) -> str:
+    parts, chinese = _parts(rule), language == "zh"
+    interval, period = int(parts.get("INTERVAL", 1)), _PERIODS[parts["FREQ"]][chinese]
+    if chinese:
+        said = f"每{interval if interval > 1 else ''}{period}"
+    else:
+        said = f"every {wording.counted(interval, period) if interval > 1 else period}"
+    if "BYDAY" in parts:
+        days = _weekdays(parts["BYDAY"].split(","), language)
+        if interval == 1 and parts["FREQ"] in ("DAILY", "WEEKLY"):
+            said = f"每个{days}" if chinese else f"every {days}"
+        else:
+            said += f"的{days}" if chinese else f" on {days}"
+    if count := parts.get("COUNT"):
+        said += f"，共{count}次" if chinese else f", {wording.counted(int(count), 'time')}"
+    if until := parts.get("UNTIL"):
+        last = wording.full_date(datetime.strptime(until[:8], "%Y%m%d"), language)
+        said += f"，到{last}为止" if chinese else f" until {last}"
+    return said
+
+
+def _weekdays(codes: list[str], language: Language) -> str:
+    chinese = language == "zh"
+    if set(codes) == set(_DAYS[:5]):
+        return "工作日" if chinese else "weekday"
+    places = {"": ("", ""), "-1": ("the last ", "最后一个")} | {
+        str(number): (f"the {word} ", f"第{number}个")
+        for number, word in enumerate(("first", "second", "third", "fourth"), 1)
+    }
+    names = (
+        places[code[:-2].lstrip("+")][chinese] + wording.weekday_name(_DAYS.index(code[-2:]), language)
+        for code in codes
+    )
+    return wording.joined(names, language)
+
+
+def _parts(rule: str) -> dict[str, str]:
+    pairs = (part.partition("=") for part in "".join(rule.upper().split()).removeprefix("RRULE:").split(";") if part)
+    parts = {key: value for key, _, value in pairs}
+    if "FREQ" not in parts or not all(
+        key in _VALUES and re.fullmatch(_VALUES[key], value, re.ASCII) for key, value in parts.items()
+    ):
+        raise _unusable(rule)
+    # A short period that waits for a date such as 30 February would be searched for minutes.
+    if parts.keys() & {"BYMONTH", "BYMONTHDAY"} and parts["FREQ"] not in ("MONTHLY", "YEARLY"):
+        raise _unusable(rule)
+    return parts
+
+
+def _unusable(rule: str) -> AssistantError:
+    return AssistantError(f"Cannot repeat by '{rule}'. Give a rule such as FREQ=DAILY or FREQ=WEEKLY;BYDAY=MO,TU.")

@@ -1,0 +1,137 @@
+"""Timers and reminders that wait in the database until some instance rings them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from assistant import wording
+from assistant.store import recurrence
+from assistant.store.database import Connection, Database
+from assistant.text import Language
+
+ALARM_TEXTS = ("alarm", "闹钟")
+
+_MISSED_AFTER_SECONDS = 60
+_ANY_DUE = "SELECT 1 FROM timers WHERE due_at <= :now UNION ALL SELECT 1 FROM reminders WHERE due_at <= :now LIMIT 1"
+
+
+@dataclass(frozen=True)
+class Timer:
+    """`name` is what the user called it, or else its length in words."""
+
+    id: int
+    name: str
+    remaining_seconds: float
+    paused: bool
+    seconds: float
+    named: bool
+
+
+@dataclass(frozen=True)
+class Reminder:
+    id: int
+    text: str
+    at: datetime
+    repeat: str
+    anchor: datetime
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.text.casefold() in ALARM_TEXTS
+
+
+class Schedule:
+    """Each `now` carries the local time zone."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def timers(self, now: datetime) -> list[Timer]:
+        """Those that are running or paused, oldest first."""
+        with self._database.read() as connection:
+            rows = connection.query(
+                "SELECT * FROM timers WHERE due_at IS NULL OR due_at > ? ORDER BY id", [now.timestamp()]
+            )
+            return [_timer(row, now) for row in rows]
+
+    def reminders(self, now: datetime) -> list[Reminder]:
+        """Those still to ring, soonest first."""
+        with self._database.read() as connection:
+            reminders = [_upcoming(row, now) for row in connection.query("SELECT * FROM reminders")]
+        return sorted(filter(None, reminders), key=lambda reminder: reminder.at.timestamp())
+
+    def claim_due(self, now: datetime) -> list[str]:
+        """The alerts that are due. Each goes to exactly one caller, whichever process that is in."""
+        when = {"now": now.timestamp()}
+        with self._database.read() as connection:
+            if not connection.execute(_ANY_DUE, when).fetchall():
+                return []
+        alerts = []
+        with self._database.write() as connection:
+            for row in list(connection.query("SELECT * FROM timers WHERE due_at <= :now", when)):
+                alerts.append((row["due_at"], _timer_alert(row, now)))
+                _retire(connection, "timers", row["id"])
+            for row in list(connection.query("SELECT * FROM reminders WHERE due_at <= :now", when)):
+                alerts.append((row["due_at"], _reminder_alert(row, now)))
+                if following := _upcoming(row, now):
+                    moved = {"due_at": following.at.timestamp(), "anchor": following.anchor.isoformat()}
+                    connection.table("reminders").update(row["id"], moved)
+                else:
+                    _retire(connection, "reminders", row["id"])
+        return [text for _, text in sorted(alerts)]
+
+
+def timer_title(name: str, seconds: float, language: Language) -> str:
+    """Such as "pasta timer", or "timer for 5 minutes" if it has no name."""
+    if language == "zh":
+        return f"{name or wording.duration(seconds, language)}计时器"
+    return f"{name} timer" if name else f"timer for {wording.duration(seconds, language)}"
+
+
+def _timer(row: dict[str, Any], now: datetime) -> Timer:
+    paused = row["due_at"] is None
+    remaining_seconds = row["paused_seconds"] if paused else row["due_at"] - now.timestamp()
+    name = row["name"] or wording.duration(row["seconds"], row["language"])
+    return Timer(row["id"], name, remaining_seconds, paused, row["seconds"], bool(row["name"]))
+
+
+def _upcoming(row: dict[str, Any], now: datetime) -> Reminder | None:
+    due_at, rule, anchor = row["due_at"], row["repeat"], datetime.fromisoformat(row["anchor"])
+    if due_at <= now.timestamp():
+        occurrence = recurrence.next_occurrence(rule, anchor, now) if rule else None
+        if occurrence is None:
+            return None
+        due_at, anchor = recurrence.instant(occurrence, now), recurrence.next_anchor(rule, anchor, occurrence)
+    return Reminder(row["id"], row["text"], datetime.fromtimestamp(due_at, now.tzinfo), rule, anchor)
+
+
+def _retire(connection: Connection, table: str, row_id: int) -> None:
+    connection.table(table).delete(row_id)
+    # An undo then finds no earlier state to bring back, and does not reach past it to some unrelated change.
+    connection.execute("UPDATE journal SET before = NULL WHERE table_name = ? AND row_id = ?", [table, row_id])
+
+
+def _timer_alert(row: dict[str, Any], now: datetime) -> str:
+    title = timer_title(row["name"], row["seconds"], row["language"])
+    missed = _missed_at(row, now)
+    if row["language"] == "zh":
+        return f"错过了{title}（{missed}）。" if missed else f"{title}时间到了。"
+    return f"Missed: the {title} ended at {missed}." if missed else f"The {title} is done."
+
+
+def _reminder_alert(row: dict[str, Any], now: datetime) -> str:
+    missed = _missed_at(row, now)
+    if row["text"].casefold() in ALARM_TEXTS:
+        if row["language"] == "zh":
+            return f"错过了{missed}的闹钟。" if missed else f"闹钟：现在是{now:%H:%M}。"
+        return f"Missed: the alarm at {missed}." if missed else f"Alarm: it is {now:%H:%M}."
+    if row["language"] == "zh":
+        return f"错过了{missed}的提醒：{row['text']}" if missed else f"提醒：{row['text']}"
+    return f"Missed reminder from {missed}: {row['text']}" if missed else f"Reminder: {row['text']}"
+
+
+def _missed_at(row: dict[str, Any], now: datetime) -> str:
+    """When it should have rung, or nothing if that is about now."""
+    if now.timestamp() - row["due_at"] < _MISSED_AFTER_SECONDS:
+        return ""
+    return wording.moment(datetime.fromtimestamp(row["due_at"], now.tzinfo), now, row["language"])

@@ -1,0 +1,58 @@
+"""The time and the date, here and elsewhere."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from assistant import wording
+from assistant.errors import AssistantError
+from assistant.tools.builtin.arguments import local_day, tidy
+from assistant.tools.context import Context
+from assistant.tools.definition import NothingFound, Result, tool
+
+
+@tool(effect="read")
+def clock(
+    context: Context, show: Literal["time", "date"] = "time", city: str = "", on: str = "", until: str = ""
+) -> Result:
+    """The time or date, here or in a city. `on` (ISO date) gives its weekday; `until` (ISO date) the days left."""
+    here = context.now()
+    if until:
+        return Result(_days_until(context, local_day(context, until), here.date()))
+    if on:
+        named = wording.full_date(local_day(context, on), context.language)
+        return Result(context.say(f"That is {named}.", f"那天是{named}。"))
+    city = wording.capitalised(tidy(context, city))
+    now = _time_in(context, city, here) if city else here
+    place = context.say(f" in {city}", city) if city else ""
+    if show == "date":
+        named = wording.full_date(now.date(), context.language)
+        return Result(context.say(f"Today{place} is {named}.", f"{place}今天是{named}。"))
+    day = wording.weekday_name(now.weekday(), context.language) if now.date() != here.date() else ""
+    return Result(context.say(f"It is {now:%H:%M}{day and f' on {day}'}{place}.", f"{place}现在是{day}{now:%H:%M}。"))
+
+
+def _time_in(context: Context, place: str, here: datetime) -> datetime:
+    from assistant.tools.builtin.places import zones_of
+
+    times = [here.astimezone(zone) for zone in zones_of(place)]
+    if not times:
+        raise NothingFound(
+            context.say(
+                f"I do not know the time zone of {place}. Name a large city near it.",
+                f"我不知道{place}的时区。请说一个附近的大城市。",
+            )
+        )
+    if len({time.utcoffset() for time in times}) > 1:
+        raise AssistantError(
+            context.say(f"{place} has several time zones. Name a city.", f"{place}有好几个时区，请说一个城市。")
+        )
+    return times[0]
+
+
+def _days_until(context: Context, day: date, today: date) -> str:
+    days, named = (day - today).days, wording.full_date(day, context.language)
+    if days == 0:
+        return context.say(f"{named} is today.", f"{named}就是今天。")
+    if days < 0:
+        return context.say(f"{named} was {wording.counted(-days, 'day')} ago.", f"{named}已经过去{-days}天。")
+    return context.say(f"{wording.counted(days, 'day')} until {named}.", f"距离{named}还有{days}天。")

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
-import httpx
+import httpx2
 from huggingface_hub import constants as hub
 
 from assistant.errors import AssistantError, TemporaryError
@@ -31,13 +31,13 @@ def download(entry: Entry, folder: Path, progress: Progress) -> Path:
         if (done_mb := min(file_bytes // _MEGABYTE, entry.download_mb - 1)) > reported_mb:
             progress(label, reported_mb := done_mb, entry.download_mb)
 
-    timeout = httpx.Timeout(hub.HF_HUB_DOWNLOAD_TIMEOUT, connect=_CONNECT_SECONDS)
+    timeout = httpx2.Timeout(hub.HF_HUB_DOWNLOAD_TIMEOUT, connect=_CONNECT_SECONDS)
     try:
         # Uncompressed, so that a range counts the bytes that are on disk.
-        with httpx.Client(headers={"Accept-Encoding": "identity"}, follow_redirects=True, timeout=timeout) as client:
+        with httpx2.Client(headers={"Accept-Encoding": "identity"}, follow_redirects=True, timeout=timeout) as client:
             *_, weights = [_fetch(client, url, folder, report) for url in urls]
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        cause = f"HTTP {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else str(error)
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+        cause = f"HTTP {error.response.status_code}" if isinstance(error, httpx2.HTTPStatusError) else str(error)
         raise TemporaryError(f"The model '{entry.name}' could not be downloaded ({cause}). {remedy}") from None
     finally:
         if reported_mb >= 0:
@@ -49,7 +49,7 @@ def download(entry: Entry, folder: Path, progress: Progress) -> Path:
     raise TemporaryError(f"The download of '{entry.name}' was damaged, and has been deleted. {remedy}")
 
 
-def _fetch(client: httpx.Client, url: str, folder: Path, report: Callable[[int], None]) -> Path:
+def _fetch(client: httpx2.Client, url: str, folder: Path, report: Callable[[int], None]) -> Path:
     target = folder / PurePosixPath(url).name
     part = target.with_name(f"{target.name}.part")
     furthest_bytes = 0
@@ -57,7 +57,7 @@ def _fetch(client: httpx.Client, url: str, folder: Path, report: Callable[[int],
         try:
             _append(client, url, part, report)
             part.rename(target)
-        except httpx.TransportError:
+        except httpx2.TransportError:
             # A connection that drops is tried again for as long as each attempt gets further.
             if part.stat().st_size <= furthest_bytes:
                 raise
@@ -65,13 +65,13 @@ def _fetch(client: httpx.Client, url: str, folder: Path, report: Callable[[int],
     return target
 
 
-def _append(client: httpx.Client, url: str, part: Path, report: Callable[[int], None]) -> None:
+def _append(client: httpx2.Client, url: str, part: Path, report: Callable[[int], None]) -> None:
     with part.open("ab") as file:
         headers = {"Range": f"bytes={file.tell()}-"} if file.tell() else {}
         with client.stream("GET", url, headers=headers) as response:
-            if response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+            if response.status_code == httpx2.codes.RANGE_NOT_SATISFIABLE:
                 return  # Nothing is missing.
-            if response.raise_for_status().status_code != httpx.codes.PARTIAL_CONTENT:
+            if response.raise_for_status().status_code != httpx2.codes.PARTIAL_CONTENT:
                 file.truncate(file.seek(0))
             for block in response.iter_bytes():
                 file.write(block)

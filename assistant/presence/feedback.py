@@ -82,6 +82,8 @@ class Feedback:
                 self._notify(event.text)
                 self._start(self._play("alert"))
                 self._say(_Run(by_voice=False), event.text)
+            case events.Error() | events.Dictation(state="paused") if not self.in_sight:
+                self._notify(event.text)
             case events.Instruction() if event.source != "api":
                 self._runs[event.trace_id] = _Run(by_voice=event.source == "voice")
             case events.Ignored(addressed=False):

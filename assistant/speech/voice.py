@@ -24,14 +24,14 @@ _PIECE = re.compile(r"\S.{0,299}(?!\S)|\S{1,100}")
 _ABBREVIATION = r"(?<!\b[A-Za-z]\.)(?<!\b[DMS][rst]\.)(?<!\bMrs\.)"
 _SENTENCE_END = re.compile(rf"(?<=[.!?]){_ABBREVIATION}\s+|(?<=[。！？])|\n")
 # Addresses, citation marks and the emphasis of a sentence that is still being written. Piper reads [[ ]] as phonemes.
-_UNSPOKEN = re.compile(r"https?://[!-~]*[\w/]|\[\d+\]|\*+(?=\S)|(?<=\S)\*+|[`\[\]\ufffd]", re.ASCII)
+_UNSPOKEN = re.compile(r"https?://[!-~]*[\w/]|\[\d+\]|(?<![\w*)])\*+(?=[^\s*])|[`\[\]\ufffd]", re.ASCII)
 
 
 def sentences(markdown: str, complete: bool = True) -> list[str]:
     """What is read aloud: no markup, code blocks or addresses. Unless `complete`, the last sentence must have ended."""
     source = printable(markdown[:MAX_SPOKEN_CHARACTERS])
     blocks = MarkdownIt().enable(["table", "strikethrough"]).parse(source)
-    lines = ["".join(map(_spoken, block.children)) for block in blocks if block.children]
+    lines = filter(None, map(_spoken, blocks))
     # The parser drops trailing space, which is what shows that the last sentence has ended.
     *ended, last = _SENTENCE_END.split(_UNSPOKEN.sub("", "\n".join(lines)) + " " * source[-1:].isspace())
     if complete and (len(markdown) <= MAX_SPOKEN_CHARACTERS or not ended):
@@ -40,9 +40,16 @@ def sentences(markdown: str, complete: bool = True) -> list[str]:
 
 
 def _spoken(token: Token) -> str:
-    if token.type in ("softbreak", "hardbreak"):
-        return " "
-    return token.content if token.type in ("text", "code_inline") else ""
+    match token.type:
+        case "inline":
+            return "".join(map(_spoken, token.children or ()))
+        case "text" | "code_inline":
+            return token.content
+        case "softbreak" | "hardbreak":
+            return " "
+        case "list_item_open" if token.info:
+            return f"{token.info}."
+    return ""
 
 
 def voice_for(text: str, chosen: str) -> str:

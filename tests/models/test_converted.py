@@ -1,0 +1,46 @@
+"""The real checkpoints, after conversion."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from assistant.models.cache import ensure
+from assistant.search.encoders import DIMENSIONS, embed, rerank
+from support.rigs import spoken
+
+
+def test_whisper_loads_in_faster_whisper_and_keeps_no_checkpoint():
+    from faster_whisper import WhisperModel
+
+    folder = ensure("tiny")
+    segments, info = WhisperModel(str(folder)).transcribe(spoken("The weather is very nice today."), beam_size=1)
+    assert "weather is very nice" in "".join(segment.text for segment in segments)
+    assert info.language == "en"
+    assert not list(folder.parent.glob("tiny*/**/*.safetensors"))
+
+
+@pytest.mark.parametrize("translation", ["设置一个计时器", "Поставь таймер", "Régler un minuteur"])
+def test_meaning_is_matched_across_languages(translation):
+    timer, cat = embed(["set a timer", "the cat is black"]) @ embed([translation])[0]
+    assert timer > cat + 0.3
+
+
+@settings(max_examples=30)
+@given(st.text(st.sampled_from("abcdeSTU 的天气，。'!?15%℃😀\n\0\ud800") | st.characters(max_codepoint=127)))
+def test_a_vector_depends_on_neither_the_vocabulary_nor_the_batch(text):
+    alone, beside_russian = embed([text])[0], embed(["привет " * 20, text])[1]
+    assert alone @ beside_russian == pytest.approx(1, abs=0.005)
+
+
+def test_empty_and_endless_input():
+    assert embed([]).shape == (0, DIMENSIONS)
+    assert rerank("anything", []).shape == (0,)
+    assert np.isfinite(embed(["", "word " * 1_000_000])).all()
+    assert np.isfinite(rerank("why " * 100_000, ["", "word " * 1_000_000])).all()
+
+
+def test_the_reranker_tells_an_answer_from_a_mention():
+    texts = ["Lisbon has fine museums.", "About half a million people live in Lisbon.", "Boil the rice."]
+    mention, answer, unrelated = rerank("What is the population of Lisbon?", texts)
+    assert answer > 0 > mention > unrelated

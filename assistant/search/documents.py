@@ -1,22 +1,30 @@
 """The user's documents, as passages that can be searched and read."""
 
 import json
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from assistant.errors import AssistantError
 from assistant.store.database import Database
+from assistant.text import printable
 from assistant.threads import Progress, no_progress
 
 if TYPE_CHECKING:
+    from assistant.search.folders import Folders
     from assistant.search.index import HybridIndex
 
-_CHECKED_HITS = 8
+# Among many files, searches look for changes only now and then: each file adds this much to the interval.
+_REFRESH_SECONDS_PER_FILE = 0.005
+_FEW_FILES = 1000
 
 
 @dataclass(frozen=True)
 class Passage:
-    """`heading` is the nearest heading, or a page, rows or a time; it is empty where the file has none."""
+    """`heading` is the nearest heading, or a page, a row or a time; it is empty where the file has none."""
 
     id: int
     path: str
@@ -32,6 +40,7 @@ class Documents:
     def __init__(self, database: Database, progress: Progress = no_progress) -> None:
         self._database = database
         self._progress = progress
+        self._refresh_at = 0.0
 
     @cached_property
     def index(self) -> "HybridIndex":
@@ -39,25 +48,68 @@ class Documents:
 
         return HybridIndex(self._database, "passages", self._progress)
 
+    @cached_property
+    def folders(self) -> "Folders":
+        from assistant.search.folders import Folders
+
+        return Folders(self._database)
+
     def is_empty(self) -> bool:
         with self._database.read() as connection:
             return not connection.execute("SELECT 1 FROM folders").fetchone()
 
+    def warm(self) -> None:
+        """Indexes what has changed and loads the models, ahead of the first question. It may take long."""
+        if not self.is_empty():
+            self.folders.refresh(self._progress)
+            self.index.warm()
+
     def search(self, query: str, limit: int = 5) -> list[Passage]:
         """The nearest passages, however far they are."""
-        return [] if self.is_empty() else self._with_ids([hit.id for hit in self.index.search(query, limit)])
+        return self._with_ids(self.index.nearest(query, limit)) if self._is_ready() else []
 
     def relevant(self, query: str, limit: int = 5) -> list[Passage]:
         """Only the passages that pass the relevance check."""
-        if self.is_empty():
-            return []
-        from assistant.search.relevance import answers
+        return self._with_ids(self.index.relevant(query, limit)) if self._is_ready() else []
 
-        hits = self.index.search(query, max(limit, _CHECKED_HITS))
-        return self._with_ids([hit.id for hit in hits if answers(query, hit)][:limit])
+    def read(self, source: str, start: int, limit: int) -> list[Passage]:
+        """The passages of a file or a section, from the id `start` on. Only the index is read, so no path leads out."""
+        if not self._is_ready():
+            return []
+        source = printable(source.strip())
+        with self._database.read() as connection:
+            paths = dict(connection.execute("SELECT path, id FROM documents").fetchall())
+            # A file's name may hold " # " itself.
+            name, _, heading = (source, "", "") if source in paths else source.partition(" # ")
+            parts = PurePath(name).parts
+            matches = (
+                [name] if name in paths else [path for path in paths if PurePath(path).parts[-len(parts) :] == parts]
+            )
+            if len(matches) > 1:
+                raise AssistantError(f"Several files are called {name}. Name one of: {', '.join(matches[:5])}.")
+            query = (
+                """SELECT id FROM passages WHERE document = ? AND id >= ? AND ? IN ('', heading) ORDER BY id LIMIT ?"""
+            )
+            rows = connection.execute(query, [paths[matches[0]], start, heading, limit]).fetchall() if matches else []
+        return self._with_ids([passage_id for (passage_id,) in rows])
+
+    def _is_ready(self) -> bool:
+        """Whether there are folders; takes in small changes to them."""
+        if self.is_empty():
+            return False
+        if time.monotonic() >= self._refresh_at:
+            # A full disk is no reason not to answer.
+            with suppress(AssistantError):
+                files = self.folders.refresh(quickly=True).unchanged
+                self._refresh_at = time.monotonic() + (files - _FEW_FILES) * _REFRESH_SECONDS_PER_FILE
+        return True
 
     def _with_ids(self, ids: list[int]) -> list[Passage]:
-        query = """SELECT passages.id, path, heading, text FROM json_each(?) AS wanted
+        """A file that has changed since it was read is never quoted."""
+        from assistant.search.folders import stamp_of
+
+        query = """SELECT stamp, passages.id, path, heading, text FROM json_each(?) AS wanted
                    JOIN passages ON passages.id = value JOIN documents ON documents.id = document ORDER BY wanted.key"""
         with self._database.read() as connection:
-            return [Passage(*row) for row in connection.execute(query, [json.dumps(ids)])]
+            found = [(stamp, Passage(*row)) for stamp, *row in connection.execute(query, [json.dumps(ids)])]
+        return [passage for stamp, passage in found if stamp == stamp_of(passage.path)]

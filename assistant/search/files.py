@@ -6,6 +6,7 @@ from pathlib import Path
 from assistant.errors import AssistantError
 
 MAX_FILE_BYTES = 100_000_000
+_MAX_COMPRESSION = 100
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
 
 
@@ -25,7 +26,10 @@ def check_size(name: Path | str, size_bytes: int) -> None:
 def check_archive(path: Path) -> None:
     """The listed sizes can be trusted, because `zipfile` unpacks no more than they say."""
     with zipfile.ZipFile(path) as archive:
-        check_size(path, sum(member.file_size for member in archive.infolist()))
+        unpacked_bytes = sum(member.file_size for member in archive.infolist())
+    check_size(path, unpacked_bytes)
+    if unpacked_bytes > _MAX_COMPRESSION * max(path.stat().st_size, 20_000):
+        raise Unreadable(path, f"it unpacks to over {_MAX_COMPRESSION} times its size, which no real document does")
 
 
 def read_text(path: Path) -> str:

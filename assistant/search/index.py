@@ -7,15 +7,17 @@ import json
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from assistant.errors import AssistantError
 from assistant.search import encoders, ranking
+from assistant.search.relevance import Hit, passing
 from assistant.search.snapshot import Positions, Scores, Snapshot, packed
-from assistant.search.terms import query_terms
+from assistant.search.terms import content_words, query_terms
 from assistant.store.database import Connection, Database
 from assistant.text import language_of
 from assistant.threads import Progress
@@ -23,22 +25,11 @@ from assistant.threads import Progress
 MAX_QUERY_CHARACTERS = 2000
 RERANKED = 12
 RERANK_WEIGHT = 0.6
+_CHECKED_HITS = 8
 _EMBEDDING_BATCH = 256
 # A search embeds this many new rows itself. A longer backlog is left to `embed_pending`.
 _CATCH_UP_ROWS = 64
 _MODEL_RETRY_SECONDS = 300
-
-
-@dataclass(frozen=True)
-class Hit:
-    """`terms` are the query's that the row holds. `cosine` and `logit` are None without their model's verdict."""
-
-    id: int
-    text: str
-    score: float
-    terms: frozenset[str]
-    cosine: float | None
-    logit: float | None = None
 
 
 class HybridIndex:
@@ -48,7 +39,21 @@ class HybridIndex:
         self._progress = progress
         self._snapshot = Snapshot()
         self._refreshing = threading.Lock()
-        self._retry_at: dict[object, float] = {}
+        # For a model that could not be had: when to try again, and why.
+        self._failures: dict[object, tuple[float, str]] = {}
+
+    def nearest(self, query: str, limit: int) -> list[int]:
+        return [hit.id for hit in self.search(query, limit)]
+
+    def relevant(self, query: str, limit: int) -> list[int]:
+        hits = self.search(query, max(limit, _CHECKED_HITS))
+        return [hit.id for hit in passing(query, hits)][:limit]
+
+    def holding_all(self, query: str) -> list[int]:
+        """The rows, hidden ones too, that hold every term of the query."""
+        with self._database.read() as connection:
+            postings = [set(self._holding(connection, term).tolist()) for term in query_terms(query)]
+        return sorted(set.intersection(*postings)) if content_words(query) else []
 
     def search(self, query: str, limit: int) -> list[Hit]:
         """Best first. Without the models it goes by words alone."""
@@ -58,29 +63,50 @@ class HybridIndex:
             return []
         vectors = self._if_available(encoders.embed, [query])
         if vectors is not None and 0 < len(self._snapshot.ids) - len(self._snapshot.vectors) <= _CATCH_UP_ROWS:
-            self.embed_pending(quietly=True)
+            # A full disk is no reason not to answer.
+            with suppress(AssistantError):
+                self._embed(self._snapshot.unembedded_ids())
         hits = self._candidates(query, terms, None if vectors is None else vectors[0], max(limit, RERANKED))
         return (self._reranked(query, hits[:RERANKED]) + hits[RERANKED:])[:limit]
 
-    def embed_pending(self, *, quietly: bool = False) -> None:
-        """Embeds the rows that have no vector. Each batch is committed, so an interruption loses little."""
-        snapshot = self._refreshed()
-        pending = np.delete(snapshot.ids, snapshot.vector_positions).tolist()
+    def embed_pending(self) -> str:
+        """Embeds the rows that have no vector, and returns why it cannot, if the embedder is not to be had.
+
+        Each batch is committed, so an interruption loses little.
+        """
+        pending = self._refreshed().unembedded_ids()
         for start in range(0, len(pending), _EMBEDDING_BATCH):
-            if not quietly:
-                self._progress(f"Embedding {self._table}", start, len(pending))
-            texts = self._texts(pending[start : start + _EMBEDDING_BATCH])
-            vectors = encoders.embed(list(texts.values()), self._progress)
-            with self._database.write(durable=False) as connection:
-                connection.conn.executemany(
-                    f"INSERT OR IGNORE INTO {self._table}_vectors (id, vector) SELECT id, ? FROM {self._table} WHERE id = ?",
-                    zip(map(packed, vectors), texts, strict=True),
-                )
-        if pending and not quietly:
-            self._progress(f"Embedding {self._table}", len(pending), len(pending))
+            if not self._embed(pending[start : start + _EMBEDDING_BATCH]):
+                return self._failures[encoders.embed][1]
+            self._progress(f"Embedding {self._table}", min(start + _EMBEDDING_BATCH, len(pending)), len(pending))
+        return ""
 
     def warm(self) -> None:
         self.search("warm up", 1)
+        self.embed_pending()
+
+    def erase_removed(self) -> None:
+        """Leaves no byte of the deleted rows in the database's files."""
+        with self._database.write() as connection:
+            # FTS5 only marks a deletion: the words stay in its segments until those are written anew.
+            connection.execute(f"INSERT INTO {self._table}_words ({self._table}_words) VALUES ('rebuild')")
+        with self._database.read() as connection:
+            # Secure deletion misses the stale copies that moving a row between pages leaves behind.
+            connection.execute("VACUUM")
+        self._database.purge_log()
+
+    def _embed(self, ids: list[int]) -> bool:
+        texts = self._texts(ids)
+        vectors = self._if_available(encoders.embed, list(texts.values()))
+        if vectors is None:
+            return False
+        # A row may have been removed, or embedded by another process, meanwhile.
+        insert = (
+            f"INSERT OR IGNORE INTO {self._table}_vectors (id, vector) SELECT id, ? FROM {self._table} WHERE id = ?"
+        )
+        with self._database.write(durable=False) as connection:
+            connection.conn.executemany(insert, zip(map(packed, vectors), texts, strict=True))
+        return True
 
     def _candidates(self, query: str, terms: list[str], vector: Scores | None, count: int) -> list[Hit]:
         snapshot = self._refreshed()
@@ -122,12 +148,12 @@ class HybridIndex:
 
     def _if_available(self, model: Callable[..., Scores], *inputs: object) -> Scores | None:
         """None if the model cannot be had, as when offline; it is then left alone for a while."""
-        if time.monotonic() < self._retry_at.get(model, 0):
+        if model in self._failures and time.monotonic() < self._failures[model][0]:
             return None
         try:
             return model(*inputs, self._progress)
-        except AssistantError:
-            self._retry_at[model] = time.monotonic() + _MODEL_RETRY_SECONDS
+        except AssistantError as error:
+            self._failures[model] = time.monotonic() + _MODEL_RETRY_SECONDS, str(error)
             return None
 
     def _refreshed(self) -> Snapshot:

@@ -12,14 +12,35 @@ from assistant.errors import AssistantError
 from assistant.store.database import Database
 from assistant.store.journal import Change, erase_history, undoable
 from assistant.store.runs import Runs
-from assistant.text import language_of
+from assistant.text import language_of, words
 from assistant.threads import Progress, no_progress
 
 if TYPE_CHECKING:
     from assistant.search.index import HybridIndex
 
 MAX_MEMORY_CHARACTERS = 20_000
-_CHECKED_HITS = 8
+_EVERYTHING = {
+    "everything",
+    "all",
+    "all memories",
+    "all my memories",
+    "everything about me",
+    "一 切",
+    "全 部",
+    "所 有 记 忆",
+}
+_THE_LAST = {
+    "",
+    "that",
+    "this",
+    "it",
+    "the last thing",
+    "what i just said",
+    "那 个",
+    "这 个",
+    "刚 才 的",
+    "刚 才 说 的",
+}
 
 
 @dataclass(frozen=True)
@@ -63,22 +84,17 @@ class Memory:
         return not self.recent(1)
 
     def warm(self) -> None:
-        """Loads the models and the vectors ahead of the first question."""
+        """Loads the models and finishes an interrupted import, ahead of the first question. It may take long."""
         if not self.is_empty():
             self.index.warm()
 
     def search(self, query: str, limit: int = 5) -> list[Fact]:
         """The nearest memories, however far they are."""
-        return [] if self.is_empty() else self._with_ids([hit.id for hit in self.index.search(query, limit)])
+        return [] if self.is_empty() else self._with_ids(self.index.nearest(query, limit))
 
     def relevant(self, query: str, limit: int = 5) -> list[Fact]:
         """Only the memories that pass the relevance check."""
-        if self.is_empty():
-            return []
-        from assistant.search.relevance import answers
-
-        hits = self.index.search(query, max(limit, _CHECKED_HITS))
-        return self._with_ids([hit.id for hit in hits if answers(query, hit)][:limit])
+        return [] if self.is_empty() else self._with_ids(self.index.relevant(query, limit))
 
     def recent(self, limit: int = 50, *, superseded: bool = False) -> list[Fact]:
         """Newest first; a negative limit gives all. With `superseded`, replaced versions are among them."""
@@ -132,6 +148,18 @@ class Memory:
             json.dumps(list(ids)),
         )
 
+    def meant_by(self, query: str) -> list[Fact]:
+        """What a request to forget names, with older versions: all that hold its every word, else the best answer."""
+        if self.is_empty():
+            return []
+        said = " ".join(words(query))
+        if said in _EVERYTHING:
+            return self.recent(-1, superseded=True)
+        if said in _THE_LAST:
+            return self.with_versions(fact.id for fact in self.recent(1))
+        ids = [fact.id for fact in self.with_texts([checked_text(query)])] or self.index.holding_all(query)
+        return self.with_versions(ids or self.index.relevant(query, 1))
+
     def forget(self, ids: Iterable[int], *, trace_id: str = "") -> list[Fact]:
         """Erases memories, their older versions, the runs that quote them and the run `trace_id`, byte for byte."""
         with self._database.write() as connection:
@@ -140,14 +168,9 @@ class Memory:
             connection.execute(
                 "DELETE FROM memories WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(erased)]
             )
-            # FTS5 only marks a deletion: the words stay in its segments until they are written anew.
-            connection.execute("INSERT INTO memories_words (memories_words) VALUES ('rebuild')")
             erase_history(connection, "memories", erased)
             Runs(self._database).erase_quoting([fact.text for fact in facts], also=[trace_id])
-        with self._database.read() as connection:
-            # Secure deletion misses the stale copies that moving a row between pages leaves behind.
-            connection.execute("VACUUM")
-        self._database.purge_log()
+        self.index.erase_removed()
         return facts
 
     def profile(self) -> Profile:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from assistant.search.encoders import DIMENSIONS
 from assistant.store.database import Connection
 
-DIMENSIONS = 384
 # No component of a unit vector from the embedder comes near 127 / 400, so a byte holds each.
 _BYTE_SCALE = 400
 # Rows widened to floats at a time: few enough to stay in the processor's cache.
@@ -48,6 +48,9 @@ class Snapshot:
     def positions_of(self, ids: Positions) -> Positions:
         """Where those of the ids that are here stand."""
         return np.searchsorted(self.ids, ids[np.isin(ids, self.ids)])
+
+    def unembedded_ids(self) -> list[int]:
+        return list(np.delete(self.ids, self.vector_positions).tolist())
 
     def similarities(self, query: Scores) -> Scores:
         """Each row's cosine with the query; NaN where a row is not embedded yet."""

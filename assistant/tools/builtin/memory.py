@@ -1,6 +1,7 @@
 """Remembering, recalling and forgetting, and the search of past conversations."""
 
 from datetime import datetime
+from typing import Any
 
 from assistant.search.memory import Fact
 from assistant.tools.context import Context
@@ -10,6 +11,7 @@ from assistant.tools.definition import NothingFound, Result, tool
 SLOW_SECONDS = 600
 _RECALLED = 3
 _LISTED = 10
+_QUOTED_CHARACTERS = 400
 
 
 @tool(effect="undoable")
@@ -36,6 +38,47 @@ def recall(context: Context, query: str = "") -> Result:
         raise NothingFound(context.say("I don't know. I have no memory of that.", "我不知道，没有相关的记忆。"))
     data = [{"text": fact.text, "saved": datetime.fromtimestamp(fact.created_at).date().isoformat()} for fact in facts]
     return Result(context.say("You told me:", "你告诉过我：") + _listed(facts, context), data)
+
+
+def _pin_forgotten(context: Context, query: str, memories: list[str] | None = None) -> dict[str, Any]:
+    facts = context.memory.meant_by(query)
+    if not facts:
+        raise NothingFound(context.say("I have no memory of that to forget.", "没有相关的记忆可以忘记。"))
+    return {"query": query, "memories": [fact.text for fact in facts]}
+
+
+@tool(approval=True, prepare=_pin_forgotten, timeout_seconds=SLOW_SECONDS)
+def forget(context: Context, query: str, memories: list[str] | None = None) -> Result:
+    """Erases for good the memories that the query names. Leave out `memories`: it is filled in for the approval."""
+    ids = [fact.id for fact in context.memory.with_texts(memories or [])]
+    if not ids:
+        raise NothingFound(context.say("That was forgotten already.", "这条记忆已经不在了。"))
+    count = len(context.memory.forget(ids, trace_id=context.trace_id))
+    erased = "1 memory and the conversations that quoted it" if count == 1 else f"{count} memories and their traces"
+    return Result(context.say(f"Forgotten. I erased {erased}.", f"已忘记：删除了 {count} 条记忆及引用它的对话。"))
+
+
+@tool(effect="read")
+def history_search(context: Context, query: str) -> Result:
+    """Searches earlier conversations with the assistant for words that were said in them."""
+    from assistant.search.history import search_history
+
+    runs = search_history(context.database, query, _RECALLED, context.trace_id)
+    if not runs:
+        raise NothingFound(context.say("I found no earlier conversation about that.", "没有找到相关的历史对话。"))
+    data = [
+        {
+            "time": f"{datetime.fromtimestamp(run.started_at):%Y-%m-%d %H:%M}",
+            "user": run.text[:_QUOTED_CHARACTERS],
+            "assistant": run.answer[:_QUOTED_CHARACTERS],
+            "trace_id": run.trace_id,
+        }
+        for run in runs
+    ]
+    line = context.say(
+        '{time}: you said "{user}". I answered: {assistant}', "{time}：你说“{user}”。我回答：{assistant}"
+    )
+    return Result("\n".join(line.format_map(each) for each in data), data)
 
 
 def _listed(facts: list[Fact], context: Context) -> str:

@@ -1,0 +1,142 @@
+"""Memories to and from JSON lines."""
+
+import json
+import re
+import time
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from assistant.errors import AssistantError
+from assistant.search.claims import claim_of
+from assistant.search.memory import Fact, Memory, checked_text, memory_row
+from assistant.store.database import Database
+from assistant.threads import Progress
+
+# "Name: words", perhaps with a date or a time in brackets before or after the name.
+_ASIDE = r"(?:[\[(][^\])]{1,60}[\])]\W{0,3})?"
+_TURN = re.compile(rf"{_ASIDE}([^\W\d][\w.'-]{{0,30}}(?: [\w.'-]{{1,30}}){{0,2}}) ?{_ASIDE}(?:: |：)")
+_TALK = re.compile(r"\b(?:you|your|thanks|yes|yeah|ok|okay|hi|hey)\b|[?!？！你您吗呢]", re.I)
+_TALK_WINDOW = 6
+_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int
+    known: int
+
+
+def exported(memory: Memory) -> Iterator[dict[str, Any]]:
+    """Oldest first, superseded versions too."""
+    for fact in reversed(memory.recent(-1, superseded=True)):
+        yield record_of(fact)
+
+
+def record_of(fact: Fact) -> dict[str, Any]:
+    created_at = datetime.fromtimestamp(fact.created_at, UTC).isoformat(timespec="seconds")
+    record = {"id": fact.id, "text": fact.text, "created_at": created_at, "speaker": fact.speaker}
+    return record | ({"superseded_by": fact.superseded_by} if fact.superseded_by else {})
+
+
+def import_text(database: Database, name: str, text: str, progress: Progress) -> Imported:
+    """Stores all or nothing, in order. What is already there is skipped, so running it again adds nothing."""
+    facts = _parsed(name, text)
+    rows = []
+    for fact in facts:
+        rows.append(memory_row(fact.text, fact.created_at, fact.speaker))
+        if len(rows) % 5000 == 0 or len(rows) == len(facts) > 5000:
+            progress("Reading memories", len(rows), len(facts))
+    identities = list(_identities(facts))
+    with database.write() as connection:
+        stored = Memory(database).recent(-1, superseded=True)[::-1]
+        ids = dict(zip(_identities(stored), (fact.id for fact in stored), strict=True))
+        added = []
+        for fact, row, identity in zip(facts, rows, identities, strict=True):
+            if identity not in ids:
+                insert = f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+                ids[identity] = connection.conn.execute(insert, list(row.values())).lastrowid or 0
+                added.append((fact, ids[identity]))
+        connection.conn.executemany(
+            "UPDATE memories SET superseded_by = ? WHERE id = ?",
+            [(ids[identities[fact.superseded_by]], new_id) for fact, new_id in added if fact.superseded_by is not None],
+        )
+    return Imported(len(added), len(facts) - len(added))
+
+
+def _identities(facts: list[Fact]) -> Iterator[Hashable]:
+    """A current fact is known by its claim. People repeat themselves, so a turn is known by its place in the talk."""
+    seen: Counter[Hashable] = Counter()
+    previous_turn = ""
+    for fact in facts:
+        if fact.speaker or fact.superseded_by is not None:
+            key = (previous_turn if fact.speaker else None, fact.text)
+            seen[key] += 1
+            yield key, seen[key]
+        else:
+            yield claim_of(fact.text)
+        previous_turn = fact.text if fact.speaker else ""
+
+
+def _parsed(name: str, text: str) -> list[Fact]:
+    """A fact's `id` and `superseded_by` are places in the list."""
+    now, facts, records = time.time(), [], []
+    for line, value in _values(name, text):
+        record = {str(key).strip().lower(): each for key, each in value.items()} if isinstance(value, dict) else {}
+        try:
+            if not isinstance(said := record.get("text"), str):
+                raise AssistantError('Each line needs text, as in {"text": "The spare key is with Anna"}.')
+            if said.strip():
+                facts.append(Fact(len(facts), checked_text(said), _moment(record.get("created_at"), now)))
+                records.append(record)
+        except AssistantError as error:
+            raise AssistantError(f"{name}, line {line}: {error} Nothing was imported.") from None
+    places = {str(record["id"]): place for place, record in enumerate(records) if record.get("id") is not None}
+    for fact, record, guessed in zip(facts, records, _speakers([fact.text for fact in facts]), strict=True):
+        speaker = record["speaker"] if isinstance(record.get("speaker"), str) else guessed
+        # Only a later line can supersede, which rules out circles.
+        newer = places.get(str(record.get("superseded_by")), 0)
+        facts[fact.id] = replace(
+            fact, speaker=speaker.strip() and checked_text(speaker), superseded_by=newer if newer > fact.id else None
+        )
+    return facts
+
+
+def _values(name: str, text: str) -> Iterator[tuple[int, Any]]:
+    """Each value with its line. Values may span lines, and a JSON list stands for its items."""
+    decoder, position, line = json.JSONDecoder(strict=False), 0, 1
+    while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
+        line += gap[0].count("\n")
+        try:
+            value, position = decoder.raw_decode(text, gap.end())
+        except (ValueError, RecursionError):
+            raise AssistantError(
+                f'{name}, line {line} is not JSON. Write each line as {{"text": "..."}}. Nothing was imported.'
+            ) from None
+        yield from ((line, each) for each in (value if isinstance(value, list) else [value]))
+        line += text.count("\n", gap.end(), position)
+
+
+def _moment(value: Any, now: float) -> float:
+    if value in (None, ""):
+        return now
+    with suppress(ValueError, TypeError, OverflowError, OSError):
+        moment = datetime.fromisoformat(value.strip()) if isinstance(value, str) else datetime.fromtimestamp(value)
+        return moment.timestamp()
+    raise AssistantError(f"created_at is {value!r}, which is no ISO date such as 2026-05-31T09:00:00.")
+
+
+def _speakers(texts: list[str]) -> list[str]:
+    """Who says each line; empty outside a conversation. Labels such as "Wifi:" or "To do:" do not make one."""
+    labels = [match[1] if (match := _TURN.match(text)) else "" for text in texts]
+    talk = [bool(label and _TALK.search(text)) for label, text in zip(labels, texts, strict=True)]
+    counts = Counter(labels)
+    speakers = []
+    for place, label in enumerate(labels):
+        around = slice(max(0, place - _TALK_WINDOW), place + _TALK_WINDOW + 1)
+        is_turn = counts[label] > 1 and len(set(labels[around]) - {""}) > 1 and any(talk[around])
+        speakers.append(label if is_turn else "")
+    return speakers

@@ -7,6 +7,7 @@ from typing import get_args
 import numpy as np
 import pytest
 import soxr
+from support.rigs import wait_for
 
 from assistant import events
 from assistant.audio import speaker
@@ -14,7 +15,6 @@ from assistant.presence.cues import RATE, Cue, sound_of
 from assistant.presence.feedback import Feedback
 from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity
 from assistant.threads import in_thread
-from support.rigs import wait_for
 
 
 class Rig:
@@ -116,22 +116,15 @@ async def test_silence_ends_the_reply_but_not_the_next_one(settings, pulse):
     assert rig.reported == []
 
 
-async def test_a_sound_reaches_the_speaker_at_its_pitch(pulse, tmp_path):
+def test_a_sound_reaches_the_speaker_at_its_pitch(pulse, tmp_path):
     path = tmp_path / "sound.raw"
-    record = [
-        "parec",
-        "-d",
-        "speaker.monitor",
-        "--format=float32le",
-        "--rate=16000",
-        "--channels=1",
-        "--latency-msec=20",
-    ]
-    with path.open("wb") as file, subprocess.Popen(record, stdout=file) as recorder:
+    record = "parec -d speaker.monitor --format=float32le --rate=16000 --channels=1 --latency-msec=20"
+    with path.open("wb") as file, subprocess.Popen(record.split(), stdout=file) as recorder:
         try:
-            await in_thread(wait_for, lambda: path.stat().st_size, "the recorder")
-            await speaker.play(np.sin(2 * np.pi * 1000 * np.arange(22_050) / 22_050).astype(np.float32), 22_050)
-            await in_thread(wait_for, lambda: np.square(np.fromfile(path, np.float32)).sum() > 4000, "the sound")
+            wait_for(lambda: path.stat().st_size, "the recorder")
+            tone = np.sin(2 * np.pi * 1000 * np.arange(22_050) / 22_050).astype(np.float32)
+            asyncio.run(speaker.play(tone, 22_050))
+            wait_for(lambda: np.square(np.fromfile(path, np.float32)).sum() > 4000, "the sound")
         finally:
             recorder.terminate()
     spectrum = np.abs(np.fft.rfft(np.fromfile(path, np.float32)))

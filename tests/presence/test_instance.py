@@ -65,7 +65,8 @@ async def test_only_the_owner_can_send(home, running):
 
 async def test_what_a_crashed_instance_left_is_replaced(home):
     crash = (
-        "import asyncio, os; from assistant.config import home_folder; from assistant.presence.instance import Instance\n"
+        "import asyncio, os; from assistant.config import home_folder\n"
+        "from assistant.presence.instance import Instance\n"
         "async def main(): os._exit(7 * await Instance(home_folder()).start(None))\n"
         "asyncio.run(main())"
     )

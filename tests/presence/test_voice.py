@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -40,11 +42,10 @@ def test_an_answer_that_replaces_its_pieces_is_read():
 
 @given(st.lists(st.integers(0, 200)))
 def test_however_it_is_streamed_each_sentence_is_read_once(cuts):
-    text = "**Yes. It is** 3.5 km.\n\n1. Turn `left` here.\n2. 然后右转。到了！\n\n```\ncode. more\n```\nSee [it](http://a.b/c). Bye"
+    text = "**Yes. It is** 3.5 km.\n\n1. Turn `left` here.\n2. 然后右转。到了！\n\n"
+    text += "```\ncode. more\n```\nSee [it](http://a.b/c). Bye"
     reply, edges = Reply(), [0, *sorted(cuts), len(text)]
-    read = [
-        sentence for start, end in zip(edges, edges[1:], strict=False) for sentence in reply.extend(text[start:end])
-    ]
+    read = [sentence for start, end in pairwise(edges) for sentence in reply.extend(text[start:end])]
     assert read + reply.finish(text) == sentences(text)
 
 

@@ -1,33 +1,28 @@
 """Cuts audio into frames and tells which are speech: webrtcvad is the cheap gate, and Silero confirms."""
 
+import math
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import webrtcvad
 
 from assistant.audio.files import SAMPLE_RATE, Samples
+from assistant.listening.frames import Frame, frames_in
+from assistant.listening.rooms import Hesitation, NearestVoice
 from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity
-
-FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
 
 # Silero's own thresholds: speech starts at the first and lasts down to the second.
 _STARTS_AT = 0.5
 _LASTS_TO = 0.35
 # webrtcvad takes 30 ms at most.
 _GATE_SAMPLES = 480
-
-
-def frames_in(seconds: float) -> int:
-    return round(seconds / FRAME_SECONDS)
-
-
-@dataclass(frozen=True)
-class Frame:
-    samples: Samples
-    ended_seconds: float
-    speech: bool
+_AWAKE_AFTER_SOUND_FRAMES = frames_in(0.5)
+_AWAKE_AFTER_SPEECH_FRAMES = frames_in(3)
+# Silero misses soft speech, so it hears the audio turned up.
+_WANTED_PEAK_DB = -20
+_MOST_GAIN_DB = 20
+_PEAK_FALL_DB_A_FRAME = 0.1
 
 
 class SpeechDetector:
@@ -36,36 +31,52 @@ class SpeechDetector:
         self.reset()
 
     def reset(self) -> None:
-        self._gate = webrtcvad.Vad(2)
+        self._gate = webrtcvad.Vad(1)
+        self._nearest = NearestVoice()
+        self._hesitation = Hesitation()
         self._unjudged: deque[Samples] = deque(maxlen=frames_in(0.3))
         self._awake_frames = 0
+        self._peak_db = -math.inf
         self._speech = False
         self._rest = np.zeros(0, np.float32)
 
-    def frames(self, block: Samples, ended_seconds: float) -> Iterator[Frame]:
+    def frames(self, block: Samples, ended_seconds: float, *, every_voice: bool = False) -> Iterator[Frame]:
         """The frames that this block completes. They do not depend on how the audio is cut into blocks."""
         samples = np.concatenate([self._rest, block])
         self._rest = samples[len(samples) - len(samples) % FRAME_SAMPLES :]
         for end in range(FRAME_SAMPLES, len(samples) + 1, FRAME_SAMPLES):
-            frame = samples[end - FRAME_SAMPLES : end]
-            self._speech = self._probability(frame) >= (_LASTS_TO if self._speech else _STARTS_AT)
-            yield Frame(frame, ended_seconds - (len(samples) - end) / SAMPLE_RATE, self._speech)
+            seconds = ended_seconds - (len(samples) - end) / SAMPLE_RATE
+            yield self._judge(samples[end - FRAME_SAMPLES : end], seconds, every_voice)
 
-    def _probability(self, frame: Samples) -> float:
-        pcm = (frame[:_GATE_SAMPLES].clip(-1, 1) * 32_767).astype(np.int16).tobytes()
+    def _judge(self, samples: Samples, ended_seconds: float, every_voice: bool) -> Frame:
+        level_db = 10 * math.log10(float(samples.dot(samples)) / FRAME_SAMPLES + 1e-12)
+        self._peak_db = max(level_db, self._peak_db - _PEAK_FALL_DB_A_FRAME)
+        self._speech = self._probability(samples) >= (_LASTS_TO if self._speech else _STARTS_AT)
+        near = self._nearest.is_near(level_db, self._speech)
+        nearer_frames = 0 if every_voice else self._nearest.overtaken_frames(samples, level_db, near)
+        humming = self._hesitation.is_humming(samples, level_db, near) and not self._speech
+        return Frame(samples, ended_seconds, near or humming, nearer_frames)
+
+    def _probability(self, samples: Samples) -> float:
+        pcm = (samples[:_GATE_SAMPLES].clip(-1, 1) * 32_767).astype(np.int16).tobytes()
         if self._gate.is_speech(pcm, SAMPLE_RATE) or self._speech:
             if not self._awake_frames:
                 self._wake()
-            self._awake_frames = frames_in(1.0)
+            awake_frames = _AWAKE_AFTER_SPEECH_FRAMES if self._speech else _AWAKE_AFTER_SOUND_FRAMES
+            self._awake_frames = max(self._awake_frames, awake_frames)
         if not self._awake_frames:
-            self._unjudged.append(frame)
+            self._unjudged.append(samples)
             return 0.0
         self._awake_frames -= 1
-        return self._silero.probability(frame)
+        return self._silero.probability(self._turned_up(samples))
 
     def _wake(self) -> None:
         """Silero judges a sound by what came before it."""
         self._silero.reset()
         if self._unjudged:
-            self._silero.probabilities(np.concatenate(self._unjudged))
+            self._silero.probabilities(self._turned_up(np.concatenate(self._unjudged)))
             self._unjudged.clear()
+
+    def _turned_up(self, samples: Samples) -> Samples:
+        gain_db = min(max(_WANTED_PEAK_DB - self._peak_db, 0), _MOST_GAIN_DB)
+        return samples * np.float32(10 ** (gain_db / 20))

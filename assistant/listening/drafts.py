@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from assistant.audio.files import Samples
-from assistant.listening.activity import frames_in
+from assistant.listening.frames import frames_in
 from assistant.speech.engine import Heard, Recogniser, Stream
 from assistant.text import HAN
 from assistant.threads import in_thread

@@ -8,8 +8,8 @@ import numpy as np
 
 from assistant.audio.files import Samples
 from assistant.events import Emit, Held
-from assistant.listening.activity import Frame, frames_in
 from assistant.listening.drafts import decode
+from assistant.listening.frames import Frame, frames_in
 from assistant.listening.own_voice import OwnVoice
 from assistant.speech.engine import Recogniser
 from assistant.text import short_reply, words

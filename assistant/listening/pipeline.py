@@ -9,11 +9,11 @@ from collections import deque
 
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.events import Countdown, Emit, Held, Partial
-from assistant.listening.activity import FRAME_SECONDS, Frame, frames_in
 from assistant.listening.audience import Audience, Utterance
 from assistant.listening.controls import Controls
 from assistant.listening.drafts import Draft, new_draft
 from assistant.listening.echo import OVERLAPPED, EchoFilter
+from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
 from assistant.listening.fuse import Change, Fuse, Reading
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.sentences import is_stop, is_unfinished, spoken_length
@@ -22,6 +22,7 @@ from assistant.speech.engine import Recogniser
 # Long enough to hold the last syllable and skip the gaps between words; the rest of the pause is for decoding.
 _DECODE_AFTER_SECONDS = 0.19
 _PRE_ROLL_FRAMES = frames_in(0.35)
+_RECENT_FRAMES = frames_in(1.3)
 # Of a longer pause inside an utterance, only this much is decoded.
 _KEPT_PAUSE_FRAMES = frames_in(0.8)
 
@@ -42,7 +43,8 @@ class Pipeline:
             pause_samples=round(controls.settings.pause_seconds * SAMPLE_RATE),
             unfinished_pause_samples=round(controls.settings.unfinished_pause_seconds * SAMPLE_RATE),
         )
-        self._silence: deque[Samples] = deque(maxlen=_KEPT_PAUSE_FRAMES)
+        self._recent: deque[Samples] = deque(maxlen=_RECENT_FRAMES)
+        self._unkept_frames = 0
         self._draft: Draft | None = None
         self._reading: asyncio.Task[None] | None = None
         self._anticipated = False
@@ -57,6 +59,8 @@ class Pipeline:
         echo = self._echo.takes(frame)
         if echo and self._fuse.active and not self._fuse.paused:
             self.drop(OVERLAPPED)
+        elif frame.nearer_frames and not echo:
+            self.drop("talk in the background")
         speech = frame.speech and not echo
         change = self._fuse.advance(len(frame.samples), speech)
         await self._collect(frame, speech, change)
@@ -75,14 +79,16 @@ class Pipeline:
         if self._fuse.active:
             await self._start_reading()
             await self._fire()
-        self._silence.clear()
 
     def drop(self, reason: str) -> None:
         """The rest cannot be heard, so what there is may be half a sentence."""
         if self._fuse.active:
             self._fuse.put_out()
             self._hold(self._shown, reason)
-        self._silence.clear()
+
+    def forget_audio(self) -> None:
+        """After a break in the audio, what came before is no pre-roll."""
+        self._recent.clear()
 
     def close(self) -> None:
         self._echo.close()
@@ -90,21 +96,21 @@ class Pipeline:
 
     async def _collect(self, frame: Frame, speech: bool, change: Change | None) -> None:
         """Speech goes to the draft with the silence around it. During a pause the draft stays as it was read."""
-        frames = [frame.samples]
+        self._recent.append(frame.samples)
+        self._unkept_frames += 1
         if change is Change.BEGAN:
             self._draft = new_draft(self._recogniser, self.previewer, self._show)
-            self._started_seconds = frame.ended_seconds - FRAME_SECONDS
-            frames[:0] = list(self._silence)[-_PRE_ROLL_FRAMES:]
+            self._started_seconds = frame.ended_seconds - FRAME_SECONDS * max(frame.nearer_frames, 1)
+            self._unkept_frames = _PRE_ROLL_FRAMES + frame.nearer_frames
         if self._draft is None or (self._fuse.paused and change is None):
-            self._silence.append(frame.samples)
             return
         if change is Change.RESUMED:
             self._retract()
             await self._draft.resume()
-            frames[:0] = self._silence
+            self._unkept_frames = min(self._unkept_frames, _KEPT_PAUSE_FRAMES)
         if speech:
             self._ended_seconds = frame.ended_seconds
-        self._silence.clear()
+        frames, self._unkept_frames = list(self._recent)[-self._unkept_frames :], 0
         await self._draft.add(frames, speech)
 
     def _start_reading(self) -> asyncio.Task[None]:

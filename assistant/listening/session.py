@@ -19,6 +19,7 @@ from assistant.listening.own_voice import OwnVoice
 from assistant.listening.pipeline import Pipeline
 from assistant.listening.sources import Audio, Block, Gap, MicrophoneAudio, file_audio
 from assistant.models.cache import is_cached
+from assistant.models.heap import release_freed_memory
 from assistant.speech.recogniser import Recogniser, load_recogniser
 from assistant.threads import in_thread
 
@@ -55,7 +56,7 @@ async def _pump(audio: Audio, detector: SpeechDetector, pipeline: Pipeline, cont
     async for item in audio:
         match item:
             case Block(samples, ended_seconds):
-                for frame in detector.frames(samples, ended_seconds):
+                for frame in detector.frames(samples, ended_seconds, every_voice=controls.dictating):
                     await pipeline.take(frame)
             case Gap.END if not pipeline.busy:
                 return
@@ -67,6 +68,7 @@ async def _pump(audio: Audio, detector: SpeechDetector, pipeline: Pipeline, cont
                 pipeline.drop("the microphone broke off")
         if item in (Gap.CLOSED, Gap.LOST):
             detector.reset()
+            pipeline.forget_audio()
 
 
 async def _load(settings: Settings, emit: Emit) -> Recogniser:
@@ -84,3 +86,4 @@ def _add_previewer(pipeline: Pipeline, settings: Settings) -> None:
         if sys.platform == "linux":
             os.nice(10)  # There it affects only this thread and the model's, which starts from it.
         pipeline.previewer = load_recogniser(replace(settings, model=_PREVIEW_MODEL, threads=1))
+    release_freed_memory()

@@ -1,6 +1,7 @@
 """Opens files, folders and addresses with the user's own programs, and starts applications."""
 
 import os
+import re
 import subprocess
 import threading
 from pathlib import Path
@@ -10,9 +11,9 @@ from assistant.errors import AssistantError
 
 _URL_SCHEMES = ("http", "https", "mailto")
 # Desktops run these when asked to open them.
-_PROGRAM_SUFFIXES = frozenset(
-    ".app .appimage .bat .cmd .com .command .desktop .exe .hta .jar .js .lnk .msi .ps1 .py .pyw .reg .run .scr "
-    ".terminal .url .vbs .workflow .wsf".split()
+_PROGRAM_SUFFIX = re.compile(
+    r"\.(?:app|appimage|bat|cmd|com|command|desktop|exe|hta|jar|js|lnk|msi|ps1|pyw?|reg|run|scr|terminal|url|vbs|wsf)",
+    re.IGNORECASE,
 )
 _FAILS_WITHIN_SECONDS = 0.3
 
@@ -28,9 +29,7 @@ def launch(target: str) -> None:
         path = Path(target).expanduser().resolve()
         if not path.exists():
             raise AssistantError(f"{path} does not exist. Check the name.")
-        if path.suffix.lower() in _PROGRAM_SUFFIXES or (
-            not path.suffix and path.is_file() and os.access(path, os.X_OK)
-        ):
+        if _PROGRAM_SUFFIX.fullmatch(path.suffix) or (not path.suffix and path.is_file() and os.access(path, os.X_OK)):
             raise AssistantError(f"{path} is a program, and opening it would run it. Open its folder instead.")
         target = str(path)
     show(target)

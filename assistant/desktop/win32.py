@@ -33,8 +33,8 @@ def press(text: str) -> None:
     _send(strokes)
 
 
-def press_key(virtual_key: int, times: int = 1) -> None:
-    _send(_strokes([(virtual_key, 0, 0)]) * times)
+def press_key(virtual_key: int) -> None:
+    _send(_strokes([(virtual_key, 0, 0)]))
 
 
 def _strokes(chord: list[tuple[int, int, int]]) -> list[bytes]:

@@ -20,9 +20,11 @@ _NO_NOUN = _not_after("a", "the", "this", "that", "our", "your", "my", "their", 
 _NO_VERB = _not_after("to", "not", "don't", "can't", "never", "can", "will", "should", "i", "you", "we", "say")
 _COMMANDS = {
     "paragraph": rf"{_NO_NOUN}\bnew paragraph\b(?! of\b)|另起一段|新段落{_CLAUSE_END}",
-    "line": rf"{_NO_NOUN}\bnew[ -]?line\b(?! of\b)|另起一行|(?<![更交转切替兑变动要不])换行(?![李业为程政驶情头动符车])",
+    "line": rf"{_NO_NOUN}\bnew[ -]?line\b(?! of\b)|另起一行"
+    r"|(?<![更交转切替兑变动要不])换行(?![李业为程政驶情头动符车])",
     "scratch": rf"(?:{_NO_VERB}\bscratch that|(?:删掉|删除|撤销|撤回)(?:上一句|刚才那句|这句|那句)话?){_CLAUSE_END}",
-    "stop": rf"(?:{_NO_VERB}\b(?:stop|end)(?: the)? dictat(?:ion|ing)(?:,? please)?|(?:停止|结束|退出)听写){_CLAUSE_END}",
+    "stop": rf"(?:{_NO_VERB}\b(?:stop|end)(?: the)? dictat(?:ion|ing)(?:,? please)?"
+    rf"|(?:停止|结束|退出)听写){_CLAUSE_END}",
     "resume": rf"(?:^(?:resume|continue|start) dictat(?:ion|ing)|^(?:继续|开始)听写){_CLAUSE_END}",
 }
 # The recogniser punctuates a command as if it were text.

@@ -1,6 +1,7 @@
 """Timers and reminders that wait in the database until some instance rings them."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -9,8 +10,7 @@ from assistant.store import recurrence
 from assistant.store.database import Connection, Database
 from assistant.text import Language
 
-ALARM_TEXTS = ("alarm", "闹钟")
-
+_ALARM = re.compile(r"(?:alarm|闹钟)(?:[:：]\s*(.*))?", re.IGNORECASE)
 _MISSED_AFTER_SECONDS = 60
 _ANY_DUE = "SELECT 1 FROM timers WHERE due_at <= :now UNION ALL SELECT 1 FROM reminders WHERE due_at <= :now LIMIT 1"
 
@@ -37,7 +37,22 @@ class Reminder:
 
     @property
     def is_alarm(self) -> bool:
-        return self.text.casefold() in ALARM_TEXTS
+        """An alarm's text is "alarm", or that and a label: "alarm: gym"."""
+        return bool(_ALARM.fullmatch(self.text))
+
+    @property
+    def alarm_label(self) -> str:
+        return _ALARM.sub(r"\1", self.text)
+
+    def after(self, now: datetime) -> "Reminder | None":
+        """The reminder as it next rings, if it does."""
+        if self.at.timestamp() > now.timestamp():
+            return self
+        occurrence = recurrence.next_occurrence(self.repeat, self.anchor, now) if self.repeat else None
+        if occurrence is None:
+            return None
+        at = datetime.fromtimestamp(recurrence.instant(occurrence, now), now.tzinfo)
+        return replace(self, at=at, anchor=recurrence.next_anchor(self.repeat, self.anchor, occurrence))
 
 
 class Schedule:
@@ -57,7 +72,7 @@ class Schedule:
     def reminders(self, now: datetime) -> list[Reminder]:
         """Those still to ring, soonest first."""
         with self._database.read() as connection:
-            reminders = [_upcoming(row, now) for row in connection.query("SELECT * FROM reminders")]
+            reminders = [_reminder(row, now).after(now) for row in connection.query("SELECT * FROM reminders")]
         return sorted(filter(None, reminders), key=lambda reminder: reminder.at.timestamp())
 
     def claim_due(self, now: datetime) -> list[str]:
@@ -73,7 +88,7 @@ class Schedule:
                 _retire(connection, "timers", row["id"])
             for row in list(connection.query("SELECT * FROM reminders WHERE due_at <= :now", when)):
                 alerts.append((row["due_at"], _reminder_alert(row, now)))
-                if following := _upcoming(row, now):
+                if following := _reminder(row, now).after(now):
                     moved = {"due_at": following.at.timestamp(), "anchor": following.anchor.isoformat()}
                     connection.table("reminders").update(row["id"], moved)
                 else:
@@ -95,14 +110,9 @@ def _timer(row: dict[str, Any], now: datetime) -> Timer:
     return Timer(row["id"], name, remaining_seconds, paused, row["seconds"], bool(row["name"]))
 
 
-def _upcoming(row: dict[str, Any], now: datetime) -> Reminder | None:
-    due_at, rule, anchor = row["due_at"], row["repeat"], datetime.fromisoformat(row["anchor"])
-    if due_at <= now.timestamp():
-        occurrence = recurrence.next_occurrence(rule, anchor, now) if rule else None
-        if occurrence is None:
-            return None
-        due_at, anchor = recurrence.instant(occurrence, now), recurrence.next_anchor(rule, anchor, occurrence)
-    return Reminder(row["id"], row["text"], datetime.fromtimestamp(due_at, now.tzinfo), rule, anchor)
+def _reminder(row: dict[str, Any], now: datetime) -> Reminder:
+    at, anchor = datetime.fromtimestamp(row["due_at"], now.tzinfo), datetime.fromisoformat(row["anchor"])
+    return Reminder(row["id"], row["text"], at, row["repeat"], anchor)
 
 
 def _retire(connection: Connection, table: str, row_id: int) -> None:
@@ -120,14 +130,13 @@ def _timer_alert(row: dict[str, Any], now: datetime) -> str:
 
 
 def _reminder_alert(row: dict[str, Any], now: datetime) -> str:
-    missed = _missed_at(row, now)
-    if row["text"].casefold() in ALARM_TEXTS:
-        if row["language"] == "zh":
-            return f"错过了{missed}的闹钟。" if missed else f"闹钟：现在是{now:%H:%M}。"
-        return f"Missed: the alarm at {missed}." if missed else f"Alarm: it is {now:%H:%M}."
-    if row["language"] == "zh":
-        return f"错过了{missed}的提醒：{row['text']}" if missed else f"提醒：{row['text']}"
-    return f"Missed reminder from {missed}: {row['text']}" if missed else f"Reminder: {row['text']}"
+    reminder, missed, chinese = _reminder(row, now), _missed_at(row, now), row["language"] == "zh"
+    kind, text = ("提醒" if chinese else "reminder"), reminder.text
+    if reminder.is_alarm:
+        kind, text = ("闹钟" if chinese else "alarm"), reminder.alarm_label or f"{reminder.at:%H:%M}"
+    if chinese:
+        return f"错过了{missed}的{kind}：{text}" if missed else f"{kind}：{text}"
+    return f"Missed {kind} from {missed}: {text}" if missed else f"{kind.capitalize()}: {text}"
 
 
 def _missed_at(row: dict[str, Any], now: datetime) -> str:

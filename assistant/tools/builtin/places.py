@@ -5,9 +5,12 @@ import tomllib
 import unicodedata
 from collections import defaultdict
 from importlib.resources import files
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from assistant.text import words
+
+_FILLERS = ("the", "city", "time", "zone", "timezone", "standard", "市")
 
 
 def zones_of(place: str) -> list[ZoneInfo]:
@@ -25,18 +28,18 @@ def zones_of(place: str) -> list[ZoneInfo]:
 def _key(name: str) -> str:
     plain = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
     said = ["st" if word == "saint" else word for word in words(plain.replace("_", " ").replace("&", " and "))]
-    return "".join(word for word in said if word not in ("the", "city", "time", "市")).replace("'", "")
+    return "".join(word for word in said if word not in _FILLERS).replace("'", "")
 
 
 @functools.cache
 def _zones() -> dict[str, list[str]]:
-    countries = {code: name for code, name in _rows("iso3166.tab")}
+    countries = {row[0]: row[1] for row in _rows("iso3166.tab")}
     zones: dict[str, list[str]] = defaultdict(list)
     for code, _, zone, *_ in _rows("zone.tab"):
         for name in (zone, zone.rpartition("/")[2], countries[code].partition(" (")[0]):
             zones[_key(name)].append(zone)
     ours: dict[str, list[str]] = defaultdict(list)
-    for zone, names in tomllib.loads((files(__package__) / "places.toml").read_text(encoding="utf-8")).items():
+    for zone, names in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).items():
         for name in names.split(","):
             ours[_key(name)].append(zone)
     return {**zones, **ours}

@@ -1,0 +1,48 @@
+"""assistant dictate: speech typed into the focused window, or taken down in a file."""
+
+import argparse
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+
+from assistant import events
+from assistant.cli.options import add_speech_options
+from assistant.cli.output import note, progress_bar, warn
+from assistant.config import load_settings
+from assistant.presence import instance
+from assistant.presence.dictation_session import DictationSession
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--output", type=Path, metavar="FILE", help="append to this file instead of typing")
+    parser.add_argument("--audio", type=Path, metavar="FILE", help="a recording to hear in place of the microphone")
+    parser.add_argument("--fast", action="store_true", help="do not keep to the recording's pace")
+    parser.add_argument("--microphone", metavar="NAME", help="part of an input device's name")
+    add_speech_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    # Push-to-talk would leave the microphone closed.
+    settings = replace(load_settings(vars(args)), mode="open")
+    if not args.audio and instance.is_running(settings.home):
+        note(instance.send(settings.home, f"dictate {args.output.absolute()}" if args.output else "dictate"))
+        return 0
+    errors = []
+    with progress_bar() as progress:
+
+        def show(event: events.Event) -> None:
+            match event:
+                case events.Ready():
+                    note("Listening. Say 'stop dictation', or press Ctrl-C, to end.")
+                case events.TaskProgress():
+                    progress(event.text, event.done, event.total)
+                case events.Error():
+                    errors.append(event)
+                    warn(event.text)
+                case events.Held() if event.text:
+                    note(f"Not written ({event.reason}): {event.text}")
+                case events.Dictation() | events.Notice() | events.Alert() if event.text:
+                    note(event.text)
+
+        asyncio.run(DictationSession(settings, show, args.output, args.audio, fast=args.fast).run())
+    return 1 if errors else 0

@@ -1,0 +1,73 @@
+"""The applications in the desktop's menu. Other programs, such as reboot, are never started by name."""
+
+import configparser
+import contextlib
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant.desktop.opening import show, start
+from assistant.desktop.programs import desktop_kind, run
+from assistant.errors import AssistantError
+
+_MAC_FOLDERS = ("/Applications", "/System/Applications", "~/Applications")
+
+
+@dataclass(frozen=True)
+class Application:
+    path: Path
+    # The first is the one to show.
+    names: tuple[str, ...]
+    # What it is, such as "Web Browser".
+    kinds: tuple[str, ...] = ()
+
+    def start(self) -> None:
+        if self.path.suffix == ".desktop":
+            start("gio", "launch", str(self.path))
+        else:
+            show(str(self.path))
+
+
+def installed() -> list[Application]:
+    match desktop_kind():
+        case "macos":
+            folders = [Path(folder).expanduser() for folder in _MAC_FOLDERS]
+            paths = [path for folder in folders for each in ("*.app", "Utilities/*.app") for path in folder.glob(each)]
+        case "windows":
+            menus = [Path(os.environ[root], "Microsoft/Windows/Start Menu") for root in ("PROGRAMDATA", "APPDATA")]
+            paths = [path for menu in menus for path in menu.rglob("*.lnk") if "uninstall" not in path.stem.lower()]
+        case _:
+            return list(filter(None, map(_read_entry, _desktop_entries())))
+    return list({path.stem: Application(path, (path.stem,)) for path in paths}.values())
+
+
+def default_browser() -> str:
+    """The file name of its menu entry, where the desktop tells."""
+    with contextlib.suppress(AssistantError):
+        return run("xdg-settings", "get", "default-web-browser").strip()
+    return ""
+
+
+def _desktop_entries() -> list[Path]:
+    """The user's entry hides the system's of the same name."""
+    own = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
+    folders = [Path(folder, "applications").expanduser() for folder in reversed([own, *shared])]
+    return list({path.name: path for folder in folders for path in sorted(folder.rglob("*.desktop"))}.values())
+
+
+def _read_entry(path: Path) -> Application | None:
+    parser = configparser.ConfigParser(interpolation=None, strict=False, delimiters="=")
+    try:
+        parser.read(path, encoding="utf-8")
+        entry = parser["Desktop Entry"]
+        names = (entry["Name"], entry.get("Name[zh_CN]", ""), path.stem.rpartition(".")[2])
+    except (configparser.Error, KeyError, UnicodeDecodeError):
+        return None
+    if "true" in (entry.get("NoDisplay"), entry.get("Hidden")) or entry.get("Type") != "Application":
+        return None
+    if "TryExec" in entry and not shutil.which(entry["TryExec"]):
+        return None
+    kinds = (entry.get("GenericName", ""), entry.get("GenericName[zh_CN]", ""), *entry.get("Categories", "").split(";"))
+    return Application(path, tuple(filter(None, names)), tuple(filter(None, kinds)))

@@ -1,0 +1,66 @@
+"""Media players: any that speaks MPRIS on Linux, Music and Spotify on macOS, the media keys on Windows."""
+
+import contextlib
+from dataclasses import dataclass
+from typing import Literal
+
+from assistant.desktop import bus
+from assistant.desktop.programs import applescript, desktop_kind
+from assistant.errors import AssistantError
+
+Action = Literal["play", "pause", "next", "previous", "stop"]
+
+_MPRIS = "org.mpris.MediaPlayer2"
+_MPRIS_PATH = "/org/mpris/MediaPlayer2"
+_ABILITIES = {"play": "CanPlay", "pause": "CanPause", "next": "CanGoNext", "previous": "CanGoPrevious"}
+_MAC_VERBS = {"next": "next track", "previous": "previous track", "stop": "pause"}
+_WINDOWS_KEYS = {"next": 0xB0, "previous": 0xB1, "stop": 0xB2, "play": 0xB3, "pause": 0xB3}
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    address: str
+    # "playing", "paused" or "stopped".
+    state: str
+    refuses: frozenset[str] = frozenset()
+
+
+def players() -> list[Player]:
+    if desktop_kind() == "macos":
+        # A script that names an application does not even compile where that is not installed.
+        running = [name for name in ("Music", "Spotify") if _is_running_on_mac(name)]
+        return [
+            Player(name, name, applescript(f'tell application "{name}" to player state as text')) for name in running
+        ]
+    (names,) = bus.call("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus.ListNames")
+    found = []
+    # playerctld only mirrors another player.
+    for address in (name for name in names if name.startswith(f"{_MPRIS}.") and "playerctld" not in name):
+        with contextlib.suppress(AssistantError):
+            found.append(_mpris_player(address))
+    return found
+
+
+def control(player: Player, action: Action) -> None:
+    if desktop_kind() == "macos":
+        applescript(f'tell application "{player.address}" to {_MAC_VERBS.get(action, action)}')
+    else:
+        bus.call(player.address, _MPRIS_PATH, f"{_MPRIS}.Player.{action.capitalize()}")
+
+
+def press_media_key(action: Action) -> None:
+    from assistant.desktop import win32
+
+    win32.press_key(_WINDOWS_KEYS[action])
+
+
+def _mpris_player(address: str) -> Player:
+    (properties,) = bus.call(address, _MPRIS_PATH, "org.freedesktop.DBus.Properties.GetAll", "s", f"{_MPRIS}.Player")
+    values = {name: value for name, (_, value) in properties.items()}
+    refuses = frozenset(action for action, ability in _ABILITIES.items() if not values.get(ability, True))
+    return Player(address.split(".")[3], address, values.get("PlaybackStatus", "Stopped").lower(), refuses)
+
+
+def _is_running_on_mac(name: str) -> bool:
+    return applescript('tell application "System Events" to exists process (item 1 of argv)', name) == "true"

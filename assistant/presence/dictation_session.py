@@ -1,0 +1,97 @@
+"""Dictation on its own: a listener whose every word is written down, with no agent behind it."""
+
+import asyncio
+import contextlib
+from pathlib import Path
+
+from assistant import events
+from assistant.config import Settings
+from assistant.errors import AssistantError
+from assistant.listening.listener import Listener, Utterance
+from assistant.presence.dictation import Dictation
+from assistant.presence.feedback import Feedback
+from assistant.presence.instance import Instance
+from assistant.store.database import Database
+from assistant.store.schedule import Schedule
+from assistant.threads import in_thread
+from assistant.tools.context import local_now
+
+_ALERT_POLL_SECONDS = 1
+
+
+class DictationSession:
+    """With the microphone it is the home's running instance, so no other takes dictated words for commands."""
+
+    def __init__(
+        self, settings: Settings, show: events.Emit, output: Path | None, audio: Path | None, *, fast: bool
+    ) -> None:
+        self._settings = settings
+        self._is_live = audio is None
+        self._events = events.EventBus()
+        self._dictation = Dictation(self._events.emit, output)
+        self._listener = Listener(settings, self._events.emit, self, audio=audio, fast=fast)
+        self._listener.dictating = True
+        self._feedback = Feedback(settings, self._events.emit, self._listener.own_voice)
+        self._feedback.in_sight = False
+        self._events.subscribe(show)
+        self._events.subscribe(self._feedback.on_event)
+        # None ends the dictation.
+        self._heard: asyncio.Queue[str | None] = asyncio.Queue()
+
+    async def run(self) -> None:
+        """Returns on "stop dictation", on a second `assistant dictate`, or at the end of the recording."""
+        instance = Instance(self._settings.home)
+        if self._is_live and not await instance.start(self._obey):
+            raise AssistantError("Another assistant is just starting. Try again in a moment.")
+        try:
+            await self._dictation.start()
+            async with asyncio.TaskGroup() as group:
+                work = [self._listen(), self._feedback.run(), *([self._ring()] if self._is_live else [])]
+                tasks = [group.create_task(each) for each in work]
+                while (text := await self._heard.get()) is not None and await self._dictation.take(text):
+                    self._heard.task_done()
+                for task in tasks:
+                    task.cancel()
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        finally:
+            await instance.close()
+
+    def hear(self, utterance: Utterance) -> None:
+        self._heard.put_nowait(utterance.text)
+
+    async def settled(self) -> None:
+        await self._heard.join()
+
+    def anticipate(self, utterance: Utterance) -> None:
+        """Typing cannot be dropped without a trace, so it waits for the fuse."""
+
+    def retract(self) -> None:
+        """Nothing was begun."""
+
+    def stop(self) -> None:
+        """A bare "stop" is a word like any other."""
+
+    def waives_minimum(self) -> bool:
+        return True
+
+    async def _listen(self) -> None:
+        await self._listener.run()
+        self._heard.put_nowait(None)
+
+    async def _ring(self) -> None:
+        """Other commands count on the running instance to ring timers."""
+        with contextlib.closing(Database(self._settings.database_path)) as database:
+            while True:
+                for text in await in_thread(Schedule(database).claim_due, local_now()):
+                    self._events.emit(events.Alert(text))
+                await asyncio.sleep(_ALERT_POLL_SECONDS)
+
+    async def _obey(self, command: str) -> str:
+        if command == "toggle":
+            self._listener.set_open(not self._listener.is_open)
+            return "Listening." if self._listener.is_open else "Muted."
+        if command != "dictate":
+            raise AssistantError("Dictation is on already. 'assistant dictate' ends it.")
+        self._heard.put_nowait(None)
+        return "Dictation is off."

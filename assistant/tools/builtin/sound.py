@@ -1,0 +1,80 @@
+"""The volume, and whatever is playing."""
+
+from assistant.desktop import media as desktop_media
+from assistant.desktop.media import Action, Player
+from assistant.desktop.programs import desktop_kind
+from assistant.desktop.volume import read_volume, set_level, set_muted
+from assistant.errors import AssistantError
+from assistant.tools.builtin.arguments import choices
+from assistant.tools.context import Context
+from assistant.tools.definition import NothingFound, Result, tool
+
+_DONE = {
+    "play": ("Playing in {}.", "{}正在播放。"),
+    "pause": ("Paused {}.", "已暂停{}。"),
+    "stop": ("Stopped {}.", "已停止{}。"),
+    "next": ("Next track in {}.", "{}已切到下一首。"),
+    "previous": ("Previous track in {}.", "{}已切到上一首。"),
+}
+# The players that the last action went to, so that "play" resumes what "pause" paused.
+_last_addresses: set[str] = set()
+
+
+@tool(effect="undoable")
+def volume(context: Context, level: int | None = None, change: int | None = None, mute: bool | None = None) -> Result:
+    """Set the volume to `level` percent, move it by `change`, or mute it. With no argument, tell it."""
+    if level is not None and not 0 <= level <= 100:
+        raise AssistantError(context.say("The volume goes from 0 to 100. Name a level there.", "音量须在0到100之间。"))
+    if level is None and change:
+        before, _ = read_volume()
+        level = max(0, min(before + change, max(before, 100)))
+    if level is not None:
+        set_level(level)
+        # Whoever turns it up wants to hear it.
+        if mute is None and level and (change or 0) >= 0:
+            mute = False
+    if mute is not None:
+        set_muted(mute)
+    percent, muted = read_volume()
+    if muted:
+        return Result(context.say(f"The sound is muted (volume {percent}%).", f"已静音（音量{percent}%）。"))
+    return Result(context.say(f"The volume is {percent}%.", f"音量现在是{percent}%。"))
+
+
+@tool(effect="undoable")
+def media(context: Context, action: Action) -> Result:
+    """Control the music or video player that is open."""
+    if desktop_kind() == "windows":
+        desktop_media.press_media_key(action)
+        return Result(context.say(f"Pressed the {action} key.", "已按下媒体键。"))
+    players = _meant(context, action)
+    for player in players:
+        if action in player.refuses:
+            raise AssistantError(
+                context.say(f"{player.name} offers no '{action}' just now.", f"{player.name}现在不能这样操作。")
+            )
+        desktop_media.control(player, action)
+    _last_addresses.clear()
+    _last_addresses.update(player.address for player in players)
+    return Result(context.say(*_DONE[action]).format(choices(context, [player.name for player in players])))
+
+
+def _meant(context: Context, action: Action) -> list[Player]:
+    players = desktop_media.players()
+    if not players:
+        raise NothingFound(context.say("No media player is open. Open one first.", "没有打开的播放器，请先打开一个。"))
+    playing = [player for player in players if player.state == "playing"]
+    if action in ("pause", "stop"):
+        if not playing:
+            raise NothingFound(context.say("Nothing is playing.", "现在没有在播放。"))
+        return playing
+    last = [player for player in players if player.address in _last_addresses]
+    meant = playing or last or [player for player in players if player.state == "paused"] or players
+    if len(meant) > 1:
+        names = choices(context, [player.name for player in meant], "or")
+        raise AssistantError(
+            context.say(
+                f"That could be {names}. Use the player's own button.", f"有好几个播放器：{names}。请在播放器里操作。"
+            )
+        )
+    return meant

@@ -50,11 +50,11 @@ _ENGLISH_CLOSED = re.compile(
             r"\b(?:what|what's|who|which|where)\b.*\b(?:it|this|that|you|they|set|made|come|\w{2,}ing|\w{3,}ed)"
             r" (?:for|to|of|with|about|from|at)",
             r"\b(?:what|what's|which|how)\b.*\b(?:it|this|that|i|you|we|they|is) (?:called|named|saying)",
-            r"\b(?:what|who|where|when|how|which)(?: \w+)+ (?:it|this|that|you|we|they|there) (?:is|are)",
-            r"\b(?:tell me|know|remember|find out) (?:what|who|where|when|how|which)(?: \w+)+ (?:is|are)",
-            r"\b(?:who|where|how \w+) am i",
+            r"\b(?:what|who|where|when|how|which)(?: \S+)+ (?:it|this|that|you|we|they|there) (?:is|are)",
+            r"\b(?:tell me|know|remember|find out) (?:what|who|where|when|how|which)(?: \S+)+ (?:is|are)",
+            r"\b(?:who|where|how \w+) am i|\b(?:what|which) (?:day|date|list)\b.* on",
             # A particle: "turn it on", "is the oven on", "carry on".
-            r"\b(?:turn|switch|leave|keep)(?: \w+){1,4} on|^(?:is|are)(?: \w+){1,3} on|\b(?:lights?|sound|music) on",
+            r"\b(?:turn|switch|leave|keep)(?: \S+){1,4} on|^(?:is|are)(?: \S+){1,3} on|\b(?:lights?|sound|audio|music) on",
             r"\b(?:go|going|hold|hang|carry|come|move|back|what's|what is) on|\b(?:log|sign|zoom|check|come) in",
             r"\b(?:that's|that is|this is) a|\b(?:vitamin|plan|option|letter) a|^forget that",
         )
@@ -75,7 +75,9 @@ _CHINESE_OPEN = re.compile(
     )
     + ")$"
 )
-_CHINESE_CLOSED = re.compile(r"(?:[要放听欢除掉消过停住][这那]一?个|[下上哪后前]一个|换一?个|\w{2,}告诉我)$")
+_CHINESE_CLOSED = re.compile(
+    r"(?:[要放听欢除掉消过停住][这那]一?个|[下上哪后前]一个|换一?个|\w{2,}(?:告诉|[发念读]给)我)$"
+)
 
 
 def spoken_length(text: str) -> int:

@@ -1,0 +1,198 @@
+"""The pipeline's timing, on frames whose samples spell their words, so that every moment is under control."""
+
+import asyncio
+import itertools
+import threading
+import time
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
+from support.audience import RecordingAudience
+
+from assistant.listening.controls import Controls
+from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
+from assistant.listening.own_voice import OwnVoice
+from assistant.listening.pipeline import Pipeline
+from assistant.speech.engine import Heard
+
+WORD_FRAMES = 8
+
+
+class Speller:
+    """Each word is a run of samples of its own value."""
+
+    name = "speller"
+
+    def __init__(self, words, delay_seconds=0.0):
+        self.words = words
+        self.delay_seconds = delay_seconds
+        self.longest_seconds = 0
+
+    def decode(self, samples, *, preview=False, canceled=None):
+        time.sleep(self.delay_seconds)
+        self.longest_seconds = max(self.longest_seconds, len(samples) / 16_000)
+        values = [int(value) for value, _ in itertools.groupby(samples[::512]) if value]
+        return Heard(" ".join(self.words[value - 1] for value in values), "en")
+
+    def stream(self):
+        return None
+
+
+class Room(RecordingAudience):
+    def __init__(self, settings, *, fast=False, delay_seconds=0.0):
+        super().__init__()
+        self.seconds = 0.0
+        self.fired_at = []
+        self.speller = Speller([], delay_seconds)
+        self.controls = Controls(settings, self.events.append)
+        self.voice = OwnVoice(lambda: self.seconds)
+        self.pipeline = Pipeline(self.controls, self.speller, self.voice, self.events.append, self, fast)
+
+    def hear(self, utterance):
+        super().hear(utterance)
+        self.fired_at.append(self.seconds)
+
+    async def play(self, *parts):
+        """Text is spoken, and a number is seconds of silence."""
+        for part in parts:
+            if isinstance(part, str):
+                for word in part.split():
+                    self.speller.words.append(word)
+                    await self._frames(WORD_FRAMES - 1, len(self.speller.words), speech=True)
+                    await self._frames(1, 0, speech=True)
+            else:
+                await self._frames(frames_in(part), 0, speech=False)
+        return self
+
+    async def until_called(self, name):
+        while name not in self.calls:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
+    async def _frames(self, count, value, speech):
+        for _ in range(count):
+            self.seconds += FRAME_SECONDS
+            await self.pipeline.take(Frame(np.full(512, value, np.float32), self.seconds, speech))
+            await asyncio.sleep(0)
+
+
+async def test_text_is_ready_inside_the_pause_and_sent_only_after_it(settings):
+    room = await Room(settings).play("what time is it", 0.3)
+    await room.until_called("anticipate")
+    await room.play(0.7)
+    assert room.calls == ["anticipate"]
+    await room.play(0.1)
+    assert room.calls == ["anticipate", "hear"]
+    assert 1.0 < room.fired_at[0] - room.heard[0].ended_seconds < 1.04
+    assert room.of_type("countdown")[-1].total_seconds == 0
+
+
+async def test_speech_inside_the_pause_retracts_and_continues(settings):
+    room = await Room(settings).play("add milk", 0.9)
+    await room.until_called("anticipate")
+    await room.play("and eggs", 1.1)
+    assert room.calls == ["anticipate", "retract", "anticipate", "hear"]
+    assert room.texts == ["add milk and eggs"]
+
+
+async def test_an_unfinished_sentence_waits_longer_but_not_for_ever(settings):
+    room = await Room(settings).play("remind me to", 2.4, "call home", 1.1, "set a timer for", 2.6, "what time", 1.1)
+    assert room.texts == ["remind me to call home", "set a timer for", "what time"]
+
+
+async def test_the_minimum_length_and_its_waivers(settings):
+    room = await Room(settings).play("no", 1.1, "um", 1.1, "停", 1.1)
+    assert (room.texts, room.reasons_held) == (["停"], ["too short", "no words"])
+    room.awaits_reply = True
+    await room.play("no", 1.1, "um", 1.1)
+    assert room.texts == ["停", "no"]
+
+
+async def test_dictation_takes_any_words_after_the_usual_pause(settings):
+    room = Room(settings)
+    room.controls.dictating = True
+    await room.play("I", 1.1, "went to", 1.1, "stop", 1.1)
+    assert room.texts == ["I", "went to", "stop"]
+    assert "stop" not in room.calls
+
+
+async def test_stop_does_not_wait_for_the_fuse(settings):
+    room = await Room(settings).play("stop", 0.25)
+    await room.until_called("stop")
+    assert not room.heard
+
+
+@pytest.mark.parametrize("pauses", [True, False])
+async def test_long_speech_loses_nothing(settings, pauses):
+    phrases = [" ".join(f"w{phrase}x{word}" for word in range(10)) for phrase in range(35)]
+    room = await Room(settings).play(*(part for phrase in phrases for part in (phrase, 0.4 * pauses)), 1.1)
+    assert room.texts == [" ".join(phrases)]
+    assert room.speller.longest_seconds < 28
+
+
+@hypothesis_settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.sampled_from(["hi", "add milk", "remind me to", "um"]), st.floats(0, 3)), max_size=6))
+def test_pacing_and_load_change_no_decision(settings, script):
+    async def outcome(**options):
+        room = await Room(settings, **options).play(*itertools.chain(*script), 3)
+        return room.heard, room.fired_at, room.of_type("held")
+
+    assert asyncio.run(outcome()) == asyncio.run(outcome(fast=True)) == asyncio.run(outcome(delay_seconds=0.02))
+
+
+async def test_a_preview_that_hangs_neither_delays_nor_replaces_the_text(settings):
+    room, started, release = Room(settings), threading.Event(), threading.Event()
+
+    class Stuck:
+        def decode(self, samples, **_):
+            started.set()
+            release.wait()
+            return Heard("a stale guess", "en")
+
+    room.pipeline.previewer = Stuck()
+    await room.play("set a timer for five minutes", 1.1)
+    assert started.wait()
+    release.set()
+    await room.play(1)
+    assert room.texts == [event.text for event in room.of_type("partial")] == ["set a timer for five minutes"]
+
+
+async def test_the_key_ends_an_utterance_at_once_and_a_break_drops_it(settings):
+    room = await Room(settings).play("what time is it")
+    await room.pipeline.finish()
+    await room.play("delete the")
+    room.pipeline.drop("muted")
+    await room.play(3)
+    assert (room.texts, room.reasons_held) == (["what time is it"], ["muted"])
+
+
+async def test_the_assistants_voice_is_held_and_the_reply_after_it_is_heard(settings):
+    room = Room(settings)
+    with room.voice.speaking("Stop the timer for how long?"):
+        await room.play("stop the timer", 0.5, "for how")
+    await room.play("long", 0.5, "five minutes", 1.1)
+    assert room.texts == ["five minutes"]
+    assert room.reasons_held == ["heard while the assistant spoke"]
+    assert "stop" not in room.calls
+
+
+async def test_stop_is_heard_through_the_assistants_voice(settings):
+    room = Room(settings)
+    with room.voice.speaking("It is dry today and wet tomorrow"):
+        await room.play("it is stop dry today")
+        await room.until_called("stop")
+    await room.play(2)
+    assert not room.heard
+
+
+async def test_the_assistant_speaking_up_spoils_a_sentence_but_not_a_pause(settings):
+    room = await Room(settings).play("add milk", 0.5)
+    with room.voice.speaking("Your tea is ready"):
+        await room.play("your tea is ready")
+    await room.play(1, "remove everything")
+    with room.voice.speaking("Your tea is ready"):
+        await room.play("except the eggs")
+    await room.play(3)
+    assert room.texts == ["add milk"]

@@ -9,17 +9,20 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
-    from assistant.errors import AssistantError
+    from assistant.errors import AssistantError, TemporaryError
     from assistant.speech.transcription import transcribe
     from assistant.tools.context import Context
-    from assistant.tools.definition import Result, tool
+    from assistant.tools.definition import NeedsAnswer, NothingFound, Result, tool
 
-__all__ = ["AssistantError", "Context", "Result", "tool", "transcribe"]
+__all__ = ["AssistantError", "Context", "NeedsAnswer", "NothingFound", "Result", "TemporaryError", "tool", "transcribe"]
 
 _MODULES = {
     "AssistantError": "errors",
     "Context": "tools.context",
+    "NeedsAnswer": "tools.definition",
+    "NothingFound": "tools.definition",
     "Result": "tools.definition",
+    "TemporaryError": "errors",
     "tool": "tools.definition",
     "transcribe": "speech.transcription",
 }

@@ -128,7 +128,7 @@ class Plan(RunEvent):
 
 @dataclass(frozen=True)
 class ToolCall(RunEvent):
-    """A step starts, or starts again under the same id after a resume. `parent` is the skill's step, if any."""
+    """`parent` is the id of the skill's step that made this call, if any."""
 
     type = "tool_call"
     id: str
@@ -145,6 +145,15 @@ class Approval(RunEvent):
     args: dict[str, Any]
     reason: str = ""
     key_only: bool = False
+
+
+@dataclass(frozen=True)
+class Resumed(RunEvent):
+    """A step that was announced earlier goes on, after an approval or a crash."""
+
+    type = "resumed"
+    id: str
+    tool: str
 
 
 @dataclass(frozen=True)

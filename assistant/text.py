@@ -1,5 +1,6 @@
 """Facts about text that several layers need."""
 
+import json
 import re
 from typing import Literal
 
@@ -42,6 +43,13 @@ def short_reply(text: str) -> str | None:
         if re.fullmatch(rf"(?:{_POLITE} )*(?:{phrase})(?: (?:{phrase}|{_POLITE}))*", " ".join(said)):
             return meaning
     return None
+
+
+def count_tokens(value: object) -> int:
+    """A chat model's tokens in a text or JSON value, erring high: one a digit or CJK character, one for three others."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    dense = len(re.findall(rf"[{CJK}\d]", text))
+    return dense + (len(text) - dense) // 3 + 1
 
 
 def printable(text: str) -> str:

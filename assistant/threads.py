@@ -2,8 +2,10 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -30,3 +32,18 @@ async def in_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs)
 
     threading.Thread(target=work, daemon=True).start()
     return await asyncio.wrap_future(outcome)
+
+
+def progress_on_loop(report: Progress, interval_seconds: float = 0.1) -> Progress:
+    """Carries progress from any thread to the running loop, thinned out to what a screen can show."""
+    loop = asyncio.get_running_loop()
+    last_label, last_time = "", 0.0
+
+    def forward(label: str, done: float, total: float) -> None:
+        nonlocal last_label, last_time
+        if label != last_label or done >= total > 0 or time.monotonic() - last_time >= interval_seconds:
+            last_label, last_time = label, time.monotonic()
+            with suppress(RuntimeError):  # The loop has closed, and the thread ends with the process.
+                loop.call_soon_threadsafe(report, label, done, total)
+
+    return forward

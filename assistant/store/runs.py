@@ -32,6 +32,8 @@ class Step:
     id: str = field(default_factory=new_id)
     trace_id: str = ""
     parent: str = ""
+    # The chat model's own id for the call.
+    call_id: str = ""
     round: int = 0
     status: StepStatus | Unsettled = "planned"
     approved: bool = False
@@ -105,6 +107,11 @@ class Runs:
             terms.append(conversation)
         return self._select(" AND ".join(conditions) or "1", terms, limit)
 
+    def existing(self, trace_ids: Iterable[str]) -> set[str]:
+        with self._database.read() as connection:
+            query = "SELECT trace_id FROM runs WHERE trace_id IN (SELECT value FROM json_each(?))"
+            return {row[0] for row in connection.execute(query, [json.dumps(list(trace_ids))])}
+
     def unfinished(self) -> list[Run]:
         return self._select("outcome = 'running'", [], limit=-1)
 
@@ -121,10 +128,6 @@ class Runs:
                 return False
             self.save_steps(step)
             return True
-
-    def remove(self, trace_id: str) -> None:
-        with self._database.write(durable=False) as connection:
-            connection.execute("DELETE FROM runs WHERE trace_id = ?", [trace_id])
 
     def expire(self, before: float) -> None:
         with self._database.write(durable=False) as connection:

@@ -35,6 +35,18 @@ class NothingFound(AssistantError):
     """There is nothing to act on or to tell. Speech that was only overheard is then ignored."""
 
 
+class NeedsAnswer(AssistantError):
+    """Asks the user. The tool then runs again from its start, with the reply as it was given in `argument`.
+
+    `known` replaces other arguments for that next go, so that a second question need not lose the first answer.
+    """
+
+    def __init__(self, question: str, argument: str, /, **known: Any) -> None:
+        super().__init__(question)
+        self.known = known
+        self.argument = argument
+
+
 @dataclass
 class Tool:
     function: Function

@@ -29,6 +29,11 @@ class Registry:
             if isinstance(value, Tool) and value.function.__module__ == module.__name__:
                 self.add(value, origin)
 
+    def warm(self) -> None:
+        """Builds each tool's validator now, so that its first call does not wait for it."""
+        for each in self:
+            _ = each.schema
+
     def get(self, name: str) -> Tool | None:
         return self._tools.get(name)
 

@@ -1,0 +1,81 @@
+"""The parts of the agent, put together once."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from assistant.agent.approvals import Approvals
+from assistant.agent.chat.decider import ChatDecider
+from assistant.agent.chat.model import Model, Request
+from assistant.agent.conversation import Conversation
+from assistant.agent.executor import Executor
+from assistant.agent.loop import run_loop
+from assistant.agent.offline import Offline
+from assistant.agent.permissions import CHAT_TOOL, Permissions
+from assistant.agent.recorder import Recorder
+from assistant.agent.redaction import Redactor
+from assistant.agent.runner import Runner
+from assistant.agent.turn import Ending, Turn
+from assistant.commands.parser import Parser
+from assistant.errors import AssistantError, TemporaryError
+from assistant.events import Emit
+from assistant.store.runs import Run, Runs
+from assistant.text import count_tokens
+from assistant.threads import Progress
+from assistant.tools.context import Context
+from assistant.tools.definition import Tool
+from assistant.tools.registry import BUILT_IN
+
+_COMPLETION_SECONDS = 600
+
+
+@dataclass
+class Agent:
+    context: Context
+    emit: Emit
+    parser: Parser
+    progress: Progress
+    # Returns once the tools that connect slowly, those of MCP servers, are there or are not worth waiting for.
+    slow_tools: Callable[[], Awaitable[None]]
+
+    def __post_init__(self) -> None:
+        runs = Runs(self.context.database)
+        self.redactor = Redactor(self.context.settings)
+        self.recorder = Recorder(runs, self.redactor)
+        self.conversation = Conversation(runs)
+        self.approvals = Approvals(self.recorder)
+        self.model = Model(self.context.settings, self.emit, self.redactor, self.progress)
+        self.offline = Offline(self.context, self.parser)
+        self.executor = Executor(self.context, Permissions(self.context, self.parser))
+        self.runner = Runner(self.executor, self.redactor)
+        chat = Tool(self._complete, CHAT_TOOL, effect="read", internal=True, timeout_seconds=_COMPLETION_SECONDS)
+        self.context.registry.add(chat, BUILT_IN)
+
+    def new_turn(self, run: Run) -> Turn:
+        return Turn(run, self.emit, self.recorder)
+
+    async def load_history(self, turn: Turn) -> None:
+        turn.history = await self.recorder.queue(self.conversation.join, turn.run)
+
+    async def loop(self, turn: Turn) -> Ending:
+        chat = turn.run.decider == "chat"
+        if chat or not all(self.context.registry.get(step.tool) for step in turn.run.steps):
+            await self.slow_tools()
+        decider = ChatDecider(self.context, self.model, self.redactor) if chat else self.offline
+        return await run_loop(turn, decider, self.executor, self.context.settings.max_steps)
+
+    async def close(self) -> None:
+        self.runner.cancel()
+        await self.runner.idle()
+        await self.model.close()
+        self.recorder.close()
+
+    async def _complete(self, prompt: str) -> str:
+        """The chat model's reply to a skill's prompt."""
+        messages = [{"role": "user", "content": self.redactor.text(prompt)}]
+        # Some servers drop what does not fit without saying so.
+        if count_tokens(prompt) > self.context.settings.context_tokens:
+            raise AssistantError("That is too long for the chat model. Shorten it, or raise context_tokens.")
+        reply, _ = await self.model.ask(Request(lambda _: (messages, [])))
+        if not reply.text.strip():
+            raise TemporaryError("The chat model's reply is empty. Try again, or give it more context.")
+        return reply.text.strip()

@@ -1,0 +1,160 @@
+"""Which chat model to use. Nothing leaves this machine unless the user named the endpoint."""
+
+import asyncio
+import ipaddress
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from assistant.agent.chat import embedded
+from assistant.config import Settings
+from assistant.errors import AssistantError
+from assistant.threads import Progress, in_thread, no_progress
+
+OLLAMA, LLAMA_CPP, LM_STUDIO = "http://127.0.0.1:11434/v1", "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"
+
+_PROBE_TIMEOUT_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    model: str
+    remote: bool
+    key: str = field(default="", repr=False)
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).netloc.rpartition("@")[2]
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def configured_endpoint(settings: Settings) -> Endpoint | None:
+    """The endpoint as the user named it, with no request made."""
+    if settings.llm_url.lower() in ("", "off", "local"):
+        return None
+    return _named(settings.llm_url, settings.llm_model, settings.llm_key)
+
+
+async def find_endpoints(settings: Settings, progress: Progress = no_progress) -> list[Endpoint]:
+    """The first choice, then the fallback. A model stays unnamed if its endpoint could not be asked."""
+    choice = settings.llm_url.lower()
+    if choice == "off":
+        return []
+    first = None
+    if named := configured_endpoint(settings):
+        first = await _completed(named)
+    elif not choice:
+        first = await _discover(settings.llm_model)
+    if not first and (choice == "local" or embedded.is_ready(settings)):
+        url, model, key = await in_thread(embedded.start, settings.llm_model, settings.context_tokens, progress)
+        first = Endpoint(url, model, False, key)
+    found = [first] if first else []
+    if settings.llm_fallback_url:
+        fallback = _named(settings.llm_fallback_url, settings.llm_fallback_model, settings.llm_fallback_key)
+        found.append(await _completed(fallback))
+    return found
+
+
+def _named(url: str, model: str, key: str) -> Endpoint:
+    address = url.strip().rstrip("/").removesuffix("/chat/completions")
+    try:
+        if "://" not in address:
+            address = f"{'http' if is_loopback(f'//{address}') else 'https'}://{address}"
+        parts = urlsplit(address)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError(address)
+    except ValueError:
+        raise AssistantError(f"The chat endpoint '{url}' is no URL. Set it to one such as {OLLAMA}.") from None
+    remote = not is_loopback(address) or _is_cloud_name(model)
+    return Endpoint(address if parts.path else f"{address}/v1", model, remote, key)
+
+
+async def _completed(endpoint: Endpoint) -> Endpoint:
+    """Fills in the model, and learns whether a loopback Ollama forwards it."""
+    forwarded = set() if endpoint.remote else await _forwarded_models(endpoint)
+    if endpoint.model:
+        return replace(
+            endpoint, remote=endpoint.remote or bool({endpoint.model, f"{endpoint.model}:latest"} & forwarded)
+        )
+    names = [each["id"] for each in await _listed(endpoint, "/models", "data", "id")]
+    if usable := _usable(names, forwarded):
+        return replace(endpoint, model=usable[0])
+    if names:
+        raise AssistantError(f"{endpoint.host} has no chat model of its own. Name one in ASSISTANT_LLM_MODEL.")
+    return endpoint
+
+
+async def _discover(wanted: str) -> Endpoint | None:
+    found = await asyncio.gather(*(_local_models(url) for url in (OLLAMA, LLAMA_CPP, LM_STUDIO)))
+    endpoints = [endpoint for each in found for endpoint in each]
+    return next((each for each in endpoints if not wanted or each.model in (wanted, f"{wanted}:latest")), None)
+
+
+async def _local_models(url: str) -> list[Endpoint]:
+    """Those that can call tools come first."""
+    server = Endpoint(url, "", False)
+    try:
+        _, connection = await asyncio.open_connection(urlsplit(url).hostname, urlsplit(url).port)
+        connection.close()
+    except OSError:
+        return []
+    listed = await _listed(server, "/models", "data", "id")
+    if url == LLAMA_CPP:
+        # Much else uses that port, gateways to cloud models among it.
+        listed = [each for each in listed if each.get("owned_by") == "llamacpp"]
+    names = _usable([each["id"] for each in listed], await _forwarded_models(server))
+    if url == OLLAMA:
+        details = await asyncio.gather(*(_ask(server, "/api/show", {"model": name}) for name in names))
+        abilities = {name: each.get("capabilities", ["completion"]) for name, each in zip(names, details, strict=True)}
+        names = sorted(
+            (name for name in names if "completion" in abilities[name]), key=lambda name: "tools" not in abilities[name]
+        )
+    return [replace(server, model=name) for name in names]
+
+
+def _usable(names: list[str], forwarded: set[str]) -> list[str]:
+    return [
+        name for name in names if name not in forwarded and not _is_cloud_name(name) and "embed" not in name.lower()
+    ]
+
+
+def _is_cloud_name(model: str) -> bool:
+    return model.lower().endswith((":cloud", "-cloud"))
+
+
+async def _forwarded_models(endpoint: Endpoint) -> set[str]:
+    tags = await _listed(endpoint, "/api/tags", "models", "name")
+    return {each["name"] for each in tags if each.get("remote_host") or each.get("remote_model")}
+
+
+async def _listed(endpoint: Endpoint, path: str, key: str, name: str) -> list[dict[str, Any]]:
+    entries = (await _ask(endpoint, path)).get(key)
+    return [each for each in entries if isinstance(each, dict) and name in each] if isinstance(entries, list) else []
+
+
+async def _ask(endpoint: Endpoint, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
+    """Empty unless the server answers with a JSON object. Ollama's own paths lie beside /v1."""
+    import httpx2
+
+    url = (endpoint.url.removesuffix("/v1") if path.startswith("/api/") else endpoint.url) + path
+    headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    with suppress(httpx2.HTTPError, ValueError):
+        async with httpx2.AsyncClient(**transport_options(url), timeout=_PROBE_TIMEOUT_SECONDS) as client:
+            answer = (await client.request("POST" if body else "GET", url, json=body, headers=headers)).json()
+        if isinstance(answer, dict):
+            return answer
+    return {}
+
+
+def transport_options(url: str) -> dict[str, Any]:
+    """A proxy must never carry loopback traffic off the machine. Plain HTTP has no use for certificates, which load slowly."""
+    return {"trust_env": not is_loopback(url), "verify": url.startswith("https"), "follow_redirects": False}

@@ -1,0 +1,117 @@
+"""Puts a streamed reply together, whatever the server's quirks."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from assistant.errors import TemporaryError
+
+MAX_REPLY_CHARACTERS = 200_000
+MAX_CHUNKS = 50_000
+
+_REASONING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+# Some chat templates open the block themselves, so the reply only closes it.
+_OPENED_BY_TEMPLATE = re.compile(r"\A.*</think>", re.DOTALL)
+_CALL_AS_TEXT = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
+
+
+@dataclass
+class RawCall:
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+    index: int | None = None
+
+
+@dataclass
+class Reply:
+    content: str = ""
+    streamed_calls: list[RawCall] = field(default_factory=list)
+    finish_reason: str = ""
+    usage: dict[str, Any] = field(default_factory=dict)
+    _chunks: int = 0
+
+    @property
+    def text(self) -> str:
+        """What the user may see."""
+        return _CALL_AS_TEXT.sub("", self._without_reasoning()).lstrip()
+
+    @property
+    def calls(self) -> list[RawCall]:
+        """A server that fails to parse its model's calls leaves them in the text."""
+        written = [parse_arguments(each) or {} for each in _CALL_AS_TEXT.findall(self._without_reasoning())]
+        return self.streamed_calls or [
+            RawCall(name=str(each["name"]), arguments=_as_text(each.get("arguments")))
+            for each in written
+            if "name" in each
+        ]
+
+    def add(self, chunk: dict[str, Any]) -> None:
+        self.usage = chunk.get("usage") or self.usage
+        for choice in (chunk.get("choices") or [])[:1]:
+            delta = choice.get("delta") or {}
+            self._chunks += 1
+            if self._chunks > MAX_CHUNKS or len(self.content) > MAX_REPLY_CHARACTERS:
+                raise TemporaryError("its reply does not end")
+            self.content += delta.get("content") or ""
+            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            for fragment in delta.get("tool_calls") or []:
+                if self.content.rfind("<think>") <= self.content.rfind("</think>"):
+                    self._add_fragment(fragment)
+
+    def _add_fragment(self, fragment: dict[str, Any]) -> None:
+        function = fragment.get("function") or {}
+        part = RawCall(
+            fragment.get("id") or "",
+            function.get("name") or "",
+            _as_text(function.get("arguments")),
+            fragment.get("index"),
+        )
+        call = next((each for each in reversed(self.streamed_calls) if part.index in (None, each.index)), None)
+        if call is None or _starts_another(call, part):
+            self.streamed_calls.append(part)
+        else:
+            call.id, call.name = call.id or part.id, call.name or part.name
+            call.arguments += part.arguments
+
+    def _without_reasoning(self) -> str:
+        visible = _REASONING.sub("", self.content)
+        return _OPENED_BY_TEMPLATE.sub("", visible) if "</think>" in visible else visible
+
+
+def parse_arguments(text: str) -> dict[str, Any] | None:
+    """None if no object can be made of the text, even by repairing it."""
+    try:
+        value = json.loads(text.strip() or "null")
+    except (ValueError, RecursionError):
+        from json_repair import repair_json
+
+        try:
+            value = repair_json(text, return_objects=True) or False
+        except (ValueError, RecursionError):
+            return None
+    if isinstance(value, str):
+        return parse_arguments(value) if value != text else None
+    return {} if value is None else value if isinstance(value, dict) else None
+
+
+def _starts_another(call: RawCall, part: RawCall) -> bool:
+    """Servers leave out `index`, give every call index 0, leave out `id`, or repeat the name in each fragment."""
+    if part.id and call.id and part.id != call.id:
+        return bool(part.name)
+    if not (part.name and call.name):
+        return False
+    return part.name != call.name or (_is_whole(call.arguments) and bool(part.arguments.strip()))
+
+
+def _is_whole(arguments: str) -> bool:
+    try:
+        json.loads(arguments)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _as_text(arguments: Any) -> str:
+    return "" if arguments is None else arguments if isinstance(arguments, str) else json.dumps(arguments)

@@ -1,0 +1,119 @@
+"""Continues stored runs: after an approval, a crash, or a retry. Finished steps are never repeated."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+from assistant.agent.agent import Agent
+from assistant.agent.executor import announce_result, approval_event
+from assistant.agent.resuming import announce_resumed, redo, steps_to_redo, was_interrupted
+from assistant.agent.turn import UNSETTLED, Ending, Turn
+from assistant.errors import AssistantError
+from assistant.events import Finished, Instruction, Notice, Source, ToolCall
+from assistant.store.runs import Run, Step
+
+
+class Continuation:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+
+    async def approve(self, step_id: str, approved: bool, source: Source) -> None:
+        """Gives the verdict on one waiting step, and lets its run go on."""
+        agent = self._agent
+        step = next((each for each in await agent.approvals.pending() if each.id == step_id), None)
+        if not step:
+            raise AssistantError(f"Step '{step_id}' is not waiting for approval. It was answered, or it expired.")
+        if approved and source == "voice" and approval_event(step, agent.context.registry).key_only:
+            raise AssistantError(f"{step.tool} cannot be approved by voice. Approve it from the keyboard.")
+        self._go_on(await self._with_verdict(step, approved, "The user denied it.", "用户拒绝了。"))
+
+    async def withdraw(self, trace_id: str) -> None:
+        """Cancels a run that rests while it waits for approval."""
+        if step := next((each for each in await self._agent.approvals.pending() if each.trace_id == trace_id), None):
+            await self._give_up(step, "The user canceled it.", "用户取消了。")
+
+    async def expire_approvals(self) -> None:
+        """No answer is a denial."""
+        for step in await self._agent.approvals.expired():
+            with suppress(AssistantError):  # Another process was first.
+                await self._give_up(step, "Nobody approved it in time.", "没有及时得到批准。")
+
+    async def retry(self, trace_id: str, step_id: str | None, args: dict[str, Any] | None) -> None:
+        agent = self._agent
+        turn = await self._load(trace_id)
+        run = turn.run
+        interrupted = was_interrupted(run)
+        if agent.runner.active(run.trace_id) or (run.outcome == "running" and not interrupted):
+            raise AssistantError("That run is still going. Cancel it, or wait for it to end.")
+        steps = [] if interrupted and not step_id else steps_to_redo(turn, step_id)
+        if args is not None and [step.id for step in steps] != [step_id]:
+            raise AssistantError("A skill chose that step's arguments. Edit the skill's own step instead.")
+        if not (steps or interrupted or (run.decider == "chat" and run.outcome in ("failed", "partial", "canceled"))):
+            raise AssistantError("That run has no step that can safely be tried again. Name the step.")
+        run.addressed = True
+        agent.emit(Instruction(run.text, run.source, trace_id=run.trace_id))
+        self._go_on(turn, steps, args)
+
+    async def show_unfinished(self) -> None:
+        """At start-up: the approvals that still wait, and the runs that a crash cut off."""
+        agent = self._agent
+        for trace_id in dict.fromkeys(step.trace_id for step in await agent.approvals.pending()):
+            run = (await self._load(trace_id)).run
+            if agent.runner.active(trace_id):
+                continue
+            agent.emit(Instruction(run.text, run.source, trace_id=trace_id))
+            for step in run.steps:
+                if step.status in UNSETTLED:
+                    agent.emit(ToolCall(step.id, step.tool, step.args, step.parent, trace_id=trace_id))
+                if step.status == "waiting":
+                    agent.emit(approval_event(step, agent.context.registry))
+            agent.emit(Finished("approval", trace_id=trace_id))
+        for run in (await agent.recorder.queue(agent.recorder.runs.unfinished))[:1]:
+            if was_interrupted(run):
+                agent.emit(
+                    Notice(f"\"{run.text}\" was interrupted. 'assistant trace resume {run.trace_id}' finishes it.")
+                )
+
+    async def _give_up(self, step: Step, why_en: str, why_zh: str) -> None:
+        """Denies the step and ends its run: nobody wants what a decider would do next."""
+
+        async def end(_: Turn) -> Ending:
+            return Ending("canceled")
+
+        self._agent.runner.start(await self._with_verdict(step, False, why_en, why_zh), end)
+
+    async def _with_verdict(self, step: Step, approved: bool, denial_en: str, denial_zh: str) -> Turn:
+        # The other steps of its round finish first, so that only one task ever works on a run.
+        await self._agent.runner.idle(step.trace_id)
+        turn = await self._load(step.trace_id)
+        step = next(each for each in turn.run.steps if each.id == step.id)
+        step.status, step.approved = ("planned" if approved else "denied"), approved
+        step.result = "" if approved else turn.say(denial_en, denial_zh)
+        if not await self._agent.recorder.claim(step):
+            raise AssistantError(f"Step '{step.id}' was already answered.")
+        if not approved:
+            announce_result(turn, step)
+        return turn
+
+    async def _load(self, trace_id: str) -> Turn:
+        recorder = self._agent.recorder
+        run: Run = await recorder.queue(recorder.runs.get, trace_id)
+        turn = self._agent.new_turn(run)
+        await self._agent.load_history(turn)
+        turn.begun = True
+        turn.fire()
+        return turn
+
+    def _go_on(self, turn: Turn, steps: list[Step] | None = None, args: dict[str, Any] | None = None) -> None:
+        async def work(turn: Turn) -> Ending:
+            turn.run.outcome, turn.run.process_id = "running", os.getpid()
+            await turn.recorder.update(turn.run)
+            if steps is not None:
+                turn.first_round = turn.next_round
+            if steps:
+                await redo(turn, self._agent.executor, steps, args)
+            else:
+                announce_resumed(turn)
+            return await self._agent.loop(turn)
+
+        self._agent.runner.start(turn, work)

@@ -1,0 +1,28 @@
+"""Which earlier runs a new one follows on from. They are read anew each time, so what was forgotten is gone."""
+
+from assistant.store.runs import Run, Runs
+
+# After this much quiet a new conversation starts.
+GAP_SECONDS = 10 * 60
+MAX_TURNS = 60
+
+
+class Conversation:
+    def __init__(self, runs: Runs) -> None:
+        self._runs = runs
+        self._chosen = ""
+
+    def choose(self, trace_id: str) -> None:
+        """The next instruction continues that run's conversation, however old. Blocks."""
+        self._chosen = self._runs.get(trace_id).conversation
+
+    def join(self, run: Run) -> list[Run]:
+        """Puts the run in a conversation, and returns the turns before it, oldest first. Blocks."""
+        if not run.conversation:
+            newest = next(iter(self._runs.recent(1)), None)
+            if newest and newest.conversation == self._chosen:
+                self._chosen = ""
+            going_on = newest and run.started_at - newest.started_at - newest.seconds < GAP_SECONDS
+            run.conversation = self._chosen or (newest.conversation if newest and going_on else run.trace_id)
+        turns = self._runs.recent(MAX_TURNS, conversation=run.conversation)
+        return [each for each in reversed(turns) if each.started_at < run.started_at]

@@ -1,0 +1,173 @@
+"""Takes an instruction and finds out what it is: a reply, a built-in command, or work for the chat model."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from assistant.agent.agent import Agent
+from assistant.agent.continuation import Continuation
+from assistant.agent.executor import describe
+from assistant.agent.offline import no_chat_model
+from assistant.agent.turn import NOTHING_FOUND, Ending, Turn
+from assistant.errors import AssistantError
+from assistant.events import Instruction, Source
+from assistant.store.runs import Run, Step
+from assistant.text import language_of, printable, short_reply
+from assistant.threads import in_thread
+from assistant.tools.definition import NothingFound, Result, as_result
+from assistant.tools.registry import BUILT_IN
+
+MAX_INSTRUCTION_CHARACTERS = 8000
+
+
+class Intake:
+    def __init__(self, agent: Agent, continuation: Continuation, silence: Callable[[], bool]) -> None:
+        self._agent = agent
+        self._continuation = continuation
+        self._silence = silence
+        # Held while an instruction is understood, and while a quick change runs: "make it ten" needs its timer.
+        self._in_order = asyncio.Lock()
+        self._early: tuple[Turn, asyncio.Task[None]] | None = None
+        self._stopped_early = False
+        self.takes_overheard = agent.context.settings.mode == "open"
+
+    def anticipate(self, text: str, addressed: bool) -> None:
+        """Starts on speech inside its pause. The turn waits for the fuse before it shows or changes anything."""
+        self.retract()
+        turn = self._turn(text, "voice", addressed)
+        self._early = turn, self._agent.runner.start(turn, self._take)
+
+    def retract(self) -> None:
+        if self._early:
+            self._early[1].cancel()
+            self._early = None
+
+    def submit(self, text: str, source: Source, addressed: bool = True, *, heard: str = "") -> str:
+        """`heard` is the text with its wake word."""
+        early = self._early[0] if self._early else None
+        if early and (early.run.text, early.run.source, early.run.addressed) == (text, source, addressed):
+            turn, self._early = early, None
+        else:
+            self.retract()
+            self._agent.runner.start(turn := self._turn(text, source, addressed), self._take)
+        turn.fire()
+        self._agent.emit(Instruction(printable(heard) or turn.run.text, source, trace_id=turn.run.trace_id))
+        return turn.run.trace_id
+
+    def run_tool(self, name: str, args: dict[str, Any]) -> str:
+        async def work(turn: Turn) -> Ending:
+            registry = self._agent.context.registry
+            if name not in registry.origins:
+                await self._agent.slow_tools()
+            if registry[name].internal:
+                raise AssistantError(f"Only skills call {name}. 'assistant tools list' shows what can be run.")
+            await self._agent.load_history(turn)
+            return await self._carry_out(turn, [Step(name, args)])
+
+        turn = self._turn(describe(name, args)[:MAX_INSTRUCTION_CHARACTERS], "keyboard", True)
+        self._agent.runner.start(turn, work)
+        turn.fire()
+        self._agent.emit(Instruction(turn.run.text, "keyboard", trace_id=turn.run.trace_id))
+        return turn.run.trace_id
+
+    def stop(self) -> bool:
+        """Silences the voice and cancels the work in the foreground. True if there was either."""
+        return self._silence() | self._agent.runner.cancel(background=False)
+
+    def stop_early(self) -> None:
+        """A stop word was heard; when its fuse fires, there is nothing left for it to do."""
+        self._stopped_early = self.stop()
+
+    def _turn(self, text: str, source: Source, addressed: bool) -> Turn:
+        text = printable(text[: MAX_INSTRUCTION_CHARACTERS + 1])
+        return self._agent.new_turn(Run(text, source, language_of(text), addressed))
+
+    async def _take(self, turn: Turn) -> Ending:
+        agent, run = self._agent, turn.run
+        if len(run.text) > MAX_INSTRUCTION_CHARACTERS:
+            raise AssistantError(f"An instruction has at most {MAX_INSTRUCTION_CHARACTERS:,} characters. Shorten it.")
+        if not run.text.strip():
+            return Ending("question", "Yes?")
+        if short_reply(run.text) == "stop" and await self._stopped_something(turn):
+            return Ending("done")
+        if not run.addressed and not self.takes_overheard:
+            return Ending("ignored", why_ignored="no wake word")
+        if ending := await self._as_reply(turn):
+            return ending
+        async with self._in_order:
+            await agent.load_history(turn)
+            steps = await in_thread(agent.offline.understand, turn)
+            if not run.addressed and (reason := agent.offline.refusal(steps)):
+                return Ending("ignored", why_ignored=reason)
+            registry = agent.context.registry
+            if {(registry.origins[step.tool], registry[step.tool].effect) for step in steps} == {
+                (BUILT_IN, "undoable")
+            }:
+                return await self._carry_out(turn, steps)
+        if not steps and short_reply(run.text) == "stop":
+            return self._stop_the_rest(turn)
+        # A chat model turns passages into an answer, where the commands can only quote one.
+        if run.addressed and all(step.tool == "docs_search" for step in steps) and await agent.model.endpoints():
+            run.decider = "chat"
+        elif not steps and not (steps := await in_thread(agent.offline.look_up, turn)):
+            return no_chat_model(turn)
+        return await self._carry_out(turn, steps)
+
+    async def _carry_out(self, turn: Turn, steps: list[Step]) -> Ending:
+        if steps:
+            await self._run_early(turn, steps[0])
+            if not turn.run.addressed and [each.data for each in turn.early_results.values()] == [NOTHING_FOUND] * len(
+                steps
+            ):
+                return Ending("ignored", why_ignored="nothing to tell, and not addressed")
+            await turn.fired.wait()
+            await self._agent.executor.plan(turn, steps)
+        ending = await self._agent.loop(turn)
+        if turn.run.decider == "chat" and ending.error and not ending.text:
+            return await self._without_the_model(turn, ending)
+        return ending
+
+    async def _run_early(self, turn: Turn, step: Step) -> None:
+        tool = self._agent.context.registry[step.tool]
+        if tool.early and step.status == "planned" and not (turn.fired.is_set() and turn.run.addressed):
+            context = replace(self._agent.context, language=turn.run.language)
+            # A failure will happen again in the step itself, where it is reported.
+            with suppress(Exception):
+                try:
+                    turn.early_results[step.id] = as_result(await tool.invoke(tool.function, context, step.args))
+                except NothingFound as error:
+                    turn.early_results[step.id] = Result(str(error), NOTHING_FOUND)
+
+    async def _without_the_model(self, turn: Turn, failure: Ending) -> Ending:
+        if not (steps := await in_thread(self._agent.offline.look_up, turn)):
+            return failure
+        turn.run.decider = "commands"
+        ending = await self._carry_out(turn, steps)
+        return Ending("partial", ending.text, ending.sources, failure.error)
+
+    async def _stopped_something(self, turn: Turn) -> bool:
+        await turn.fired.wait()
+        stopped, self._stopped_early = self._stopped_early and turn.run.source == "voice", False
+        return self.stop() or stopped
+
+    def _stop_the_rest(self, turn: Turn) -> Ending:
+        if self._agent.runner.cancel():
+            return Ending("done")
+        return Ending("done", turn.say("Nothing is running.", "没有正在进行的任务。"))
+
+    async def _as_reply(self, turn: Turn) -> Ending | None:
+        """Text that approves or denies a waiting step, or declines a question."""
+        meaning = short_reply(turn.run.text)
+        if not meaning or not turn.run.addressed:
+            return None
+        await self._agent.load_history(turn)
+        if step := await self._agent.approvals.answered_by(turn):
+            await turn.fired.wait()
+            await self._continuation.approve(step.id, meaning == "yes", turn.run.source)
+            return Ending("done")
+        if meaning == "stop" and turn.history and turn.history[-1].outcome == "question":
+            await turn.begin()
+            return Ending("done", turn.say("All right, never mind.", "好的，算了。"))
+        return None

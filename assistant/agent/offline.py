@@ -1,0 +1,74 @@
+"""The decider that needs no chat model."""
+
+from assistant.agent.permissions import may_run_overheard
+from assistant.agent.report import ending_from_steps, failed_steps, outcome_of, sources_of
+from assistant.agent.turn import NOTHING_FOUND, Ending, Turn, asks_for
+from assistant.commands.parser import Call, Parser
+from assistant.store.runs import Step
+from assistant.tools.context import Context
+
+
+class Offline:
+    def __init__(self, context: Context, parser: Parser) -> None:
+        self._context = context
+        self._parser = parser
+
+    def understand(self, turn: Turn) -> list[Step]:
+        """Blocks, and changes nothing."""
+        run, now = turn.run, self._context.now()
+        last = [step for step in turn.history[-1].steps if not step.parent] if turn.history else []
+        asked = [Call(step.tool, step.args) for step in last if step.status == "incomplete"]
+        if run.addressed and asked and (filled := self._parser.fill(asked[0], self._missing(asked[0]), run.text, now)):
+            run.language = turn.history[-1].language
+            calls = [filled, *asked[1:]]
+        else:
+            previous = [Call(step.tool, step.args) for step in last if step.status == "success"]
+            calls = self._parser.parse(run.text, now, previous=previous, overheard=not run.addressed)
+            asking = next(filter(asks_for, last), None)
+            if run.addressed and asking and all(call.tool == asking.tool for call in calls):
+                calls = [Call(asking.tool, asking.args | {asks_for(asking): run.text})]
+        return [Step(call.tool, call.args, status="incomplete" if self._missing(call) else "planned") for call in calls]
+
+    def look_up(self, turn: Turn) -> list[Step]:
+        """A question that no command took may still have its answer in memory or in a document. Blocks."""
+        context, text = self._context, turn.run.text
+        if context.registry.get("recall") and context.memory.relevant(text):
+            return [Step("recall", {"query": text})]
+        if context.registry.get("docs_search") and context.documents.relevant(text, 1):
+            return [Step("docs_search", {"query": text})]
+        return []
+
+    def refusal(self, steps: list[Step]) -> str:
+        """Why overheard speech may not run these steps; empty if it may."""
+        if not steps:
+            return "not a command, and not addressed"
+        allowed = all(may_run_overheard(self._context.registry[step.tool]) for step in steps)
+        return "" if allowed else "this command needs to be addressed"
+
+    async def decide(self, turn: Turn) -> Ending:
+        failed = failed_steps(turn)
+        shown = [step for step in turn.steps if step.status == "success" or step in failed]
+        lines = [step.result for step in shown]
+        if incomplete := next((step for step in turn.steps if step.status == "incomplete"), None):
+            call = Call(incomplete.tool, incomplete.args)
+            question = self._parser.question(call, self._missing(call), turn.run.language)
+            return Ending("question", "\n".join([*lines, question]))
+        if not turn.run.addressed and all(step.data == NOTHING_FOUND for step in shown):
+            return Ending("ignored", why_ignored="nothing to act on, and not addressed")
+        if failed and len(shown) > 1:
+            return ending_from_steps(turn)
+        return Ending(outcome_of(turn), "\n".join(lines), sources_of(turn))
+
+    def _missing(self, call: Call) -> list[str]:
+        return self._context.registry[call.tool].missing(call.args)
+
+
+def no_chat_model(turn: Turn) -> Ending:
+    text = turn.say(
+        "I can't do that without a chat model. Offline I handle timers, reminders, lists, notes, memory, your "
+        'documents, sums, weather and the desktop: ask "what can you do?". To add a model, start Ollama, llama.cpp or '
+        "LM Studio on this machine, or set ASSISTANT_LLM_URL.",
+        "没有对话模型，我做不了这件事。离线时我能处理计时器、提醒、清单、笔记、记忆、文档、计算、天气和桌面操作，"
+        "可以问“你能做什么？”。要添加模型，请在本机启动 Ollama、llama.cpp 或 LM Studio，或设置 ASSISTANT_LLM_URL。",
+    )
+    return Ending("ignored", text, why_ignored="not a built-in command, and there is no chat model")

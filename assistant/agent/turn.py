@@ -1,0 +1,83 @@
+"""What the loop, its deciders and its executor share."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from assistant.agent.recorder import Recorder
+from assistant.events import Emit, Outcome
+from assistant.store.runs import Run, Step
+from assistant.tools.definition import Result
+
+UNSETTLED = ("planned", "incomplete", "waiting", "running")
+# The data of a change that was interrupted, and so may or may not have happened.
+UNKNOWN_OUTCOME = {"outcome": "unknown"}
+# The data of a step that was refused before its function ran.
+NOT_STARTED = {"started": False}
+NOTHING_FOUND = {"nothing_found": True}
+# In the data of a step that asked the user a question: the argument that takes the reply.
+ASKS = "asks_for"
+
+
+def asks_for(step: Step) -> str:
+    return str(step.data.get(ASKS, "")) if step.status == "skipped" and step.data else ""
+
+
+@dataclass
+class Turn:
+    """A run while it is worked on. That may start inside the pause, so nothing shows or changes before `begin`."""
+
+    run: Run
+    emit: Emit
+    recorder: Recorder
+    # The conversation so far, oldest first.
+    history: list[Run] = field(default_factory=list)
+    fired: asyncio.Event = field(default_factory=asyncio.Event)
+    fired_at: float = 0.0
+    begun: bool = False
+    in_background: bool = False
+    # Limits count from here, so that a user who retries gets them anew.
+    first_round: int = 0
+    early_results: dict[str, Result] = field(default_factory=dict)
+
+    def fire(self) -> None:
+        self.fired_at = time.time()
+        self.fired.set()
+
+    async def begin(self) -> None:
+        """Returns once the fuse has fired. If speech resumes instead, the task is canceled here."""
+        await self.fired.wait()
+        if not self.begun:
+            self.begun = True
+            # Overheard speech is stored only once it has turned out to be a command.
+            if self.run.addressed:
+                await self.recorder.add(self.run)
+
+    @property
+    def steps(self) -> list[Step]:
+        """The steps that a decider chose, without those that skills made."""
+        return [step for step in self.run.steps if not step.parent]
+
+    @property
+    def next_round(self) -> int:
+        return max((step.round for step in self.run.steps), default=-1) + 1
+
+    def say(self, en: str, zh: str) -> str:
+        return zh if self.run.language == "zh" else en
+
+
+@dataclass(frozen=True)
+class Ending:
+    """`text` is the answer or the question."""
+
+    outcome: Outcome
+    text: str = ""
+    sources: list[str] = field(default_factory=list)
+    error: str = ""
+    why_ignored: str = ""
+
+
+class Decider(Protocol):
+    async def decide(self, turn: Turn) -> list[Step] | Ending:
+        """The next steps, or how the run ends."""

@@ -1,0 +1,287 @@
+"""Wires the parts together, once. Front ends subscribe to `events` and call the methods here."""
+
+import asyncio
+import time
+from collections.abc import Coroutine
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from assistant.agent.agent import Agent
+from assistant.agent.attempt import Deadline
+from assistant.agent.chat.endpoints import configured_endpoint
+from assistant.agent.continuation import Continuation
+from assistant.agent.intake import Intake
+from assistant.commands.parser import Parser
+from assistant.config import Mode, Settings, save_setting
+from assistant.errors import AssistantError
+from assistant.events import Alert, Error, Event, EventBus, Microphone, Notice, Ready, Source, TaskProgress
+from assistant.listening.listener import Listener
+from assistant.presence.feedback import Feedback
+from assistant.presence.hearing import Hearing
+from assistant.presence.instance import Instance, is_running
+from assistant.search.documents import Documents
+from assistant.search.memory import Memory
+from assistant.store.database import Database
+from assistant.store.runs import Runs
+from assistant.store.schedule import Schedule
+from assistant.threads import Progress, in_thread, progress_on_loop
+from assistant.tools.context import Context
+from assistant.tools.loading import load_registry
+from assistant.tools.mcp import has_mcp_servers, serve_mcp_tools
+
+if TYPE_CHECKING:
+    from assistant.speech.transcription import Transcript
+
+_ALERT_POLL_SECONDS = 0.25
+_TIDY_SECONDS = 60
+_MCP_WAIT_SECONDS = 10
+
+
+class Assistant:
+    """Use it with `async with`. It answers as soon as that is entered; `stay` adds listening and alerts."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.events = EventBus()
+        self.database = Database(settings.database_path)
+        self.runs = Runs(self.database)
+        self.schedule = Schedule(self.database)
+        self.memory = Memory(self.database, self._report_progress)
+        self.documents = Documents(self.database, self._report_progress)
+        self._load_errors: list[str] = []
+        self.registry = load_registry(settings, self._load_errors.append)
+        self.context = Context(
+            settings, self.database, self.registry, self.memory, self.documents,
+            self._transcribe, self._will_ring, self.set_dictation,
+        )  # fmt: skip
+        self.feedback = Feedback(settings, self.events.emit, self._own_voice)
+        self._parser = Parser(settings, self.registry, self._report_progress)
+        self.agent = Agent(self.context, self.events.emit, self._parser, self._report_progress, self._mcp_tools)
+        self._continuation = Continuation(self.agent)
+        self._intake = Intake(self.agent, self._continuation, self.feedback.silence)
+        self._hearing: Hearing | None = None
+        self._staying = False
+        self._mcp_ready: asyncio.Event | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        self._progress = progress_on_loop(lambda *state: self.events.emit(TaskProgress(state[0], *state)))
+        # Deferred, so that a front end may subscribe inside the block.
+        for problem in self._load_errors:
+            asyncio.get_running_loop().call_soon(self.events.emit, Error(problem))
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._intake.retract()
+        await self.agent.close()
+        await self._cancel_tasks()
+        self.database.close()
+
+    @property
+    def listener(self) -> Listener | None:
+        return self._hearing.listener if self._hearing else None
+
+    async def stay(self, listen: bool, audio: Path | None = None, fast: bool = False, *, insist: bool = False) -> None:
+        """Runs until it is canceled or, with `audio`, until that is heard and dealt with.
+
+        Where listening is impossible it says so and goes on for the keyboard, unless it is to `insist`.
+        """
+        instance = Instance(self.settings.home)
+        unsubscribe = self.events.subscribe(self._on_event)
+        try:
+            # A file needs no microphone, so it leaves the lock to an assistant that does.
+            is_first = audio is not None or await instance.start(self._obey)
+            self._staying = audio is None
+            for work in (
+                self.feedback.run(),
+                self._ring_alerts(),
+                self._keep_tidy(),
+                self._continuation.show_unfinished(),
+            ):
+                self._spawn(work)
+            try:
+                if listen and not is_first:
+                    raise AssistantError(
+                        "Another assistant is running and has the microphone. Close it to listen here."
+                    )
+                if listen:
+                    await self._listen(audio, fast)
+                    return
+            except AssistantError as error:
+                if insist:
+                    raise
+                self.events.emit(Microphone("unavailable", str(error)))
+                self.events.emit(Error(str(error)))
+            self._spawn(self._warm_up())
+            await asyncio.Future()
+        finally:
+            self._staying, self._hearing = False, None
+            unsubscribe()
+            await self._cancel_tasks()
+            await instance.close()
+
+    def submit(self, text: str, source: Source = "keyboard") -> str:
+        return self._intake.submit(text, source)
+
+    def run_tool(self, name: str, args: dict[str, Any]) -> str:
+        return self._intake.run_tool(name, args)
+
+    async def idle(self, *, background: bool = True) -> None:
+        await self.agent.runner.idle(background=background)
+
+    async def approve(self, step_id: str, approved: bool, source: Source = "keyboard") -> None:
+        await self._continuation.approve(step_id, approved, source)
+
+    async def retry(self, trace_id: str, step_id: str | None = None, args: dict[str, Any] | None = None) -> None:
+        await self._continuation.retry(trace_id, step_id, args)
+
+    def cancel(self, trace_id: str | None = None) -> None:
+        """With no id, whatever is being said or done in the foreground."""
+        if trace_id is None:
+            self._intake.stop()
+        elif not self.agent.runner.cancel(trace_id):
+            self._spawn(self._continuation.withdraw(trace_id))
+
+    def keep_waiting(self, step_id: str) -> None:
+        self._deadline(step_id).lift()
+
+    def abort(self, step_id: str) -> None:
+        self._deadline(step_id).abort()
+
+    async def continue_conversation(self, trace_id: str) -> None:
+        await in_thread(self.agent.conversation.choose, trace_id)
+
+    def toggle_microphone(self) -> None:
+        listener = self._listening().listener
+        listener.set_open(not listener.is_open)
+
+    async def set_dictation(self, on: bool) -> None:
+        await self._listening().set_dictation(on)
+
+    def set_mode(self, mode: Mode) -> None:
+        save_setting(self.settings.home, "mode", mode)
+        was_pushing, self.settings = self.settings.mode == "push", replace(self.settings, mode=mode)
+        self._intake.takes_overheard = mode == "open"
+        if listener := self.listener:
+            listener.settings = self.settings
+            # A muted microphone stays muted between the other modes.
+            if was_pushing or mode == "push":
+                listener.set_open(mode != "push")
+
+    def set_in_sight(self, in_sight: bool) -> None:
+        self.feedback.in_sight = in_sight
+
+    async def _listen(self, audio: Path | None, fast: bool) -> None:
+        self._hearing = Hearing(
+            self.agent, self._intake, self.feedback,
+            lambda audience: Listener(self.settings, self.events.emit, audience, audio=audio, fast=fast),
+        )  # fmt: skip
+        try:
+            await self._hearing.listener.run()
+            await self._hearing.settled()
+        finally:
+            self._hearing = None
+        await self.idle()
+        await self.feedback.idle()
+
+    def _on_event(self, event: Event) -> None:
+        self.feedback.on_event(event)
+        if self._hearing:
+            self._hearing.on_event(event)
+        if isinstance(event, Ready):
+            self._spawn(self._warm_up())
+
+    async def _warm_up(self) -> None:
+        """After the speech model, which must not wait for any of this."""
+        model = self.agent.model
+        # A named endpoint gets no request until there is addressed text for it.
+        endpoint = configured_endpoint(self.settings) or next(iter(await model.endpoints()), None)
+        model.announce(endpoint)
+        await in_thread(self.registry.warm)
+        self._spawn(self._mcp_tools())
+        for warm in (self._parser.warm, self.memory.warm, self.documents.warm):
+            await in_thread(warm)
+        if endpoint:
+            await model.warm()
+
+    async def _ring_alerts(self) -> None:
+        while True:
+            try:
+                for text in await self.agent.recorder.queue(self.schedule.claim_due, self.context.now()):
+                    self.events.emit(Alert(text))
+            except AssistantError as error:
+                self.events.emit(Error(str(error)))
+                await asyncio.sleep(_TIDY_SECONDS)
+            await asyncio.sleep(_ALERT_POLL_SECONDS)
+
+    async def _keep_tidy(self) -> None:
+        while True:
+            with suppress(AssistantError):  # Trouble with the database is reported where alerts are read.
+                await self._continuation.expire_approvals()
+                if days := self.settings.trace_days:
+                    await in_thread(self.runs.expire, time.time() - days * 86_400)
+            await asyncio.sleep(_TIDY_SECONDS)
+
+    async def _mcp_tools(self) -> None:
+        if has_mcp_servers(self.settings):
+            if not self._mcp_ready:
+                self._mcp_ready = asyncio.Event()
+                report = lambda text: self.events.emit(Notice(text))  # noqa: E731
+                self._spawn(serve_mcp_tools(self.settings, self.registry, report, self._mcp_ready))
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._mcp_ready.wait(), _MCP_WAIT_SECONDS)
+            # A server that was too slow once is not waited for again.
+            self._mcp_ready.set()
+
+    async def _obey(self, command: str) -> str:
+        """A command from the control socket."""
+        listener = self._listening().listener
+        name, _, output = command.partition(" ")
+        if name == "dictate":
+            if output:
+                await self.set_dictation(False)
+            await self._listening().set_dictation(not listener.dictating, Path(output) if output else None)
+            return "Dictation is on." if listener.dictating else "Dictation is off."
+        self.toggle_microphone()
+        return "The microphone is open." if listener.is_open else "The microphone is closed."
+
+    def _listening(self) -> Hearing:
+        if not self._hearing:
+            raise AssistantError("This assistant is not listening. Start 'assistant' with a microphone.")
+        return self._hearing
+
+    def _deadline(self, step_id: str) -> Deadline:
+        if step_id not in self.agent.executor.deadlines:
+            raise AssistantError("That step is no longer running.")
+        return self.agent.executor.deadlines[step_id]
+
+    def _transcribe(self, path: Path, progress: Progress) -> "Transcript":
+        from assistant.speech.transcription import transcribe
+
+        return transcribe(path, settings=self.settings, progress=progress)
+
+    def _will_ring(self) -> bool:
+        return self._staying or is_running(self.settings.home)
+
+    def _own_voice(self, text: str) -> AbstractContextManager[None]:
+        return self.listener.own_voice(text) if self.listener else nullcontext()
+
+    def _report_progress(self, label: str, done: float, total: float) -> None:
+        self._progress(label, done, total)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        def ended(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                self.events.emit(Error(str(error)))
+
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(ended)
+
+    async def _cancel_tasks(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        self._mcp_ready = None

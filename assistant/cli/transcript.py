@@ -1,0 +1,126 @@
+"""Shows events on the command line, as text or as JSON lines."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, redirect_stdout
+
+from assistant import events
+from assistant.agent.executor import describe
+from assistant.app import Assistant
+from assistant.cli.output import note, progress_bar, warn
+from assistant.config import Settings
+from assistant.text import printable, short_reply
+from assistant.threads import Progress, in_thread
+
+
+class Transcript:
+    """Answers, questions, approvals and alerts are results; the rest is progress."""
+
+    def __init__(self, as_json: bool, progress: Progress) -> None:
+        self.failed = False
+        self.closed_pipe = False
+        self.approvals: dict[str, events.Approval] = {}
+        self._as_json = as_json
+        self._progress = progress
+        self._results = sys.stdout
+        # What was streamed of each answer. Only a terminal gets pieces: a pipe gets the checked whole.
+        self._streamed: dict[str, str] = {}
+        self._owner = asyncio.current_task()
+
+    def on_event(self, event: events.Event) -> None:
+        match event:
+            case events.Approval():
+                self.approvals[event.id] = event
+            case events.Resumed() | events.ToolResult():
+                self.approvals.pop(event.id, None)
+            case events.Finished():
+                self.failed |= event.outcome == "failed"
+            case events.TaskProgress() if event.total:
+                self._progress(event.text, event.done, event.total)
+            case events.Error():
+                warn(event.text)
+        if not self._as_json:
+            self._as_text(event)
+        elif not event.transient:
+            self._write(event.to_json())
+
+    def _as_text(self, event: events.Event) -> None:
+        match event:
+            case events.Delta() if self._results.isatty():
+                self._streamed[event.trace_id] = self._streamed.get(event.trace_id, "") + event.text
+                self._write(event.text, end="")
+            case events.Answer() | events.Question():
+                streamed = self._streamed.pop(event.trace_id, "")
+                self._write("" if streamed.rstrip().endswith(event.text) else "\n" * bool(streamed) + event.text)
+                for source in event.sources if isinstance(event, events.Answer) else ():
+                    if source.partition(" # ")[0] not in event.text:
+                        self._write(f"Source: {source}")
+            case events.Approval():
+                self._write(f"Approve {describe(event.tool, event.args)}? {event.reason} Answer yes or no.")
+            case events.Alert():
+                self._write(event.text)
+            case events.Finished() if self._streamed.pop(event.trace_id, ""):
+                self._write("")
+            case _ if text := _as_progress(event):
+                note(text)
+
+    def _write(self, text: str, end: str = "\n") -> None:
+        try:
+            print(printable(text), end=end, file=self._results, flush=True)
+        except BrokenPipeError:
+            if self._owner and not self.closed_pipe:
+                self.closed_pipe = True
+                self._owner.cancel()
+
+
+def _as_progress(event: events.Event) -> str:
+    match event:
+        case events.Ready():
+            return "Ready."
+        case events.Instruction(source="voice"):
+            return f"> {event.text}"
+        case events.Held():
+            return f"Held ({event.reason}): {event.text}"
+        case events.Ignored(addressed=False):
+            return f"Ignored: {event.reason}. Say the wake word first to send it."
+        case events.Recalled() if event.memories:
+            return f"  memories: {'; '.join(event.memories)}"
+        case events.Plan():
+            return "Plan: " + ", ".join(step.partition("(")[0] for step in event.steps)
+        case events.ToolCall():
+            return f"  {describe(event.tool, event.args)[:200]}"
+        case events.TaskProgress(total=0):
+            return f"  {event.text} (task {event.id})"
+        case events.Dictation():
+            return f"Dictation {event.state}. {event.text}"
+        case events.Notice():
+            return event.text
+    return ""
+
+
+@asynccontextmanager
+async def session(settings: Settings, as_json: bool) -> AsyncIterator[tuple[Assistant, Transcript]]:
+    """An assistant whose events are printed. What a tool prints goes to standard error, away from the results."""
+    with ExitStack() as stack:
+        transcript = Transcript(as_json, stack.enter_context(progress_bar()))
+        stack.enter_context(redirect_stdout(sys.stderr))
+        assistant = Assistant(settings)
+        assistant.events.subscribe(transcript.on_event)
+        try:
+            async with assistant:
+                yield assistant, transcript
+        finally:
+            if transcript.closed_pipe:
+                raise BrokenPipeError
+
+
+async def finish(assistant: Assistant, transcript: Transcript) -> int:
+    """Waits for the work, asking for approvals where there is a terminal to ask. Returns the exit status."""
+    await assistant.idle()
+    while transcript.approvals and sys.stdin.isatty() and (reply := await in_thread(sys.stdin.readline)):
+        await assistant.approve(next(iter(transcript.approvals)), short_reply(reply) == "yes")
+        await assistant.idle()
+    if transcript.approvals:
+        note("It waits 30 minutes for 'assistant ask yes' or 'assistant ask no'. No answer is a denial.")
+    return int(transcript.failed)

@@ -1,0 +1,120 @@
+"""Decides where speech goes: into dictation, or to the agent as addressed or overheard text."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from assistant import events
+from assistant.agent.agent import Agent
+from assistant.agent.intake import Intake
+from assistant.errors import AssistantError
+from assistant.listening.listener import Listener, Utterance
+from assistant.listening.wake import after_wake_word
+from assistant.presence.attention import Attention
+from assistant.presence.feedback import Feedback
+
+if TYPE_CHECKING:
+    from assistant.presence.dictation import Dictation
+
+
+class Hearing:
+    """The listener's audience."""
+
+    def __init__(
+        self, agent: Agent, intake: Intake, feedback: Feedback, listen: Callable[["Hearing"], Listener]
+    ) -> None:
+        self._agent = agent
+        self._intake = intake
+        self._feedback = feedback
+        self._attention = Attention()
+        self._reply_awaited = False
+        # The runs at work that were not addressed: their answers do not make the room's talk addressed.
+        self._unaddressed: set[str] = set()
+        self._dictation: Dictation | None = None
+        self._typing = asyncio.Lock()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.listener = listen(self)
+
+    def anticipate(self, utterance: Utterance) -> None:
+        if not self._dictation:
+            self._intake.anticipate(*self._judge(utterance))
+
+    def retract(self) -> None:
+        self._intake.retract()
+
+    def hear(self, utterance: Utterance) -> None:
+        if self._dictation:
+            self._keep(asyncio.create_task(self._dictate(utterance.text)))
+            return
+        text, addressed = self._judge(utterance)
+        if addressed:
+            self._attention.close()
+        trace_id = self._intake.submit(text, "voice", addressed, heard=utterance.text)
+        if not addressed:
+            self._unaddressed.add(trace_id)
+
+    def stop(self) -> None:
+        self._intake.stop_early()
+
+    def waives_minimum(self) -> bool:
+        now = self.listener.seconds
+        # The reply has been spoken by the time that this is asked, so it may have started a little earlier.
+        return self._reply_awaited and self._attention.covers(now - 3, now)
+
+    async def settled(self) -> None:
+        await self._agent.runner.idle(background=False)
+        await asyncio.gather(*self._tasks)
+
+    async def set_dictation(self, on: bool, output: Path | None = None) -> None:
+        from assistant.presence.dictation import Dictation
+
+        if on and not self._dictation:
+            dictation = Dictation(self._agent.emit, output)
+            await dictation.start()
+            self._dictation = dictation
+        elif self._dictation and not on:
+            self._dictation = None
+            self._agent.emit(events.Dictation("off"))
+        self.listener.dictating = on
+
+    def on_event(self, event: events.Event) -> None:
+        match event:
+            case events.Instruction(source="api"):
+                self._unaddressed.add(event.trace_id)
+            case events.Finished():
+                self._unaddressed.discard(event.trace_id)
+            case events.Question() | events.Approval():
+                self._pay_attention(reply_awaited=True)
+            case events.Answer() if event.trace_id not in self._unaddressed:
+                self._pay_attention(reply_awaited=event.text.endswith(("?", "？")))
+
+    def _judge(self, utterance: Utterance) -> tuple[str, bool]:
+        """The text without its wake word, and whether it is addressed."""
+        settings = self.listener.settings
+        if (rest := after_wake_word(utterance.text, settings.wake_words)) is not None:
+            return rest, True
+        awaited = self._attention.covers(utterance.started_seconds, utterance.ended_seconds)
+        return utterance.text, utterance.pushed or settings.mode == "always" or awaited
+
+    def _pay_attention(self, reply_awaited: bool) -> None:
+        async def once_spoken() -> None:
+            await self._feedback.idle()
+            self._attention.open(self.listener.seconds)
+
+        self._reply_awaited = reply_awaited
+        self._attention.open(self.listener.seconds)
+        if self.listener.settings.speak:
+            self._keep(asyncio.create_task(once_spoken()))
+
+    async def _dictate(self, text: str) -> None:
+        async with self._typing:
+            try:
+                if self._dictation and not await self._dictation.take(text):
+                    self._dictation, self.listener.dictating = None, False
+            except (AssistantError, OSError) as error:
+                self._agent.emit(events.Error(str(error)))
+
+    def _keep(self, task: asyncio.Task[None]) -> None:
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

@@ -1,0 +1,136 @@
+"""A scripted OpenAI-compatible server, standing in for a capable chat model.
+
+Each request takes the next item of the script: text, a `call(...)`, a list of those, a `Raw` or `Status`, or a function
+from the request's body to any of these.
+"""
+
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+
+def call(tool, /, **args):
+    return {"name": tool, "arguments": json.dumps(args)}
+
+
+@dataclass
+class Raw:
+    """Deltas as given. An Event among them pauses the stream until it is set; no `finish` cuts the stream short."""
+
+    deltas: list
+    finish: str | None = "stop"
+
+
+@dataclass
+class Status:
+    code: int
+    message: str = "scripted failure"
+    headers: dict = field(default_factory=dict)
+
+
+class ChatServer(ThreadingHTTPServer):
+    daemon_threads = True
+
+    def __init__(self, *script):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.script = list(script)
+        # The bodies and headers of chat requests, and the path of every request.
+        self.requests, self.headers, self.paths = [], [], []
+        self.pages = {"/v1/models": {"data": [{"id": "scripted"}]}}
+
+    def will(self, *script):
+        self.script += script
+
+    def handle_error(self, request, client_address):
+        """Clients hang up on purpose."""
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    disable_nagle_algorithm = True
+
+    def do_GET(self, body=None):
+        self.server.paths.append(self.path)
+        page = self.server.pages.get(self.path)
+        self._json(200 if page else 404, page(body) if callable(page) else page)
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path != "/v1/chat/completions":
+            self.do_GET(body)
+            return
+        self.server.paths.append(self.path)
+        self.server.headers.append(self.headers)
+        item = self.server.script.pop(0) if self.server.script else Status(400, "the script has run out")
+        self.server.requests.append(body)
+        item = item(body) if callable(item) else item
+        if isinstance(item, Status):
+            self._json(item.code, {"error": {"message": item.message}}, item.headers)
+        else:
+            self._stream(item if isinstance(item, Raw) else _as_deltas(item, len(self.server.requests)))
+
+    def _stream(self, reply):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for delta in reply.deltas:
+            if isinstance(delta, threading.Event):
+                delta.wait(120)
+            else:
+                self._chunk({"choices": [{"index": 0, "delta": delta}]})
+        if reply.finish:
+            self._chunk({"choices": [{"index": 0, "delta": {}, "finish_reason": reply.finish}]})
+            self._chunk({"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 7}})
+            self.wfile.write(b"data: [DONE]\n\n")
+
+    def _chunk(self, value):
+        self.wfile.write(f"data: {json.dumps(value)}\n\n".encode())
+
+    def _json(self, code, value, headers=None):
+        content = json.dumps(value).encode()
+        self.send_response(code)
+        for name, text in {
+            "Content-Type": "application/json",
+            "Content-Length": len(content),
+            **(headers or {}),
+        }.items():
+            self.send_header(name, str(text))
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass
+
+
+def _as_deltas(item, request_number):
+    parts = item if isinstance(item, list) else [item]
+    text = "".join(part for part in parts if isinstance(part, str))
+    deltas = [{"content": piece} for piece in re.findall(r"\s*\S+|\s+", text)]
+    calls = [part for part in parts if isinstance(part, dict)]
+    for index, each in enumerate(calls):
+        start = {"index": index, "id": f"call_{request_number}_{index}", "function": {"name": each["name"]}}
+        deltas.append({"tool_calls": [start]})
+        for piece in (each["arguments"][:5], each["arguments"][5:]):
+            deltas.append({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})
+    return Raw(deltas, "tool_calls" if calls else "stop")
+
+
+@pytest.fixture
+def chat(home, monkeypatch):
+    """Name it before `settings` among a test's fixtures."""
+    with ChatServer() as server:
+        monkeypatch.setenv("ASSISTANT_LLM_URL", server.url)
+        monkeypatch.setenv("ASSISTANT_LLM_MODEL", "scripted")
+        yield server

@@ -1,0 +1,56 @@
+"""`assistant`: the screen."""
+
+import argparse
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
+
+from assistant.cli.options import add_listening_options
+from assistant.config import Settings, load_settings
+from assistant.errors import AssistantError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-mic", action="store_true", help="keyboard only: open no device, load no speech model")
+    add_listening_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+        raise AssistantError("The screen needs a terminal. Without one, use 'assistant listen' or 'assistant ask'.")
+    return asyncio.run(_show(load_settings(vars(args)), listen=not args.no_mic))
+
+
+async def _show(settings: Settings, *, listen: bool) -> int:
+    from assistant.app import Assistant
+    from assistant.tui.application import AssistantApp
+
+    async with Assistant(settings) as assistant:
+        app = AssistantApp(assistant, listen=listen)
+        loop = asyncio.get_running_loop()
+        signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(app.exit, None, 130))
+        with _terminal_kept_clean():
+            await app.run_async()
+    return app.return_code or 0
+
+
+@contextmanager
+def _terminal_kept_clean() -> Iterator[None]:
+    """Textual draws on standard error, where native libraries and child programs write their warnings."""
+    original = sys.__stderr__
+    with (
+        open(os.dup(2), "wb") as errors,  # noqa: PTH123
+        open(os.dup(1), "w", encoding="utf-8", errors="replace") as terminal,  # noqa: PTH123
+        open(os.devnull, "wb") as nowhere,  # noqa: PTH123
+    ):
+        os.dup2(nowhere.fileno(), 2)
+        sys.__stderr__ = terminal  # type: ignore[misc]
+        try:
+            with redirect_stderr(terminal):
+                yield
+        finally:
+            sys.__stderr__ = original  # type: ignore[misc]
+            os.dup2(errors.fileno(), 2)

@@ -1,0 +1,103 @@
+"""Timers and background tasks, which stay in view while the cards scroll."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from textual import work
+from textual.content import Content
+from textual.events import Click
+from textual.message import Message
+
+from assistant import events
+from assistant.errors import AssistantError
+from assistant.store.schedule import Timer
+from assistant.threads import in_thread
+from assistant.tui.parts import Label, bar
+from assistant.tui.wording import one_line, stopwatch
+
+# A timer set by another process shows within this time.
+_IDLE_POLL_SECONDS = 2.0
+_SHOWN_TIMERS = 6
+_SHOWN_TASKS = 3
+
+
+class Timers(Label):
+    def __init__(self, read: Callable[[], list[Timer]]) -> None:
+        super().__init__()
+        self.display = False
+        self._read = read
+        self._changed = asyncio.Event()
+
+    def on_mount(self) -> None:
+        self._watch_timers()
+
+    def look_now(self) -> None:
+        self._changed.set()
+
+    @work(name="timers")
+    async def _watch_timers(self) -> None:
+        while True:
+            self._changed.clear()
+            timers = []
+            # The assistant's own poll reports a database that cannot be read.
+            with contextlib.suppress(AssistantError):
+                timers = sorted(await in_thread(self._read), key=lambda timer: (timer.paused, timer.remaining_seconds))
+            self._draw(timers)
+            running = timers and not timers[0].paused
+            with contextlib.suppress(TimeoutError):
+                # Waking just after the digits change keeps the count from skipping one.
+                async with asyncio.timeout(timers[0].remaining_seconds % 1 + 0.01 if running else _IDLE_POLL_SECONDS):
+                    await self._changed.wait()
+
+    def _draw(self, timers: list[Timer]) -> None:
+        parts = [_timer(timer) for timer in timers[:_SHOWN_TIMERS]]
+        if more := len(timers[_SHOWN_TIMERS:]):
+            parts.append(Content.styled(f"and {more} more", "$text-muted"))
+        line = Content("    ").join(parts)
+        self.show(line, resize=not isinstance(self.content, Content) or line.cell_length != self.content.cell_length)
+        self.display = bool(timers)
+
+
+def _timer(timer: Timer) -> Content:
+    time_left = stopwatch(timer.remaining_seconds)
+    clock = (f"‖ {time_left} paused", "$text-muted") if timer.paused else (f"◷ {time_left}", "bold $text-accent")
+    return Content.assemble(clock, " ", one_line(timer.name, 30))
+
+
+class Tasks(Label):
+    @dataclass
+    class Chosen(Message):
+        step_id: str
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.display = False
+        self._running_tasks: dict[str, events.TaskProgress] = {}
+
+    def progress(self, event: events.TaskProgress) -> None:
+        self._running_tasks[event.id] = event
+        self._draw()
+
+    def end(self, task_id: str) -> None:
+        if self._running_tasks.pop(task_id, None):
+            self._draw()
+
+    async def on_click(self, click: Click) -> None:
+        if chosen := list(self._running_tasks)[click.y : click.y + 1]:
+            self.post_message(self.Chosen(chosen[0]))
+
+    def _draw(self) -> None:
+        tasks = list(self._running_tasks.values())
+        lines = [_task(task) for task in tasks[:_SHOWN_TASKS]]
+        if more := len(tasks[_SHOWN_TASKS:]):
+            lines.append(Content.styled(f"and {more} more", "$text-muted"))
+        self.show(Content("\n").join(lines), resize=len(lines) != self.size.height)
+        self.display = bool(tasks)
+
+
+def _task(task: events.TaskProgress) -> Content:
+    fraction = min(1, task.done / task.total) if task.total else 0
+    share = f" {fraction:4.0%} " if task.total else "    … "
+    return Content.assemble(bar(fraction, 16, "$text-primary"), (share, "$text-muted"), one_line(task.text))

@@ -1,0 +1,115 @@
+"""The Textual application: it runs the assistant for as long as the screen is open."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar
+
+from textual import events as ui
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.screen import Screen
+from textual.theme import Theme
+
+from assistant import events
+from assistant.app import Assistant
+from assistant.config import save_setting
+from assistant.errors import suggestion
+from assistant.tui.home import Home
+
+_COMMANDS = (
+    ("Mute or unmute", "^T  In push mode, start and stop talking", "microphone"),
+    ("Listening mode", "F6  What speech without the wake word may do", "modes"),
+    ("Microphone", "F5  Choose the input device", "devices"),
+    ("Dictation", "Start or stop typing speech into the focused window", "dictation"),
+    ("Ignored speech", "Send something that was ignored a moment ago", "ignored"),
+    ("Memory", "F2  Search, edit and forget", "memory"),
+    ("History", "F3  Search, and continue a conversation", "history"),
+    ("Trace", "F4  The steps and timings of each run", "trace"),
+    ("Help", "F1  Every key", "help"),
+)
+
+
+@dataclass
+class Happened(Message, bubble=False):
+    event: events.Event
+
+
+class AssistantApp(App[None]):
+    TITLE = "Assistant"
+    CSS_PATH = "style.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+t", "microphone", priority=True),
+        Binding("f7", "light_or_dark", priority=True),
+        Binding("ctrl+q,ctrl+c", "quit", priority=True),
+    ]
+
+    def __init__(self, assistant: Assistant, *, listen: bool) -> None:
+        # Textual's own answer to NO_COLOR is shades of grey, unless it uses the terminal's palette.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.assistant = assistant
+        self.animation_level = "none"
+        self._listen = listen
+
+    def get_default_screen(self) -> Screen[None]:
+        self.home = Home(self.assistant, self._listen)
+        return self.home
+
+    def on_mount(self) -> None:
+        wanted = self.assistant.settings.theme
+        if self.no_color:
+            self.theme = "ansi-dark"
+        elif wanted in self.available_themes:
+            self.theme = wanted
+        else:
+            hint = suggestion(wanted, self.available_themes)
+            self.post_message(Happened(events.Error(f"There is no theme '{wanted}'.{hint} ^P lists them.")))
+        self._saved_theme = self.theme
+        self.theme_changed_signal.subscribe(self, self._save_theme)
+        self._unsubscribe = self.assistant.events.subscribe(self._receive)
+        # Loading competes with drawing, so it starts once the first frame is out.
+        self.call_after_refresh(self.home.request, "assistant", partial(self.assistant.stay, self._listen))
+
+    def on_unmount(self) -> None:
+        self._unsubscribe()
+
+    def on_happened(self, happened: Happened) -> None:
+        self.home.show(happened.event)
+
+    async def on_event(self, event: ui.Event) -> None:
+        typing = isinstance(event, ui.Paste) or (isinstance(event, ui.Key) and event.is_printable)
+        if typing and self.focused is self.home.feed:
+            self.home.set_focus(self.home.prompt)
+        await super().on_event(event)
+
+    def watch_app_focus(self, focused: bool) -> None:
+        self.assistant.set_in_sight(focused)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if screen is self.home:
+            for title, hint, action in _COMMANDS:
+                yield SystemCommand(title, hint, partial(self.home.run_action, action))
+        yield SystemCommand("Light or dark", "F7", self.action_light_or_dark)
+        yield SystemCommand("Theme", "Choose among all themes", self.search_themes)
+        yield SystemCommand("Quit", "^Q", self.exit)
+
+    def action_microphone(self) -> None:
+        self.home.action_microphone()
+
+    def action_light_or_dark(self) -> None:
+        if not self.no_color:
+            self.theme = "textual-light" if self.current_theme.dark else "textual-dark"
+
+    def _receive(self, event: events.Event) -> None:
+        if isinstance(event, events.Level):
+            # These never cease, and a message for each would cost more than the meter.
+            self.home.status.show_level(event.level)
+        else:
+            self.post_message(Happened(event))
+
+    def _save_theme(self, theme: Theme) -> None:
+        if theme.name != self._saved_theme:
+            self._saved_theme = theme.name
+            self.home.request("save theme", partial(save_setting, self.assistant.settings.home, "theme", theme.name))

@@ -1,0 +1,113 @@
+"""What the feed knows about one instruction, gathered from its events."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from assistant import events
+from assistant.store.runs import Run
+
+
+@dataclass
+class StepView:
+    id: str
+    tool: str
+    args: dict[str, Any]
+    parent: str = ""
+    status: str = "running"
+    result: str = ""
+    started_at: float = field(default_factory=time.time)
+    seconds: float = 0.0
+    times_out_at: float | None = None
+
+
+@dataclass(eq=False)
+class Card:
+    trace_id: str
+    text: str = ""
+    source: str = ""
+    started_at: float = field(default_factory=time.time)
+    outcome: str = "running"
+    memories: list[str] = field(default_factory=list)
+    steps: dict[str, StepView] = field(default_factory=dict)
+    answer: str = ""
+    # Only a chat model writes Markdown. What a tool says is shown letter for letter.
+    markdown: bool = False
+    sources: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_run(cls, run: Run) -> "Card":
+        card = cls(run.trace_id, run.text, run.source, run.started_at, run.outcome, run.memories)
+        card.answer, card.markdown = run.answer, run.decider == "chat"
+        for step in run.steps:
+            card.steps[step.id] = StepView(
+                step.id, step.tool, step.args, step.parent, step.status, step.result, step.updated_at, step.seconds
+            )
+            card.sources += [source for source in step.sources if source not in card.sources]
+        if card.busy:
+            # No events come from a run that crashed or that another process has.
+            card.apply(events.Finished("partial", trace_id=run.trace_id))
+        return card
+
+    @property
+    def busy(self) -> bool:
+        return self.outcome == "running"
+
+    @property
+    def waiting(self) -> bool:
+        return any(step.status == "waiting" for step in self.steps.values())
+
+    @property
+    def is_reply(self) -> bool:
+        """Such as "yes" or "stop", which act on another card."""
+        return self.outcome == "done" and not (self.steps or self.answer)
+
+    def apply(self, event: events.RunEvent) -> None:
+        match event:
+            case events.Instruction():
+                self.text, self.source = event.text, event.source
+                self._resume()
+            case events.Recalled():
+                self.memories = event.memories
+            case events.ToolCall():
+                self.steps[event.id] = StepView(event.id, event.tool, event.args, event.parent, started_at=event.time)
+                self._resume()
+            case events.Resumed():
+                step = self._step(event.id, event.tool)
+                step.status, step.started_at, step.times_out_at = "running", event.time, None
+                self._resume()
+            case events.Approval():
+                step = self._step(event.id, event.tool)
+                step.args, step.status, step.result = event.args, "waiting", event.reason
+            case events.Slow():
+                self._step(event.id, event.tool).times_out_at = event.time + event.remaining_seconds
+            case events.ToolResult():
+                step = self._step(event.id, event.tool)
+                step.status, step.result, step.seconds = event.status, event.result, event.seconds
+            case events.Delta():
+                self._resume()
+                self.answer, self.markdown = self.answer + event.text, True
+            case events.Question():
+                self.answer = event.text
+            case events.Answer():
+                self.answer, self.sources = event.text, event.sources
+            case events.Finished():
+                self.outcome = event.outcome
+                # A skill rests while one of its steps waits for approval.
+                for step in self.steps.values():
+                    step.status = "planned" if step.status == "running" else step.status
+
+    def _resume(self) -> None:
+        if self.outcome != "running":
+            self.outcome, self.answer, self.markdown, self.sources = "running", "", False, []
+
+    def _step(self, step_id: str, tool: str) -> StepView:
+        return self.steps.setdefault(step_id, StepView(step_id, tool, {}))
+
+
+@dataclass(eq=False)
+class Note:
+    """An alert, an error or a notice between the cards."""
+
+    event: events.Alert | events.Error | events.Notice
+    times: int = 1

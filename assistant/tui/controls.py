@@ -1,0 +1,37 @@
+"""What can be done to a card. Every key is one that terminals, tmux and screen pass on, and none is a bare letter."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from textual.message import Message
+
+from assistant.tui.cards import Card, StepView
+
+
+class Control(Enum):
+    APPROVE = "ctrl+y", "Approve"
+    DENY = "ctrl+n", "Deny"
+    WAIT = "ctrl+l", "Wait longer"
+    CANCEL = "ctrl+x", "Cancel"
+    RETRY = "ctrl+r", "Retry"
+    EDIT = "ctrl+o", "Edit arguments"
+    CORRECT = "ctrl+f", "Fix and resend"
+    COPY = "ctrl+k", "Copy"
+    TRACE = "f4", "Trace"
+
+    def __init__(self, key: str, label: str) -> None:
+        self.key = key
+        self.label = label
+
+    @property
+    def shown_key(self) -> str:
+        return self.key.replace("ctrl+", "^") if "+" in self.key else self.key.upper()
+
+
+@dataclass
+class Used(Message):
+    """A control was used on a card, or on one of its steps."""
+
+    what: Control
+    card: Card
+    step: StepView | None

@@ -1,0 +1,211 @@
+"""The main screen's keys and buttons, each passed on to the assistant as a request."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import ClassVar, TypeVar, cast
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Input
+
+from assistant import events
+from assistant.config import Mode, save_setting
+from assistant.errors import AssistantError
+from assistant.store.runs import Run
+from assistant.threads import in_thread
+from assistant.tui.activity import Tasks
+from assistant.tui.cards import Card, StepView
+from assistant.tui.controls import Control, Used
+from assistant.tui.conversation import Conversation
+from assistant.tui.feed import Feed
+from assistant.tui.guide import mode_summaries
+from assistant.tui.panels.dialogs import ArgumentEditor, Help, Picker, TextEditor
+from assistant.tui.panels.history import HistoryPanel, TracePanel
+from assistant.tui.sources import safe_target
+from assistant.tui.wording import one_line
+
+Choice = TypeVar("Choice")
+
+_CONTINUED_CARDS = 50
+
+
+class Home(Conversation):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("f1", "help"),
+        Binding("f2", "memory"),
+        Binding("f3", "history"),
+        Binding("f4", "trace"),
+        Binding("f5", "devices"),
+        Binding("f6", "modes"),
+        Binding("escape", "stop"),
+        Binding("pageup", "page(-1)"),
+        Binding("pagedown", "page(1)"),
+        Binding("ctrl+g", "send_ignored"),
+        *(Binding(each.key, f"use('{each.name}')") for each in Control if each is not Control.TRACE),
+    ]
+
+    def request(self, name: str, send: Callable[[], object]) -> None:
+        """Runs it beside the keyboard. What the assistant refuses becomes a note."""
+
+        async def attempt() -> None:
+            try:
+                if isinstance(pending := send(), Awaitable):
+                    await pending
+            except (AssistantError, OSError) as error:
+                self.show(events.Error(str(error)))
+
+        self.run_worker(attempt(), name)
+
+    def ask(self, name: str, panel: Screen[Choice | None], then: Callable[[Choice], object]) -> None:
+        def closed(choice: Choice | None) -> None:
+            if choice is not None:
+                self.request(name, partial(then, choice))
+
+        if self.is_active:
+            self.app.push_screen(panel, closed)
+
+    def submit(self, text: str, source: events.Source = "keyboard") -> None:
+        self.assistant.submit(text, source)
+        self.overheard.display = False
+        self.feed.following = True
+        self.set_focus(self.prompt)
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        self.request("submit", partial(self.submit, submitted.value))
+
+    def on_used(self, used: Used) -> None:
+        self.request(used.what.label, partial(self._use, used.what, used.card, used.step))
+
+    def on_feed_link_opened(self, opened: Feed.LinkOpened) -> None:
+        from assistant.desktop.opening import launch
+
+        self.request("open source", lambda: in_thread(lambda: launch(safe_target(opened.link))))
+
+    def on_tasks_chosen(self, chosen: Tasks.Chosen) -> None:
+        for card in self.feed.cards.values():
+            if chosen.step_id in card.steps:
+                self.feed.select(card, chosen.step_id)
+
+    def action_use(self, name: str) -> None:
+        if Control[name] is Control.CORRECT and self.overheard.shown and not self.feed.selection:
+            self.action_fix_ignored()
+        else:
+            self.feed.use(Control[name])
+
+    def action_stop(self) -> None:
+        if self.feed.has_focus or not self.feed.following:
+            self.set_focus(self.prompt)
+            self.feed.scroll_end(animate=False)
+        else:
+            self.request("stop", self.assistant.cancel)
+
+    def action_page(self, by: int) -> None:
+        self.feed.scroll_relative(y=by * (self.feed.size.height - 1), animate=False)
+
+    def action_microphone(self) -> None:
+        self.request("toggle microphone", self.assistant.toggle_microphone)
+
+    def action_dictation(self) -> None:
+        self.request("dictation", partial(self.assistant.set_dictation, self.status.dictation == "off"))
+
+    def action_send_ignored(self) -> None:
+        if self.overheard.shown:
+            self.request("send ignored", partial(self.submit, self.overheard.shown, "voice"))
+        elif self.overheard.recent:
+            self.action_ignored()
+
+    def action_fix_ignored(self) -> None:
+        self.ask("fix ignored", TextEditor("Fix and send", self.overheard.shown), self.submit)
+
+    def action_ignored(self) -> None:
+        choices = {event.text: Content(one_line(event.text)) for event in reversed(self.overheard.recent)}
+        picker = Picker("Send speech that was ignored in the last two minutes", choices)
+        self.ask("send ignored", picker, partial(self.submit, source="voice"))
+
+    def action_help(self) -> None:
+        self.app.push_screen(Help())
+
+    def action_memory(self) -> None:
+        from assistant.tui.panels.memories import MemoryPanel
+
+        self.app.push_screen(MemoryPanel(self.assistant.memory, self.drop_erased))
+
+    def action_history(self) -> None:
+        self.ask("continue", HistoryPanel(self.assistant.runs), self._continue)
+
+    def action_trace(self) -> None:
+        self._trace(self.feed.selection[0].trace_id if self.feed.selection else "")
+
+    def action_devices(self) -> None:
+        from assistant.tui.panels.microphones import MicrophonePicker
+
+        microphone = self.status.microphone
+        closed = microphone.state == "off" or (microphone.state == "muted" and self.assistant.settings.mode != "push")
+        self.ask("choose microphone", MicrophonePicker(microphone.device, measure=not closed), self._choose_device)
+
+    def action_modes(self) -> None:
+        choices = {
+            str(mode): Content.assemble((f"{mode}\n", "bold"), summary)
+            for mode, summary in mode_summaries(self.assistant.settings).items()
+        }
+        self.ask("set mode", Picker("Listening mode", choices, self.assistant.settings.mode), self._set_mode)
+
+    async def _use(self, control: Control, card: Card, step: StepView | None) -> None:
+        assistant = self.assistant
+        match control, step:
+            case Control.APPROVE | Control.DENY, StepView(id=step_id):
+                self.set_focus(self.prompt)
+                await assistant.approve(step_id, control is Control.APPROVE)
+            case Control.WAIT, StepView() as slow:
+                assistant.keep_waiting(slow.id)
+                slow.times_out_at = None
+            case Control.CANCEL, StepView(id=step_id):
+                assistant.abort(step_id)
+            case Control.CANCEL, None:
+                assistant.cancel(card.trace_id)
+            case Control.RETRY, _:
+                await assistant.retry(card.trace_id, step.id if step else None)
+            case Control.EDIT, StepView() as edited:
+                editor = ArgumentEditor(assistant.registry[edited.tool], edited.args)
+                self.ask("edit", editor, partial(assistant.retry, card.trace_id, edited.id))
+            case Control.CORRECT, _:
+                self.ask("correct", TextEditor("Fix and resend", card.text), partial(self._resend, card))
+            case Control.COPY, _:
+                self.app.copy_to_clipboard(card.answer or card.text)
+                self.app.notify("Copied.", timeout=1.5)
+            case Control.TRACE, _:
+                self._trace(card.trace_id)
+
+    def _resend(self, misheard: Card, text: str) -> None:
+        if misheard.busy or misheard.waiting:
+            self.assistant.cancel(misheard.trace_id)
+        self.submit(text)
+
+    def _trace(self, trace_id: str) -> None:
+        self.ask("show card", TracePanel(self.assistant.runs, trace_id), self._show_card)
+
+    def _show_card(self, run: Run) -> None:
+        if run.trace_id not in self.feed.cards:
+            self.feed.add(Card.from_run(run))
+        self.feed.select(self.feed.cards[run.trace_id], "instruction")
+
+    async def _continue(self, chosen: Run) -> None:
+        await self.assistant.continue_conversation(chosen.trace_id)
+        runs = await in_thread(self.assistant.runs.recent, _CONTINUED_CARDS, conversation=chosen.conversation)
+        for run in reversed(runs):
+            self.feed.add(self.feed.cards.get(run.trace_id) or Card.from_run(run))
+        self.feed.following = True
+        self.show(events.Notice("This conversation goes on from here."))
+
+    def _choose_device(self, name: str) -> None:
+        if self.assistant.listener:
+            self.assistant.listener.select(name)
+        save_setting(self.assistant.settings.home, "microphone", name or None)
+
+    def _set_mode(self, mode: str) -> None:
+        self.assistant.set_mode(cast(Mode, mode))
+        self.status.show_mode(self.assistant.settings.mode)
+        self.welcome.settings = self.assistant.settings
+        if self.welcome in self.feed.blocks:
+            self.feed.touch(self.welcome)

@@ -1,0 +1,70 @@
+"""The keyboard line. Nothing but the user's own keys ever changes it."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.events import Paste
+from textual.widgets import Input
+
+from assistant.errors import AssistantError
+from assistant.text import printable
+from assistant.threads import in_thread
+
+MAX_HISTORY = 200
+
+
+class Field(Input):
+    """An input that pastes every line, and whose steady cursor costs nothing while idle."""
+
+    def on_mount(self) -> None:
+        self.cursor_blink = False
+        self.select_on_focus = False
+
+    def validate_value(self, value: str) -> str:
+        return printable(value).replace("\n", " ").replace("\t", " ")
+
+    def _on_paste(self, event: Paste) -> None:
+        event.text = " ".join(event.text.splitlines())
+
+
+class Prompt(Field):
+    """Its history comes from the stored conversation, so that whatever is forgotten there is gone here too."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "recall(1)"),
+        Binding("down", "recall(-1)"),
+    ]
+
+    def __init__(self, stored_lines: Callable[[], list[str]]) -> None:
+        super().__init__(placeholder="Type an instruction")
+        self._stored_lines = stored_lines
+        self._typed: list[str] = []
+        # While browsing: the draft, then earlier lines, newest first.
+        self._browsed: list[str] = []
+        self._position = 0
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        # These keys belong to the cards.
+        return action != "cut" and not action.startswith(("page_", "scroll_"))
+
+    async def action_submit(self) -> None:
+        if text := self.value.strip():
+            self.post_message(self.Submitted(self, text))
+            self._typed = [text, *self._typed[:MAX_HISTORY]]
+        self.value, self._position = "", 0
+
+    def forget(self) -> None:
+        self._typed, self._browsed, self._position = [], [], 0
+
+    async def action_recall(self, by: int) -> None:
+        if self._position == 0:
+            try:
+                stored = await in_thread(self._stored_lines)
+            except AssistantError:
+                stored = []
+            self._browsed = ["", *dict.fromkeys(self._typed + stored)]
+        self._browsed[self._position] = self.value
+        self._position = min(max(0, self._position + by), len(self._browsed) - 1)
+        self.value = self._browsed[self._position]
+        self.cursor_position = len(self.value)

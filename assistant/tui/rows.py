@@ -1,0 +1,133 @@
+"""Lays a card out as rows. Text is built from plain strings and never parsed as markup."""
+
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from assistant.text import printable
+from assistant.tui.cards import Card, Note, StepView
+from assistant.tui.controls import Control
+from assistant.tui.wording import MARKS, brief_arguments, clipped, duration, exact, moment, one_line
+
+MAX_ANSWER_CHARACTERS = 20_000
+MAX_DETAIL_CHARACTERS = 4_000
+MAX_LINKS = 20
+
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_NOTE_MARKS = {"alert": ("◆", "warning"), "error": ("✗", "error"), "notice": ("·", "muted")}
+
+
+@dataclass
+class Row:
+    """A title that is cut to one line, with `aside` at its right, then a body that wraps."""
+
+    # A row with a key can be selected.
+    key: str = ""
+    title: Text | None = None
+    aside: str = ""
+    body: list[RenderableType] = field(default_factory=list)
+    indent: int = 0
+    wraps: bool = False
+    # The urgent controls are shown even while the row is not selected.
+    urgent: tuple[Control, ...] = ()
+    others: tuple[Control, ...] = ()
+    step: StepView | None = None
+    link: str = ""
+
+    @property
+    def controls(self) -> tuple[Control, ...]:
+        return self.urgent + self.others
+
+
+def note_row(note: Note) -> Row:
+    mark, style = _NOTE_MARKS[note.event.type]
+    title = Text(f"{mark} {clipped(note.event.text, MAX_DETAIL_CHARACTERS)}", style)
+    repeats = f"{note.times} times · " if note.times > 1 else ""
+    return Row(title=title, aside=repeats + moment(note.event.time), wraps=True)
+
+
+def card_rows(card: Card, opened: Collection[str], *, latest: bool) -> Iterator[Row]:
+    title = Text(clipped(card.text, MAX_DETAIL_CHARACTERS), "bold")
+    aside = f"{'spoken' if card.source == 'voice' else 'typed'} · {moment(card.started_at)}"
+    yield Row("instruction", title, aside, wraps=True, others=(Control.CORRECT, Control.COPY, Control.TRACE))
+    if card.memories:
+        is_open = "memories" in opened
+        title = Text(f"{'▾' if is_open else '▸'} recalled from memory: {len(card.memories)}", "muted")
+        yield Row("memories", title, body=[Text(one_line(each), "muted") for each in card.memories if is_open])
+    went_wrong = latest and card.outcome in ("failed", "partial")
+    last_tries = {step.tool: step for step in card.steps.values()}
+    for step in card.steps.values():
+        row = _step_row(step, step.id in opened)
+        if went_wrong and step.status == "error" and last_tries[step.tool] is step:
+            row.urgent, row.others = row.others, ()
+        yield row
+    yield from _answer_rows(card)
+    yield from _closing_rows(card, latest)
+
+
+def _step_row(step: StepView, is_open: bool) -> Row:
+    mark, style = MARKS[step.status]
+    title = Text.assemble((f"{_spinner() if step.status == 'running' else mark} ", style), one_line(step.tool))
+    row = Row(step.id, title, step.status, indent=2 if step.parent else 0, step=step)
+    if step.status == "waiting":
+        row.aside, row.urgent = "needs your approval", (Control.APPROVE, Control.DENY, Control.EDIT)
+        # What is approved is never cut short.
+        row.body += [_labelled(name, exact(value)) for name, value in step.args.items()]
+        row.body.append(Text(printable(step.result), "warning"))
+        return row
+
+    if is_open:
+        row.body += [_labelled(name, clipped(exact(each), MAX_DETAIL_CHARACTERS)) for name, each in step.args.items()]
+        row.body.append(Text.assemble(("→ ", "muted"), clipped(step.result, MAX_DETAIL_CHARACTERS)))
+    else:
+        title.append(f"  {brief_arguments(step.args)}", "muted")
+    if step.status == "running":
+        row.aside, row.others = duration(max(0, time.time() - step.started_at)), (Control.CANCEL,)
+        if step.times_out_at:
+            left_seconds = max(0, step.times_out_at - time.time())
+            row.body.append(Text(f"This is slow. It times out in {left_seconds:.0f} s.", "warning"))
+            row.urgent, row.others = (Control.WAIT, Control.CANCEL), ()
+    elif step.status != "planned":
+        row.aside = duration(step.seconds) if step.status == "success" else step.status
+        row.others = (Control.RETRY, Control.EDIT)
+    return row
+
+
+def _answer_rows(card: Card) -> Iterator[Row]:
+    if not card.answer:
+        return
+    text = clipped(card.answer, MAX_ANSWER_CHARACTERS)
+    answer: RenderableType = Text(text, "warning" if card.outcome == "question" else "")
+    links = card.sources
+    if card.markdown:
+        from assistant.tui.markdown import MarkdownText, web_links
+
+        answer = MarkdownText(text)
+        links = links if card.outcome == "running" else links + web_links(text)
+    yield Row(body=[answer])
+    for link in list(dict.fromkeys(links))[:MAX_LINKS]:
+        yield Row(f"link {link}", Text.assemble(("↗ ", "muted"), (one_line(link), "link")), wraps=True, link=link)
+
+
+def _closing_rows(card: Card, latest: bool) -> Iterator[Row]:
+    if card.busy:
+        if not any(step.status == "running" and step.times_out_at for step in card.steps.values()):
+            title = Text.assemble((_spinner(), "primary"), (" working", "muted"))
+            yield Row("end", title, urgent=(Control.CANCEL,))
+    elif card.outcome in ("failed", "partial", "canceled"):
+        mark, style = MARKS[card.outcome]
+        row = Row("end", Text(f"{mark} {'partly done' if card.outcome == 'partial' else card.outcome}", style))
+        if not any(step.status == "error" for step in card.steps.values()):
+            row.urgent, row.others = ((Control.RETRY,), ()) if latest else ((), (Control.RETRY,))
+            yield row
+
+
+def _labelled(name: str, value: str) -> Text:
+    return Text.assemble((f"{exact(name)}: ", "muted"), value)
+
+
+def _spinner() -> str:
+    return _SPINNER[int(time.time() * 5) % len(_SPINNER)]

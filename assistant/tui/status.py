@@ -1,0 +1,80 @@
+"""The top line: what the microphone is doing, and which models are in use."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+
+from assistant import events
+from assistant.config import Mode
+from assistant.tui.parts import METER_CELLS, Label, meter
+from assistant.tui.wording import one_line
+
+_STATES = {
+    "off": "○ Microphone off",
+    "loading": "◌ Loading",
+    "listening": "● Listening",
+    "muted": "⊘ Muted",
+    "unavailable": "✗ No microphone",
+    "push": "○ ^T to talk",
+    "dictating": "✎ Dictating",
+    "paused": "✎ Dictation paused",
+}
+# The hum of a quiet room wanders by about a cell, and every redraw costs processor time.
+_STEADY_CELLS = 1.25
+
+
+class StatusBar(Horizontal):
+    def __init__(self, mode: Mode, listen: bool) -> None:
+        super().__init__()
+        self.microphone = events.Microphone("loading" if listen else "off")
+        self.dictation = "off"
+        self._mode = mode
+        self._recogniser = ""
+        self._chat_model: events.ChatModel | None = None
+        self._level = 0.0
+        self._state = Label(action="screen.microphone", id="state")
+        self._meter = Label(meter(0), "screen.devices", id="meter")
+        self._mode_name = Label(action="screen.modes", id="mode")
+        self._models = Label(id="models")
+        self._place = Label(id="place")
+        self._draw()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._state, self._meter, self._mode_name, self._models, self._place)
+
+    def show(self, event: events.Microphone | events.Dictation | events.ChatModel) -> None:
+        match event:
+            case events.Microphone():
+                self.microphone, self._recogniser = event, event.recogniser or self._recogniser
+                self.show_level(0)
+            case events.Dictation():
+                self.dictation = event.state
+            case events.ChatModel():
+                self._chat_model = event
+        self._draw()
+
+    def show_mode(self, mode: Mode) -> None:
+        self._mode = mode
+        self._draw()
+
+    def show_level(self, level: float) -> None:
+        if abs(level - self._level) * METER_CELLS >= _STEADY_CELLS or (level == 0 and self._level):
+            self._level = level
+            self._meter.show(meter(level), resize=False)
+
+    def _draw(self) -> None:
+        state: str = self.microphone.state
+        if state == "muted" and self._mode == "push":
+            state = "push"
+        elif state == "listening" and self.dictation != "off":
+            state = "dictating" if self.dictation == "on" else "paused"
+        self._state.show(_STATES[state])
+        self._state.set_classes(f"clickable {state}")
+        self._meter.display = self._mode_name.display = state != "off"
+        self._mode_name.show(f"{self._mode} mode")
+        chat = self._chat_model
+        names = [self._recogniser, (chat.name or "no chat model") if chat else ""]
+        self._models.show(" · ".join(one_line(name) for name in names if name))
+        # A label of its own, so that a long name never pushes it off the line.
+        self._place.show(Content.styled("REMOTE", "bold $text-warning") if chat and chat.remote else "local")
+        self._place.display = bool(chat and chat.name)

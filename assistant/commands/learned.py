@@ -1,0 +1,100 @@
+"""Which tool a sentence is nearest to, or none: ridge regression on its embedding and its words.
+
+It is trained on `examples/<language>.txt` when first needed, and kept beside the models.
+"""
+
+import hashlib
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assistant.commands.phrasebook import Phrasebook
+from assistant.config import models_folder
+from assistant.models.catalogue import catalogue
+from assistant.search.encoders import embed
+from assistant.threads import Progress
+
+EXAMPLES = Path(__file__).parent / "examples"
+OUT_OF_SCOPE = "none"
+
+_RIDGE = 0.3
+_WORD_WEIGHT = 0.8
+# A word in the examples of this many tools says little, and is at home with any of them.
+_COMMON_TOOLS = 4
+
+Matrix = NDArray[np.float32]
+
+
+class Matcher:
+    def __init__(self, book: Phrasebook, progress: Progress) -> None:
+        examples = read_examples(book.language)
+        self._labels = sorted({label for label, _ in examples})
+        spelled = [(label, book.spelling.words(text)) for label, text in examples]
+        self._columns = {name: at for at, name in enumerate(sorted({f for _, w in spelled for f in _features(w)}))}
+        self._vocabulary = {(label, word) for label, words in spelled for word in words}
+        self._spread = Counter(word for _, word in self._vocabulary)
+
+        recipe = repr((examples, spelled, catalogue()["embedder"], Path(__file__).read_bytes()))
+        digest = hashlib.sha256(recipe.encode()).hexdigest()[:16]
+        path = models_folder() / "commands" / f"{book.language}-{digest}.npy"
+        try:
+            self._weights: Matrix = np.load(path)
+        except (OSError, ValueError, EOFError):
+            meanings = embed([text for _, text in examples], progress)
+            self._weights = self._train(meanings, spelled)
+            _keep(self._weights, path)
+        embed(["ready"], progress)
+
+    def scores(self, text: str, words: Sequence[str]) -> dict[str, float]:
+        """Near 1 for the tool that fits, near 0 for the others."""
+        row = self._rows(embed([text]), [words])[0]
+        used = row.nonzero()[0]
+        return dict(zip(self._labels, (row[used] @ self._weights[used]).tolist(), strict=True))
+
+    def is_familiar(self, tool: str, word: str) -> bool:
+        return (tool, word) in self._vocabulary or self._spread[word] >= _COMMON_TOOLS
+
+    def _rows(self, meanings: Matrix, sentences: Sequence[Sequence[str]]) -> Matrix:
+        bags = np.zeros((len(sentences), len(self._columns)), np.float32)
+        for bag, features in zip(bags, map(_features, sentences), strict=True):
+            known = [self._columns[name] for name in features if name in self._columns]
+            bag[known] = _WORD_WEIGHT / max(1, len(features)) ** 0.5
+        return np.hstack([meanings, bags], dtype=np.float32)
+
+    def _train(self, meanings: Matrix, spelled: Sequence[tuple[str, Sequence[str]]]) -> Matrix:
+        """In the dual form, one small linear system: there are fewer examples than features."""
+        rows = self._rows(meanings, [words for _, words in spelled])
+        targets = np.array([[label == each for each in self._labels] for label, _ in spelled], np.float32)
+        gram = rows @ rows.T + _RIDGE * np.eye(len(rows), dtype=np.float32)
+        return np.asarray(rows.T @ np.linalg.solve(gram, targets), np.float32)
+
+
+def read_examples(language: str) -> list[tuple[str, str]]:
+    """Each example with its label. A line such as `[weather]` labels those below it."""
+    examples, label = [], OUT_OF_SCOPE
+    for line in (EXAMPLES / f"{language}.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            label = line.strip("[]")
+        elif line and not line.startswith("#"):
+            examples += [(label, text.strip()) for text in line.split("|")]
+    return examples
+
+
+def _features(words: Sequence[str]) -> set[str]:
+    plain = ["0" if word[0].isdigit() else word for word in words]
+    return {*plain, *map(" ".join, pairwise(["^", *plain]))}
+
+
+def _keep(weights: Matrix, path: Path) -> None:
+    """The file appears whole or not at all. Where it cannot be written, the next start trains again."""
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            np.save(draft := Path(folder) / path.name, weights)
+            draft.replace(path)

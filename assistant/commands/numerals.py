@@ -1,0 +1,79 @@
+"""Whole numbers, decimals and ordinals, in digits or words. Libraries see nothing but one isolated numeral."""
+
+import functools
+import re
+from typing import TYPE_CHECKING
+
+from assistant.commands.templates import resolve
+from assistant.text import Language
+
+if TYPE_CHECKING:
+    from assistant.commands.sentence import Sentence
+
+_MAX_WORDS = 16
+_MAX_DIGITS = 30
+
+
+def read_integer(sentence: "Sentence", start: int) -> dict[int, int]:
+    """Only the longest reading, so that "twenty five" is never twenty and then five."""
+    word = sentence.word(start)
+    if word.isdecimal():
+        return {start + 1: int(word)} if len(word) <= _MAX_DIGITS else {}
+    pieces, ends = [], [start]
+    while len(pieces) < _MAX_WORDS and (found := sentence.read("numeral", ends[-1])):
+        if pieces and sentence.tokens[ends[-1]].after_pause:
+            break
+        ends.append(max(found))
+        pieces.append(str(found[ends[-1]]))
+    for count in range(len(pieces), 0, -1):
+        if (value := spelled_number(tuple(pieces[:count]), sentence.book.language)) is not None:
+            return {ends[count]: value}
+    return {}
+
+
+def read_decimal(sentence: "Sentence", start: int) -> dict[int, float]:
+    word = sentence.word(start)
+    if "." in word and word[-1].isdecimal():
+        return {start + 1: float(word)} if len(word) <= _MAX_DIGITS else {}
+    for point, whole in (sentence.read("integer", start) or {start: 0}).items():
+        for end in sentence.match("decimal_point", point):
+            digits = ""
+            while len(digits) < _MAX_DIGITS and (found := sentence.read("digit", end)):
+                end, digit = found.popitem()
+                digits += str(digit)
+            if digits:
+                return {end: float(f"{whole}.{digits}")}
+    return {}
+
+
+def read_fraction(sentence: "Sentence", start: int) -> dict[int, float]:
+    parts = {end: resolve(bound) for end, bound in sentence.match("fraction_parts", start).items()}
+    proper = {end: part for end, part in parts.items() if part.get("above", 1) < part["below"]}
+    return {end: part.get("whole", 0) + part.get("above", 1) / part["below"] for end, part in proper.items()}
+
+
+@functools.lru_cache(maxsize=1024)
+def spelled_number(pieces: tuple[str, ...], language: Language) -> int | None:
+    try:
+        return _chinese("".join(pieces)) if language == "zh" else _english(pieces)
+    except ValueError:
+        return None
+
+
+def _english(pieces: tuple[str, ...]) -> int | None:
+    from text_to_num import text2num
+
+    numeral = " ".join(pieces)
+    # "And" belongs to "two hundred and five", but not to "twenty and five".
+    if pieces[-1] == "and" or re.search(r"(?<!hundred )(?<!thousand )(?<!illion )\band\b", numeral):
+        return None
+    return int(text2num(numeral, "en"))
+
+
+def _chinese(numeral: str) -> int | None:
+    import cn2an
+
+    # Digits in a row are a year or a padded minute; two alone, as in 五六, are a rough guess.
+    if len(numeral) == 2 and not set(numeral) & set("零十百千万亿"):
+        return None
+    return int(cn2an.cn2an(numeral, "normal"))

@@ -1,0 +1,77 @@
+"""One language's phrasing: the bundled file, and the user's own on top of it."""
+
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from assistant.commands.slots import READERS
+from assistant.commands.templates import (
+    Assignment,
+    Choice,
+    Reference,
+    Series,
+    Template,
+    TemplateError,
+    any_of,
+    parse_template,
+)
+from assistant.commands.tokens import Spelling
+from assistant.text import Language
+
+BUNDLED = Path(__file__).parent / "phrases"
+
+
+class Phrasebook:
+    """Templates are parsed when first needed, so a simple command pays for few of them."""
+
+    def __init__(self, language: Language, own_spelling: dict[str, str] | None = None) -> None:
+        data = tomllib.loads((BUNDLED / f"{language}.toml").read_text(encoding="utf-8"))
+        self.language = language
+        self.spelling = Spelling(data["spelling"].items(), (own_spelling or {}).items())
+        self.keywords: list[str] = data["keywords"].split()
+        self.questions: dict[str, str] = data["questions"]
+        self.tools: dict[str, dict[str, list[str]]] = data["tools"]
+        self._words: dict[str, Any] = data["words"]
+        self._kinds: dict[str, Template] = {}
+        self._rules: dict[tuple[str, str], list[Template]] = {}
+
+    def kind(self, name: str) -> Template:
+        if name not in self._kinds:
+            self._kinds[name] = self._define(self._words[name])
+        return self._kinds[name]
+
+    def rules(self, tool: str, section: str) -> list[Template]:
+        if (tool, section) not in self._rules:
+            self._rules[tool, section] = [self.parse(each) for each in self.tools.get(tool, {}).get(section, [])]
+        return self._rules[tool, section]
+
+    def parse(self, text: str, kind_of: Callable[[str], str] = str) -> Template:
+        return parse_template(text, self.spelling.words, kind_of)
+
+    def add_words(self, definitions: dict[str, Any]) -> None:
+        """Defines kinds, or gives those that exist more alternatives. One bad definition adds nothing."""
+        added = {name: self._define(definition) for name, definition in definitions.items()}
+        for template in added.values():
+            self.check(template, *added)
+        for name, template in added.items():
+            self._kinds[name] = Choice([template, self.kind(name)]) if self.knows(name) else template
+
+    def knows(self, kind: str) -> bool:
+        return kind in self._kinds or kind in self._words
+
+    def check(self, template: Template, *also_known: str) -> None:
+        for part in template.walk():
+            if isinstance(part, Reference) and not (self.knows(part.kind) or part.kind in (*READERS, *also_known)):
+                raise TemplateError(f"nothing defines '{part.kind}'")
+
+    def _define(self, definition: Any) -> Template:
+        """From one template, a list of them, or a table from templates to their values."""
+        if isinstance(definition, dict):
+            return any_of(self._with_value(self.parse(text), value) for text, value in definition.items())
+        texts = definition if isinstance(definition, list) else [definition]
+        return any_of(self.parse(str(text)) for text in texts)
+
+    @staticmethod
+    def _with_value(template: Template, value: Any) -> Template:
+        return Series([template, Assignment("value", value)])

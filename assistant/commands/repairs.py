@@ -1,0 +1,97 @@
+"""Slips that speakers correct ("five, no, ten minutes") and those that typists leave ("set a tiemr")."""
+
+from assistant.commands.sentence import Sentence
+
+_MAX_CORRECTIONS = 4
+# How far before a correction the words that it replaces may lie.
+_REACH_WORDS = 24
+_VALUE_KINDS = ("when", "duration", "number")
+
+
+def corrected(sentence: Sentence) -> Sentence:
+    """The sentence as it was meant. It is empty if the speaker took it all back."""
+    for _ in range(_MAX_CORRECTIONS):
+        repairs = (_repair(sentence, start, end) for start, end in sentence.spans("correction") if start)
+        text = next((each for each in repairs if each is not None), None)
+        if text is None:
+            break
+        sentence = Sentence(text, sentence.book, sentence.now)
+    return sentence
+
+
+def without_typos(sentence: Sentence, min_letters: int) -> Sentence | None:
+    """With each word that is one slip of the hand from a keyword read as that keyword; None if there is none."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    tokens = list(sentence.tokens)
+    for index, token in enumerate(tokens):
+        if len(token.word) >= min_letters and not sentence.match("no_typo", index):
+            nearest = process.extractOne(token.word, sentence.book.keywords, scorer=OSA.distance, score_cutoff=1)
+            if nearest and _may_be_slip(token.word, nearest[0]):
+                tokens[index] = token._replace(word=nearest[0])
+    return None if tokens == sentence.tokens else Sentence(sentence.text, sentence.book, sentence.now, tokens)
+
+
+def _may_be_slip(word: str, keyword: str) -> bool:
+    """In a short word, one other letter usually makes another word: "last" is no slip for "list"."""
+    if word in (f"{keyword}d", f"{keyword}s"):
+        return False
+    return len(keyword) > 4 or sorted(word) == sorted(keyword) or set(word) == set(keyword)
+
+
+def _repair(sentence: Sentence, start: int, end: int) -> str | None:
+    """The text with the correction between these positions applied; None if it is not one after all."""
+    plain = end in sentence.match("plain_correction", start)
+    if end in sentence.ends:
+        return "" if end in sentence.match("withdrawal", start) else None
+    if (text := _replace_value(sentence, start, end, plain)) is not None:
+        return text
+    if not plain:
+        return None
+    reach = range(start - 1, max(-1, start - _REACH_WORDS), -1)
+    first = next((at for at in reach if sentence.words[at] == sentence.words[end]), None)
+    if first is None and sentence.match("second_request", end):
+        first = 0
+    if first is None:
+        if not sentence.match("name", end):
+            return None
+        first = next((at + 1 for at in reach if sentence.match("before_name", at)), start)
+    return _before(sentence, first) + _from(sentence, end) if first < start else None
+
+
+def _replace_value(sentence: Sentence, start: int, end: int, plain: bool) -> str | None:
+    """A time, duration or number replaces the last one of its kind. A mere "no" must stand right after that one."""
+    for kind in _VALUE_KINDS:
+        new_end = max(sentence.match(kind, end), default=None)
+        if new_end is None:
+            continue
+        left = sentence.part(0, start)
+        adjacent = {stop for each in _VALUE_KINDS for _, stop in left.spans(each)}
+        if not plain and start not in adjacent:
+            return None
+        old = [span for span in left.spans(kind) if span[1] > start - _REACH_WORDS]
+        if old and (kind == "number" or _ends_value(left, old[-1], start)):
+            old_start, old_end = old[-1]
+            kept = sentence.said(old_end, start) if new_end in sentence.ends else ""
+            if old_end < start and not kept and not _is_unit(left, old_start, start):
+                return None
+            return f"{_before(sentence, old_start)}{sentence.said(end, new_end)} {kept} {_from(sentence, new_end)}"
+    return None
+
+
+def _ends_value(left: Sentence, span: tuple[int, int], start: int) -> bool:
+    """Whether no bare number follows the span, for then that number is what is being corrected."""
+    return not any(left.match("number", at) for at in range(span[1], start))
+
+
+def _is_unit(left: Sentence, old_start: int, start: int) -> bool:
+    return any(start in left.match(kind, old_start) for kind in _VALUE_KINDS)
+
+
+def _before(sentence: Sentence, position: int) -> str:
+    return sentence.text[: sentence.tokens[position].start]
+
+
+def _from(sentence: Sentence, position: int) -> str:
+    return sentence.text[sentence.tokens[position].start :] if position < len(sentence) else ""

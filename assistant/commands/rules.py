@@ -1,0 +1,28 @@
+"""Exact rules: a phrase must account for the whole sentence."""
+
+from collections.abc import Iterator
+
+from assistant.commands.calls import Call, make_call
+from assistant.commands.custom import CustomPhrases
+from assistant.commands.sentence import Sentence
+from assistant.commands.templates import Template
+from assistant.tools.definition import Tool
+from assistant.tools.registry import Registry
+
+
+def match_rules(sentence: Sentence, phrases: CustomPhrases, registry: Registry, overheard: bool) -> list[Call]:
+    for tool, template in _rules(phrases, registry, overheard):
+        slots = sentence.whole(template, question=tool.effect == "read")
+        if slots is not None and (call := make_call(tool, slots, sentence)):
+            return [call]
+    return []
+
+
+def _rules(phrases: CustomPhrases, registry: Registry, overheard: bool) -> Iterator[tuple[Tool, Template]]:
+    """The user's own come first. Terse phrases could be ordinary talk, so they count only when addressed."""
+    for tool in registry:
+        yield from ((tool, template) for template in phrases.of(tool))
+    built_in = [found for name in phrases.book.tools if (found := registry.get(name))]
+    for section in ("phrases",) if overheard else ("phrases", "terse"):
+        for tool in built_in:
+            yield from ((tool, template) for template in phrases.book.rules(tool.name, section))

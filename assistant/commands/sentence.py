@@ -1,0 +1,135 @@
+"""One sentence, and what has been recognised at each of its positions."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from assistant.commands.slots import READERS
+from assistant.commands.templates import Bindings, Matches, Template, resolve
+from assistant.commands.tokens import Token
+
+if TYPE_CHECKING:
+    from assistant.commands.phrasebook import Phrasebook
+
+# Politeness before and after a command is looked for this many words deep.
+_MAX_POLITE_WORDS = 20
+_MAX_CLOSED_WORDS = 7
+# Kinds may contain themselves, as arithmetic does; deeper than this, they stop matching.
+_MAX_DEPTH = 70
+
+
+class Sentence:
+    def __init__(self, text: str, book: "Phrasebook", now: datetime, tokens: list[Token] | None = None) -> None:
+        self.text = text
+        self.book = book
+        self.now = now
+        self.tokens = book.spelling.tokens(text) if tokens is None else tokens
+        self.words = tuple(token.word for token in self.tokens)
+        self._matches: dict[tuple[str, int], Matches] = {}
+        self._depth = 0
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def word(self, position: int) -> str:
+        return self.words[position] if position < len(self.words) else ""
+
+    def part(self, start: int, end: int) -> "Sentence":
+        tokens = self.tokens[start:end]
+        text = self.text if end >= len(self) else self.text[: self.tokens[end].start]
+        return Sentence(text, self.book, self.now, tokens)
+
+    def said(self, start: int, end: int) -> str:
+        """The user's own writing of these words, less the fillers among them."""
+        tokens = self.tokens[start:end]
+        pieces = [self.text[token.start : token.end] for token in tokens[:1]]
+        for before, token in pairwise(tokens):
+            if token.start >= before.end:
+                between = self.text[before.end : token.start]
+                if any(map(str.isalpha, between)):
+                    between = " " * (" " in between)
+                pieces += [between, self.text[token.start : token.end]]
+        return "".join(pieces)
+
+    def match(self, kind: str, start: int) -> Matches:
+        key = (kind, start)
+        if key not in self._matches:
+            self._matches[key] = {}  # A kind that starts with itself finds nothing there.
+            if self._depth < _MAX_DEPTH:
+                self._depth += 1
+                self._matches[key] = self._match_afresh(kind, start)
+                self._depth -= 1
+        return self._matches[key]
+
+    def read(self, kind: str, start: int) -> dict[int, Any]:
+        """The kind's value for each position at which it can end. Plain words are their own value."""
+        values = {end: resolve(bound) for end, bound in self.match(kind, start).items()}
+        return {end: each["value"] if "value" in each else self.said(start, end) for end, each in values.items()}
+
+    def spans(self, kind: str) -> Iterator[tuple[int, int]]:
+        """The longest occurrences of a kind, from left to right."""
+        start = 0
+        while start < len(self):
+            end = max(self.match(kind, start), default=start)
+            if end > start:
+                yield start, end
+            start = max(end, start + 1)
+
+    def has(self, kind: str) -> bool:
+        return any(self.match(kind, start) for start in range(len(self)))
+
+    def breaks_off(self, end: int) -> bool:
+        """Whether the words before this position plainly need another."""
+        if not self.match("dangling", end - 1):
+            return False
+        return not any(end in self.match("closed", start) for start in range(max(0, end - _MAX_CLOSED_WORDS), end))
+
+    def whole(self, template: Template, *, question: bool = False, given: Bindings = ()) -> dict[str, Any] | None:
+        """The template's slots if, politeness aside, it is the whole sentence."""
+        for start in self.question_starts if question else self.starts:
+            if matches := template.match(self, start):
+                for end in self.ends:
+                    if end in matches and end > start:
+                        return resolve(given + matches[end])
+        return None
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Where a command may start, the latest first."""
+        return self._after("opening")
+
+    @cached_property
+    def question_starts(self) -> list[int]:
+        """Where a question may start: also after "tell me" and its like."""
+        return self._after("opening", "asking")
+
+    @cached_property
+    def ends(self) -> list[int]:
+        """Where a command may end, the earliest first."""
+        return self._before("closing")
+
+    @cached_property
+    def text_end(self) -> int:
+        """Where free text ends. It keeps more than a command does: "remind me to say thank you"."""
+        return self._before("closing_text")[0]
+
+    def _match_afresh(self, kind: str, start: int) -> Matches:
+        if reader := READERS.get(kind):
+            return {end: (("value", value),) * (value != "") for end, value in reader(self, start).items()}
+        return self.book.kind(kind).match(self, start)
+
+    def _after(self, *kinds: str) -> list[int]:
+        reached = {0}
+        for position in range(min(len(self), _MAX_POLITE_WORDS)):
+            if position in reached:
+                reached.update(end for kind in kinds for end in self.match(kind, position))
+        return sorted(reached, reverse=True)
+
+    def _before(self, kind: str) -> list[int]:
+        reached = {len(self)}
+        for position in reversed(range(max(1, len(self) - _MAX_POLITE_WORDS), len(self))):
+            if not reached.isdisjoint(self.match(kind, position)):
+                reached.add(position)
+        return sorted(reached)

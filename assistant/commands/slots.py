@@ -1,0 +1,151 @@
+"""The kinds of slot that code reads. All other kinds are defined in the phrase files, in terms of these."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from assistant.commands import numerals, times
+
+if TYPE_CHECKING:
+    from assistant.commands.sentence import Sentence
+
+# Free text may be of any length at the end of a sentence, and this long before it.
+MAX_INNER_WORDS = 40
+_MAX_NAME_WORDS = {"en": 4, "zh": 8}
+_ADDRESS = r"(?:\w{2,9}://|[~.]{0,2}/|[A-Za-z]:\\|[\w/.-]{1,200}\.(?=[A-Za-z]\w))[^\s，。]*[^\s,.!?，。！？]"
+_QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "《": "》", "`": "`"}
+
+
+def _text(sentence: "Sentence", start: int) -> dict[int, str]:
+    """The shortest reading first, so that what follows in the phrase gets all that it can."""
+    last = sentence.text_end
+    inner = range(start + 1, min(last, start + MAX_INNER_WORDS + 1))
+    ends = [end for end in inner if end not in sentence.ends] + [last] * (last > start)
+    return {end: _quoted(sentence, start, end) for end in ends if not sentence.breaks_off(end)}
+
+
+def _quoted(sentence: "Sentence", start: int, end: int) -> str:
+    """The words, with any quotation mark that closes or opens one among them."""
+    text = sentence.said(start, end)
+    before = sentence.text[: sentence.tokens[start].start][-1:]
+    after = sentence.text[sentence.tokens[end - 1].end :][:1]
+    opens = before in _QUOTES and _QUOTES[before] in text
+    closes = any(after == closer and opener in text for opener, closer in _QUOTES.items())
+    return before * opens + text + after * closes
+
+
+def _verbatim(sentence: "Sentence", start: int) -> dict[int, str]:
+    """All the rest, exactly as written."""
+    if not 0 < start < len(sentence):
+        return {}
+    text = sentence.text[sentence.tokens[start - 1].end :].lstrip(":：,， ").rstrip()
+    if len(text) > 2 and _QUOTES.get(text[0]) == text[-1] and text[-1] not in text[1:-1]:
+        text = text[1:-1]
+    return {len(sentence): text}
+
+
+def _label(sentence: "Sentence", start: int, barred: str) -> dict[int, str]:
+    """A few words in a row, none of which starts the barred kind."""
+    found = {}
+    for end in range(start + 1, min(len(sentence), start + _MAX_NAME_WORDS[sentence.book.language]) + 1):
+        if sentence.match(barred, end - 1) or (end > start + 1 and sentence.tokens[end - 1].after_pause):
+            break
+        found[end] = sentence.said(start, end)
+    return found
+
+
+def _items(sentence: "Sentence", start: int) -> dict[int, list[str]]:
+    """Things with commas or "and" between them. "This" and its like name nothing."""
+    ends = list(sentence.match("text", start))
+    limit = next((at for at in range(start, max(ends, default=0)) if sentence.match("new_clause", at)), len(sentence))
+    return {end: _split(sentence, start, end) for end in ends if end <= limit}
+
+
+def _series(sentence: "Sentence", start: int, kind: str) -> dict[int, list[str]]:
+    """Names with commas or "and" between them, the longest series first."""
+    found: dict[int, list[str]] = {}
+    pending: list[tuple[int, list[str]]] = [(start, [])]
+    for position, names in pending:
+        for end, name in sentence.read(kind, position).items():
+            if end not in found and end - start <= MAX_INNER_WORDS:
+                found[end] = [*names, name]
+                nexts = [*sentence.match("and", end), *sentence.match("pause", end)]
+                pending += [(following, found[end]) for following in nexts]
+    return dict(sorted(found.items(), reverse=True))
+
+
+def _places(sentence: "Sentence", start: int) -> dict[int, list[str]]:
+    """ "Paris, Texas" is one place; "Paris, Rome and Oslo" are three."""
+    found = _series(sentence, start, "place")
+    for end, names in found.items():
+        if len(names) == 2 and sentence.said(start, end) == ", ".join(names):
+            found[end] = [", ".join(names)]
+    return found
+
+
+def _address(sentence: "Sentence", start: int) -> dict[int, str]:
+    """A URL, a path or a file name."""
+    if start >= len(sentence) or not (found := re.compile(_ADDRESS).match(sentence.text, sentence.tokens[start].start)):
+        return {}
+    return {bisect_left(sentence.tokens, found.end(), key=lambda token: token.start): found[0]}
+
+
+def _split(sentence: "Sentence", start: int, end: int) -> list[str]:
+    spans, first, position = [], start, start
+    while position < end:
+        if sentence.tokens[position].after_pause and position > first:
+            spans.append((first, position))
+            first = position
+        if pair := sentence.match("inseparable", position):
+            position = max(pair)
+        elif separator := sentence.match("and", position):
+            spans.append((first, position))
+            first = position = max(separator)
+        else:
+            position += 1
+    named = [(low, high) for low, high in [*spans, (first, end)] if high not in sentence.match("unnamed", low)]
+    trimmed = [(max(sentence.match("some", low), default=low), high) for low, high in named]
+    return [sentence.said(low, high) for low, high in trimmed if low < high]
+
+
+def _dates(sentence: "Sentence", start: int) -> dict[int, str]:
+    whens = sentence.read("when", start)
+    days = {end: times.day_of(when, sentence.now.date()) for end, when in whens.items() if "hour" not in when}
+    return {end: day.isoformat() for end, day in days.items() if day}
+
+
+def _moments(sentence: "Sentence", start: int) -> dict[int, str]:
+    moments = {end: times.moment_of(when, sentence.now) for end, when in sentence.read("hour_first", start).items()}
+    return {end: moment.isoformat() for end, moment in moments.items() if moment}
+
+
+def _at(start: int, holds: bool) -> dict[int, str]:
+    return {start: ""} if holds else {}
+
+
+READERS: dict[str, Callable[["Sentence", int], dict[int, Any]]] = {
+    "text": _text,
+    "verbatim": _verbatim,
+    "items": _items,
+    "things": lambda sentence, start: _series(sentence, start, "thing"),
+    "places": _places,
+    "address": _address,
+    "name": lambda sentence, start: _label(sentence, start, "not_a_name"),
+    "place_name": lambda sentence, start: _label(sentence, start, "not_a_place"),
+    "integer": numerals.read_integer,
+    "decimal": numerals.read_decimal,
+    "fraction": numerals.read_fraction,
+    "duration": times.read_duration,
+    "digital_time": times.read_digital_time,
+    "when": times.read_when,
+    # Where a time is expected, a bare "seven" is one.
+    "hour_first": lambda sentence, start: times.read_when(sentence, start, "expected_time"),
+    "date": _dates,
+    "time": _moments,
+    "any": lambda sentence, start: dict.fromkeys(range(start, min(len(sentence), start + MAX_INNER_WORDS) + 1), ""),
+    "word": lambda sentence, start: _at(start + 1, start < len(sentence)),
+    "start": lambda sentence, start: _at(start, start in sentence.starts),
+    "end": lambda sentence, start: _at(start, start in sentence.ends),
+    "pause": lambda sentence, start: _at(start, start < len(sentence) and sentence.tokens[start].after_pause),
+}

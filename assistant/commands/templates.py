@@ -1,0 +1,195 @@
+"""The phrase language: `(a|b)`, `[optional]`, `<words>`, `{slot}`, `{slot:kind}`, `{slot=value}` and `!(not next)`.
+
+A template reports every position at which it can end, and keeps one reading for each. So matching never backtracks,
+and its time is bounded by the template's length and the sentence's.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from string import Template as Formula
+from typing import TYPE_CHECKING, Any
+
+from assistant.commands.tokens import Words
+
+if TYPE_CHECKING:
+    from assistant.commands.sentence import Sentence
+
+Bindings = tuple[tuple[str, Any], ...]
+# Where a match can end, and what it binds on the way there; the preferred reading comes first.
+Matches = dict[int, Bindings]
+
+_PIECE = re.compile(r"\{[^{}]*\}|<\w+>|!(?=[(<])|\\.|[][()|{}]|(?:[^][()|{}<!\\]|!(?![(<]))+|.")
+_CLOSERS = {"(": ")", "[": "]"}
+
+
+class TemplateError(ValueError):
+    """A phrase is not written in the phrase language."""
+
+
+class Template:
+    parts: Sequence["Template"] = ()
+
+    def match(self, sentence: "Sentence", start: int) -> Matches:
+        raise NotImplementedError
+
+    def walk(self) -> Iterator["Template"]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+
+class Wording(Template):
+    def __init__(self, words: Words) -> None:
+        self.words = words
+
+    def match(self, sentence: "Sentence", start: int) -> Matches:
+        end = start + len(self.words)
+        return {end: ()} if sentence.words[start:end] == self.words else {}
+
+
+class Series(Template):
+    def __init__(self, parts: Sequence[Template]) -> None:
+        self.parts = parts
+
+    def match(self, sentence: "Sentence", start: int) -> Matches:
+        reached: Matches = {start: ()}
+        for part in self.parts:
+            further: Matches = {}
+            for position, bound in reached.items():
+                for end, more in part.match(sentence, position).items():
+                    if end not in further:
+                        further[end] = bound + more
+            if not further:
+                return further
+            reached = further
+        return reached
+
+
+class Choice(Template):
+    def __init__(self, parts: Sequence[Template]) -> None:
+        self.parts = parts
+        self._firsts = [_first_word(part) for part in parts]
+        self._by_word: dict[str, list[Template]] = {}
+        self._known = set(self._firsts)
+
+    def match(self, sentence: "Sentence", start: int) -> Matches:
+        word = sentence.word(start)
+        if word not in self._known:
+            word = ""
+        if word not in self._by_word:
+            self._by_word[word] = [p for p, first in zip(self.parts, self._firsts, strict=True) if first in (word, "")]
+        matches: Matches = {}
+        for part in self._by_word[word]:
+            for end, bound in part.match(sentence, start).items():
+                matches.setdefault(end, bound)
+        return matches
+
+
+class Unless(Template):
+    def __init__(self, part: Template) -> None:
+        self.parts = [part]
+
+    def match(self, sentence: "Sentence", start: int) -> Matches:
+        return {} if self.parts[0].match(sentence, start) else {start: ()}
+
+
+class Reference(Template):
+    """`<kind>` passes on all that the kind binds; `{slot:kind}` binds the slot to the kind's `value`."""
+
+    def __init__(self, kind: str, slot: str = "") -> None:
+        self.kind = kind
+        self.slot = slot
+
+    def match(self, sentence: "Sentence", start: int) -> Matches:
+        if not self.slot:
+            return sentence.match(self.kind, start)
+        return {end: ((self.slot, value),) for end, value in sentence.read(self.kind, start).items()}
+
+
+class Assignment(Template):
+    def __init__(self, slot: str, value: Any) -> None:
+        if isinstance(value, str):
+            value = Formula(value) if "$" in value else _decoded(value)
+        self._bound = ((slot, value),)
+        self.slot = slot
+
+    def match(self, sentence: "Sentence", start: int) -> Matches:
+        return {start: self._bound}
+
+
+def resolve(bindings: Bindings) -> dict[str, Any]:
+    """The slots' values. `$name` in an assignment is a slot bound before it; a slot that is read twice adds up."""
+    values: dict[str, Any] = {}
+    for slot, value in bindings:
+        if isinstance(value, Formula):
+            value = _decoded(value.safe_substitute(values))
+        elif isinstance(value, dict) and slot in values:
+            value = values[slot] | value
+        values[slot] = value
+    return values
+
+
+def parse_template(text: str, spell: Callable[[str], Words], kind_of: Callable[[str], str] = str) -> Template:
+    """`kind_of` gives the kind of a slot that names none."""
+    pieces = iter(_PIECE.findall(text))
+
+    def choice(closer: str) -> Template:
+        options: list[list[Template]] = [[]]
+        for piece in pieces:
+            if piece == closer:
+                break
+            if piece == "|":
+                options.append([])
+            elif not piece.isspace():
+                options[-1].append(element(piece))
+        else:
+            if closer:
+                raise TemplateError(f"a '{closer}' is missing")
+        if closer == "]":
+            options.append([])
+        return any_of(parts[0] if len(parts) == 1 else Series(parts) for parts in options)
+
+    def element(piece: str) -> Template:
+        if piece in _CLOSERS:
+            return choice(_CLOSERS[piece])
+        if piece in (")", "]", "{", "}"):
+            raise TemplateError(f"a '{piece}' has no partner")
+        if piece == "!":
+            return Unless(element(next(pieces, "")))
+        if piece.startswith("<") and piece.endswith(">"):
+            return Reference(piece[1:-1])
+        if piece.startswith("{"):
+            return _slot(piece[1:-1], kind_of)
+        return Wording(spell(piece.removeprefix("\\")))
+
+    return choice("")
+
+
+def any_of(options: Iterable[Template]) -> Template:
+    parts = list(options)
+    return parts[0] if len(parts) == 1 else Choice(parts)
+
+
+def _slot(text: str, kind_of: Callable[[str], str]) -> Template:
+    slot, assigned, value = (part.strip() for part in text.partition("="))
+    if assigned:
+        return Assignment(slot, value)
+    slot, _, kind = (part.strip() for part in text.partition(":"))
+    if not slot:
+        raise TemplateError("a slot has no name")
+    return Reference(kind or kind_of(slot), slot)
+
+
+def _first_word(template: Template) -> str:
+    """The word that every match starts with; empty if there is no such word."""
+    while isinstance(template, Series) and template.parts:
+        template = template.parts[0]
+    return template.words[0] if isinstance(template, Wording) and template.words else ""
+
+
+def _decoded(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text

@@ -1,0 +1,88 @@
+"""Text as words that remember where they stood. Each Chinese character is a word."""
+
+import re
+from collections.abc import Iterable
+from itertools import chain
+from typing import NamedTuple
+
+Words = tuple[str, ...]
+
+# One character for one, so that positions still point into the user's own text.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("’‘−–×÷", "''--*/")
+_TOKEN = re.compile(
+    r"""(?P<word>[aApP]\.[mM]\b\.?
+        | [a-zA-ZÀ-ɏ]+(?:'[a-zA-Z]+)?
+        | (?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)? | (?<!\w)\.[0-9]+
+        | (?<=[0-9]):(?=[0-9]) | (?<!\S)[~.](?=\.?/)
+        | (?<![a-zA-Z])-(?=\ ?[-(.0-9]) )
+      | (?P<pause>[,.;:!?。、…—\n])
+      | [-"'“”「」『』《》·~_]
+      | (?P<sign>\S)""",
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    word: str
+    start: int
+    end: int
+    after_pause: bool
+
+
+def tokenize(text: str) -> list[Token]:
+    """Lower-case words, numerals and signs. Punctuation only marks the word after it."""
+    tokens = []
+    after_pause = False
+    for found in _TOKEN.finditer(text.translate(_PLAIN)):
+        if found.lastgroup == "pause":
+            after_pause = True
+        elif found.lastgroup:
+            word = found[0].lower()
+            word = word.replace(".", "") if word[0].isalpha() else word.replace(",", "")
+            tokens.append(Token(word, found.start(), found.end(), after_pause))
+            after_pause = False
+    return tokens
+
+
+def words_of(text: str) -> Words:
+    if text.isascii() and "".join(text.split()).isalpha():
+        return tuple(text.lower().split())
+    return tuple(token.word for token in tokenize(text))
+
+
+class Spelling:
+    """Replaces other spellings by the one that phrases use. A word spelled as nothing is a filler."""
+
+    def __init__(self, *tables: Iterable[tuple[str, str]]) -> None:
+        self._by_first_word: dict[str, list[tuple[Words, Words]]] = {}
+        for usual, others in chain(*tables):
+            for other in map(words_of, others.split("|")):
+                if other:
+                    self._by_first_word.setdefault(other[0], []).append((other, words_of(usual)))
+
+    def tokens(self, text: str) -> list[Token]:
+        written = tokenize(text)
+        words = tuple(token.word for token in written)
+        tokens: list[Token] = []
+        index = 0
+        while index < len(written):
+            first = written[index]
+            other, usual = self._variant(words, index)
+            if not usual and text[first.start : first.end].isupper():  # "ER" is no hesitation.
+                usual = other
+            index += len(other)
+            end = written[index - 1].end
+            tokens += [Token(word, first.start, end, first.after_pause and not n) for n, word in enumerate(usual)]
+        return tokens
+
+    def words(self, text: str) -> Words:
+        words = words_of(text)
+        if self._by_first_word.keys().isdisjoint(words):
+            return words
+        return tuple(token.word for token in self.tokens(text))
+
+    def _variant(self, words: Words, index: int) -> tuple[Words, Words]:
+        for other, usual in self._by_first_word.get(words[index], ()):
+            if words[index : index + len(other)] == other:
+                return other, usual
+        return (words[index],), (words[index],)

@@ -51,12 +51,12 @@ class Capture:
         resampler = soxr.ResampleStream(self._rate, SAMPLE_RATE, 1, quality="LQ") if self._rate != SAMPLE_RATE else None
         frame_bytes = 4 * self._channels
         mix = np.full(self._channels, 1 / self._channels, np.float32)
+        rest = b""
         while data := await self._output.read(1 << 20):
-            try:
-                data += await self._output.readexactly(-len(data) % frame_bytes)
-            except asyncio.IncompleteReadError:
-                return
-            mono = np.frombuffer(data, np.float32).reshape(-1, self._channels).dot(mix)
+            data = rest + data
+            whole_bytes = len(data) - len(data) % frame_bytes
+            rest = data[whole_bytes:]
+            mono = np.frombuffer(data[:whole_bytes], np.float32).reshape(-1, self._channels).dot(mix)
             yield resampler.resample_chunk(mono) if resampler else mono
 
     async def _ask(self, request: str | None, on_trouble: Callable[[str], None]) -> dict[str, Any]:

@@ -6,12 +6,12 @@ A recogniser puts a full stop after anything, so punctuation never shows that a 
 import re
 from collections.abc import Sequence
 
+from assistant.listening.wake import after_wake_word
 from assistant.text import CJK, language_of, short_reply, words
 
 _FILLER = re.compile(r"u+h*m+|u+h+|e+r+m*|e+h+m*|a+h+|h+m+|m+h*m+|o+h+|huh|[嗯呃额唔啊哦噢]")
 _CJK = re.compile(f"[{CJK}]")
 _TRAILS_OFF = re.compile(r"(?:\.\.\.|…|[-–—+×÷*/])\W*$")
-_GREETINGS = {"hey", "hi", "ok", "okay", "嘿"}
 # Only the end of a sentence matters, and this keeps the patterns quick on any length.
 _LAST_WORDS = 30
 
@@ -54,7 +54,8 @@ _ENGLISH_CLOSED = re.compile(
             r"\b(?:tell me|know|remember|find out) (?:what|who|where|when|how|which)(?: \S+)+ (?:is|are)",
             r"\b(?:who|where|how \w+) am i|\b(?:what|which) (?:day|date|list)\b.* on",
             # A particle: "turn it on", "is the oven on", "carry on".
-            r"\b(?:turn|switch|leave|keep)(?: \S+){1,4} on|^(?:is|are)(?: \S+){1,3} on|\b(?:lights?|sound|audio|music) on",
+            r"\b(?:turn|switch|leave|keep)(?: \S+){1,4} on",
+            r"^(?:is|are)(?: \S+){1,3} on|\b(?:lights?|sound|audio|music) on",
             r"\b(?:go|going|hold|hang|carry|come|move|back|what's|what is) on|\b(?:log|sign|zoom|check|come) in",
             r"\b(?:that's|that is|this is) a|\b(?:vitamin|plan|option|letter) a|^forget that",
         )
@@ -87,14 +88,14 @@ def spoken_length(text: str) -> int:
 
 
 def is_stop(text: str, wake_words: Sequence[str]) -> bool:
-    said = [word for word in _after_wake_word(words(text), wake_words) if not _FILLER.fullmatch(word)]
+    said = [word for word in words(_request(text, wake_words)) if not _FILLER.fullmatch(word)]
     return short_reply(" ".join(said)) == "stop"
 
 
 def is_unfinished(text: str, wake_words: Sequence[str]) -> bool:
     if not spoken_length(text) or short_reply(text):
         return False
-    said = _after_wake_word(words(text), wake_words)[-_LAST_WORDS:]
+    said = words(_request(text, wake_words))[-_LAST_WORDS:]
     if not said or _TRAILS_OFF.search(text[-10:]):
         return True
     if language_of(text) == "zh":
@@ -104,9 +105,6 @@ def is_unfinished(text: str, wake_words: Sequence[str]) -> bool:
     return bool(_ENGLISH_OPEN.search(joined)) and not _ENGLISH_CLOSED.search(joined)
 
 
-def _after_wake_word(said: list[str], wake_words: Sequence[str]) -> list[str]:
-    start = 1 if said and said[0] in _GREETINGS else 0
-    for wake_word in map(words, wake_words):
-        if said[start : start + len(wake_word)] == wake_word:
-            return said[start + len(wake_word) :]
-    return said
+def _request(text: str, wake_words: Sequence[str]) -> str:
+    rest = after_wake_word(text, wake_words)
+    return text if rest is None else rest

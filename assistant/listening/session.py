@@ -21,7 +21,7 @@ from assistant.listening.sources import Audio, Block, Gap, MicrophoneAudio, file
 from assistant.models.cache import is_cached
 from assistant.models.heap import release_freed_memory
 from assistant.speech.recogniser import Recogniser, load_recogniser
-from assistant.threads import in_thread
+from assistant.threads import in_thread, progress_on_loop
 
 _PREVIEW_MODEL = "tiny"
 
@@ -72,11 +72,7 @@ async def _pump(audio: Audio, detector: SpeechDetector, pipeline: Pipeline, cont
 
 
 async def _load(settings: Settings, emit: Emit) -> Recogniser:
-    loop = asyncio.get_running_loop()
-
-    def progress(label: str, done: float, total: float) -> None:
-        loop.call_soon_threadsafe(emit, TaskProgress(label, label, done, total))
-
+    progress = progress_on_loop(lambda label, done, total: emit(TaskProgress(label, label, done, total)))
     return await in_thread(load_recogniser, settings, progress)
 
 

@@ -1,5 +1,7 @@
 """What the listening benchmarks share: the recordings, rooms to put them in, and the real command."""
 
+import asyncio
+import bisect
 import json
 import os
 import subprocess
@@ -11,11 +13,28 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import jiwer
 import numpy as np
 import psutil
 import soxr
+from whisper_normalizer.english import EnglishTextNormalizer
 
 from assistant.audio.files import SAMPLE_RATE, Samples, read_blocks
+from assistant.config import load_settings
+from assistant.listening.listener import Listener
+
+sys.path.append(str(Path(__file__).parents[2] / "tests"))
+from support.audience import RecordingAudience
+
+normalised = EnglishTextNormalizer()
+
+# Commands in the recordings must not reach the network, the speakers or the desktop.
+_HARMLESS = {
+    "ASSISTANT_LLM_URL": "off",
+    "ASSISTANT_SOUNDS": "false",
+    "ASSISTANT_NOTIFICATIONS": "false",
+    "ASSISTANT_DISABLED_TOOLS": "weather,media,volume",
+}
 
 
 @dataclass(frozen=True)
@@ -117,13 +136,40 @@ def write_wav(path: Path, parts: Iterable[Samples]) -> Path:
     return path
 
 
+def heard_in(parts: list[Samples], gap_seconds: float = 3) -> list[list[str]]:
+    """What the fuse sends for each part, when they are played one after another with default settings."""
+    audience = RecordingAudience()
+    starts = np.cumsum([0] + [len(part) / SAMPLE_RATE + gap_seconds for part in parts])
+    with tempfile.TemporaryDirectory() as folder:
+        audio = write_wav(Path(folder, "all.wav"), (each for part in parts for each in (part, silence(gap_seconds))))
+        settings = load_settings({"mode": "always"})
+        asyncio.run(Listener(settings, audience.events.append, audience, audio=audio, fast=True).run())
+    texts: list[list[str]] = [[] for _ in parts]
+    for utterance in audience.heard:
+        texts[bisect.bisect(starts, utterance.started_seconds + 0.1) - 1].append(utterance.text)
+    return texts
+
+
+def word_errors(said: Iterable[str], heard: Iterable[str]) -> float:
+    return jiwer.wer([normalised(text) for text in said], [normalised(text) for text in heard])
+
+
+def phrases_heard(orders: list[Clip], heard: Iterable[str]) -> float:
+    """Spaces and hyphens do not count: "light-roast" is "light roast"."""
+
+    def plain(text: str) -> str:
+        return "".join(normalised(text).split())
+
+    found = [plain(phrase) in plain(text) for clip, text in zip(orders, heard, strict=True) for phrase in clip.phrases]
+    return sum(found) / len(found)
+
+
 @contextmanager
 def listening(*arguments: object, **variables: str) -> Iterator[tuple[psutil.Process, Iterator[dict]]]:
     """`assistant listen --json` with default settings, and its events."""
     command = [sys.executable, "-m", "assistant", "listen", "--json", *map(str, arguments)]
     with tempfile.TemporaryDirectory() as home:
-        quiet = {"ASSISTANT_LLM_URL": "off", "ASSISTANT_SOUNDS": "false", "ASSISTANT_NOTIFICATIONS": "false"}
-        environment = os.environ | {"ASSISTANT_HOME": home} | quiet | variables
+        environment = os.environ | {"ASSISTANT_HOME": home} | _HARMLESS | variables
         with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
             try:
                 yield psutil.Process(process.pid), map(json.loads, process.stdout)

@@ -10,13 +10,13 @@ import pytest
 from hypothesis import HealthCheck, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
-from support.audience import RecordingAudience
 
 from assistant.listening.controls import Controls
 from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.pipeline import Pipeline
 from assistant.speech.engine import Heard
+from support.audience import RecordingAudience
 
 WORD_FRAMES = 8
 

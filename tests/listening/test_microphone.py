@@ -1,0 +1,197 @@
+"""The microphone, through a real PulseAudio and PortAudio."""
+
+import asyncio
+import queue
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import psutil
+import pytest
+
+from assistant.audio import microphone
+from assistant.audio.capture import Trouble, choose, open_stream
+from assistant.errors import AssistantError
+from assistant.listening.listener import Listener
+from assistant.text import words
+from support.audience import RecordingAudience
+from support.rigs import recording, wait_for
+
+
+async def until(condition, what):
+    return await asyncio.to_thread(wait_for, condition, what)
+
+
+@asynccontextmanager
+async def listening(settings, **changes):
+    audience = RecordingAudience()
+    listener = Listener(replace(settings, model="base", language="en", **changes), audience.events.append, audience)
+    running = asyncio.create_task(listener.run())
+    try:
+        yield listener, audience
+    finally:
+        running.cancel()
+        with suppress(asyncio.CancelledError):
+            await running
+    assert not capturing_processes()
+
+
+def capturing_processes():
+    return [child for child in psutil.Process().children() if "capture.py" in " ".join(child.cmdline())]
+
+
+def state(audience):
+    return audience.of_type("microphone")[-1].state if audience.events else None
+
+
+def is_recorded(pulse):
+    return bool(pulse.pactl("list", "short", "source-outputs").stdout.strip())
+
+
+async def says(pulse, audience, path, expected):
+    count = len(audience.heard)
+    await asyncio.to_thread(pulse.play, recording(path / "speech.wav", expected, 0.3))
+    await until(lambda: len(audience.heard) > count, "the utterance")
+    assert words(audience.texts[-1]) == words(expected)
+
+
+async def test_a_silent_microphone_is_reported_and_heard_once_it_has_sound(settings, pulse, tmp_path):
+    async with listening(settings) as (_, audience):
+        [error] = await until(lambda: audience.of_type("error"), "the message")
+        assert "only silence" in error.text
+        await says(pulse, audience, tmp_path, "Put fresh bread on the list.")
+        assert state(audience) == "listening"
+        assert max(event.level for event in audience.of_type("level")) > 0.5
+
+
+async def test_a_microphone_that_comes_late_or_is_unplugged_is_found(settings, pulse, tmp_path):
+    pulse.stop()
+    async with listening(settings) as (_, audience):
+        await until(lambda: state(audience) == "unavailable", "the message")
+        assert not audience.of_type("ready")
+        pulse.start()
+        await until(lambda: audience.of_type("ready"), "the microphone")
+        pulse.stop()
+        await until(lambda: any("stopped" in each.text for each in audience.of_type("error")), "the message")
+        pulse.start()
+        await until(lambda: is_recorded(pulse), "the microphone")
+        await says(pulse, audience, tmp_path, "What time is it?")
+    errors = [each.text for each in audience.of_type("error")]
+    assert len(errors) == len(set(errors))
+
+
+async def test_a_headset_may_change_its_format(settings, pulse, tmp_path):
+    async with listening(settings) as (_, audience):
+        await until(lambda: audience.of_type("ready"), "the microphone")
+        pulse.pactl("unload-module", "module-null-sink")
+        pulse.pactl("load-module", "module-null-sink", "sink_name=mic", "rate=8000", "channels=1", "norewinds=1")
+        await until(lambda: is_recorded(pulse), "the microphone")
+        await says(pulse, audience, tmp_path, "What time is it?")
+
+
+async def test_mute_releases_the_device(settings, pulse, tmp_path):
+    async with listening(settings) as (listener, audience):
+        await until(lambda: is_recorded(pulse), "the microphone")
+        listener.set_open(False)
+        await until(lambda: state(audience) == "muted" and not is_recorded(pulse), "the release")
+        await asyncio.to_thread(pulse.play, recording(tmp_path / "private.wav", "This is private."))
+        listener.set_open(True)
+        await until(lambda: is_recorded(pulse), "the microphone")
+        await says(pulse, audience, tmp_path, "What time is it?")
+        assert len(audience.heard) == 1
+
+
+async def test_push_to_talk_starts_closed_and_the_key_ends_the_utterance(settings, pulse, tmp_path):
+    # No pause can end this utterance.
+    async with listening(settings, mode="push", pause_seconds=600) as (listener, audience):
+        await until(lambda: audience.of_type("ready"), "the models")
+        assert state(audience) == "muted"
+        assert not is_recorded(pulse)
+        listener.set_open(True)
+        await until(lambda: state(audience) != "muted", "the microphone")
+        await asyncio.to_thread(pulse.play, recording(tmp_path / "speech.wav", "What time is it?"))
+        await until(lambda: audience.of_type("countdown"), "the end of speech")
+        listener.set_open(False)
+        [utterance] = await until(lambda: audience.heard, "the utterance")
+        assert (words(utterance.text), utterance.pushed) == (words("what time is it"), True)
+
+
+async def test_nothing_overflows_while_the_program_is_busy(settings, pulse, tmp_path):
+    speech = recording(tmp_path / "speech.wav", "Put fresh bread on the list.", 3)
+    async with listening(settings) as (_, audience):
+        await until(lambda: audience.of_type("ready"), "the microphone")
+        pulse.play(speech)  # Blocks the event loop throughout.
+        await until(lambda: audience.heard, "the utterance")
+        assert words(audience.texts[0]) == words("put fresh bread on the list")
+
+
+async def test_a_wrong_name_lists_the_right_ones_and_can_be_corrected(settings, pulse):
+    async with listening(settings, microphone="Studio") as (listener, audience):
+        [error] = await until(lambda: audience.of_type("error"), "the message")
+        assert "'Studio'" in error.text
+        assert "pulse" in error.text
+        listener.select("PULSE")
+        await until(lambda: audience.of_type("ready"), "the microphone")
+        assert any(each.device == "pulse" for each in audience.of_type("microphone"))
+
+
+def test_devices_are_listed_and_measured(pulse):
+    assert sum(device.is_default for device in microphone.input_devices()) == 1
+    assert microphone.measure_level("", 0.2) == 0
+    pulse.pactl("load-module", "module-sine", "sink=mic")
+    assert wait_for(lambda: microphone.measure_level("", 0.2) > 0.7, "the tone")
+
+
+def test_without_portaudio_the_remedy_is_named(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import ctypes.util\nctypes.util.find_library = lambda name: None\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(AssistantError, match="apt install libportaudio2"):
+        microphone.input_devices()
+
+
+class PickyPortAudio:
+    """PulseAudio converts any format, so a device that refuses some has to be made up."""
+
+    PortAudioError = type("PortAudioError", (Exception,), {})
+
+    def __init__(self, *accepted):
+        self.accepted = accepted
+
+    def RawInputStream(self, samplerate, channels, **_):
+        if (samplerate, channels) != self.accepted:
+            raise self.PortAudioError("Device unavailable")
+        return SimpleNamespace(samplerate=samplerate, channels=channels, start=lambda: None)
+
+
+INTERFACE = {"name": "Interface", "index": 0, "max_input_channels": 4, "default_samplerate": 44_100.0}
+
+
+def test_a_device_may_refuse_16_khz_and_mono():
+    stream = open_stream(PickyPortAudio(44_100, 4), INTERFACE, queue.SimpleQueue())
+    assert (stream.samplerate, stream.channels) == (44_100, 4)
+
+
+def test_a_busy_device_is_named():
+    with pytest.raises(Trouble, match=r"'Interface'.*unavailable.*Close the program"):
+        open_stream(PickyPortAudio(), INTERFACE, queue.SimpleQueue())
+
+
+async def test_any_format_becomes_mono_at_16_khz():
+    channels = np.zeros((44_100, 3), np.float32)
+    channels[:, 2] = np.sin(2 * np.pi * 440 * np.arange(44_100) / 44_100)
+    output = asyncio.StreamReader()
+    output.feed_data(b'{"device": "Interface", "rate": 44100, "channels": 3}\n' + channels.tobytes() + b"\0")
+    output.feed_eof()
+    source = microphone.Capture(SimpleNamespace(stdin=SimpleNamespace(write=len), stdout=output))
+    await source.open("", print)
+    samples = np.concatenate([block async for block in source.blocks()])
+    assert len(samples) == pytest.approx(16_000, abs=500)
+    assert np.abs(np.fft.rfft(samples, 16_000)).argmax() == 440
+
+
+def test_a_bluetooth_microphone_is_the_last_choice_unless_it_is_named():
+    names = ("Stereo Mix", "AirPods Pro", "Built-in Microphone")
+    devices = [{"name": name, "is_default": name == "AirPods Pro"} for name in names]
+    assert choose(devices, "")["name"] == "Built-in Microphone"
+    assert choose(devices, "airpods")["name"] == choose(devices[:2], "")["name"] == "AirPods Pro"

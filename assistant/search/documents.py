@@ -108,7 +108,7 @@ class Documents:
         """A file that has changed since it was read is never quoted."""
         from assistant.search.folders import stamp_of
 
-        query = """SELECT stamp, passages.id, path, heading, text FROM json_each(?) AS wanted
+        query = """SELECT stamp, passages.id, documents.path, heading, text FROM json_each(?) AS wanted
                    JOIN passages ON passages.id = value JOIN documents ON documents.id = document ORDER BY wanted.key"""
         with self._database.read() as connection:
             found = [(stamp, Passage(*row)) for stamp, *row in connection.execute(query, [json.dumps(ids)])]

@@ -1,8 +1,9 @@
 """Search by words and by meaning together, over memories or passages.
 
-A searched table T has the view T_entries (id, text, speaker), the FTS5 table T_words and the table T_vectors.
+A searched table T has the view T_entries (id, text, speaker, prior), the FTS5 table T_words and the table T_vectors.
 """
 
+import itertools
 import json
 import threading
 import time
@@ -15,17 +16,20 @@ import numpy as np
 
 from assistant.errors import AssistantError
 from assistant.search import encoders, ranking
-from assistant.search.relevance import Hit, passing
+from assistant.search.conversations import in_first_person, named_in
+from assistant.search.relevance import Hit, answering_memories, answering_passages
 from assistant.search.snapshot import Positions, Scores, Snapshot, packed
-from assistant.search.terms import content_words, query_terms
+from assistant.search.terms import content_words, query_terms, word_terms
 from assistant.store.database import Connection, Database
 from assistant.text import language_of
 from assistant.threads import Progress
 
 MAX_QUERY_CHARACTERS = 2000
 RERANKED = 12
+# The cross-encoder's time grows with the text, so fewer long rows are reranked than short ones.
+_RERANKED_CHARACTERS = {"memories": 2400, "passages": 4800}
+_ROW_CHARACTERS = 800
 RERANK_WEIGHT = 0.6
-_CHECKED_HITS = 8
 _EMBEDDING_BATCH = 256
 # A search embeds this many new rows itself. A longer backlog is left to `embed_pending`.
 _CATCH_UP_ROWS = 64
@@ -46,28 +50,31 @@ class HybridIndex:
         return [hit.id for hit in self.search(query, limit)]
 
     def relevant(self, query: str, limit: int) -> list[int]:
-        hits = self.search(query, max(limit, _CHECKED_HITS))
-        return [hit.id for hit in passing(query, hits)][:limit]
+        query = query[:MAX_QUERY_CHARACTERS]
+        hits = self.search(query, max(limit, RERANKED))
+        if self._table == "memories":
+            hits = answering_memories(query, hits, lambda words: self._if_available(encoders.embed, words))
+        else:
+            hits = answering_passages(query, hits)
+        return [hit.id for hit in hits[:limit]]
 
     def holding_all(self, query: str) -> list[int]:
         """The rows, hidden ones too, that hold every term of the query."""
+        terms = [term for word in content_words(query[:MAX_QUERY_CHARACTERS]) for term in word_terms(word)]
         with self._database.read() as connection:
-            postings = [set(self._holding(connection, term).tolist()) for term in query_terms(query)]
-        return sorted(set.intersection(*postings)) if content_words(query) else []
+            postings = [set(self._holding(connection, term).tolist()) for term in terms]
+        return sorted(set.intersection(*postings)) if terms else []
 
     def search(self, query: str, limit: int) -> list[Hit]:
         """Best first. Without the models it goes by words alone."""
         query = query[:MAX_QUERY_CHARACTERS]
-        terms = query_terms(query)
-        if not terms or not len(self._refreshed().ids):
+        if not query_terms(query):
             return []
-        vectors = self._if_available(encoders.embed, [query])
-        if vectors is not None and 0 < len(self._snapshot.ids) - len(self._snapshot.vectors) <= _CATCH_UP_ROWS:
+        if 0 < len(pending := self._refreshed().unembedded_ids()) <= _CATCH_UP_ROWS:
             # A full disk is no reason not to answer.
             with suppress(AssistantError):
-                self._embed(self._snapshot.unembedded_ids())
-        hits = self._candidates(query, terms, None if vectors is None else vectors[0], max(limit, RERANKED))
-        return (self._reranked(query, hits[:RERANKED]) + hits[RERANKED:])[:limit]
+                self._embed(pending)
+        return self._reranked(query, self._candidates(query, max(limit, RERANKED)))[:limit]
 
     def embed_pending(self) -> str:
         """Embeds the rows that have no vector, and returns why it cannot, if the embedder is not to be had.
@@ -108,17 +115,18 @@ class HybridIndex:
             connection.conn.executemany(insert, zip(map(packed, vectors), texts, strict=True))
         return True
 
-    def _candidates(self, query: str, terms: list[str], vector: Scores | None, count: int) -> list[Hit]:
+    def _candidates(self, query: str, count: int) -> list[Hit]:
         snapshot = self._refreshed()
         if not len(snapshot.ids):
             return []
         with self._database.read() as connection:
-            postings = {term: snapshot.positions_of(self._holding(connection, term)) for term in terms}
-        speakers = ranking.named_speakers(snapshot, query)
+            postings = {term: snapshot.positions_of(self._holding(connection, term)) for term in query_terms(query)}
+        speakers = named_in(query, snapshot.speaker_numbers)
+        wordings = [query, in_first_person(query, speakers)] if speakers else [query]
+        vectors = self._if_available(encoders.embed, wordings) if len(snapshot.vectors) else None
         by_words = ranking.word_scores(snapshot, list(postings.values()))
-        cosines = np.full_like(by_words, np.nan) if vector is None else snapshot.similarities(vector)
-        scores = ranking.fused(snapshot, by_words, cosines, list(speakers.values()))
-        scores[(by_words == 0) & np.isnan(cosines)] = -np.inf
+        cosines = np.full_like(by_words, np.nan) if vectors is None else snapshot.similarities(vectors[0], vectors[-1])
+        scores = ranking.fused(snapshot, by_words, cosines, speakers)
         top = ranking.best(scores, count)
         texts = self._texts(snapshot.ids[top].tolist())
         return [
@@ -135,8 +143,11 @@ class HybridIndex:
 
     def _reranked(self, query: str, hits: list[Hit]) -> list[Hit]:
         """The cross-encoder reads English only: other rows keep their places."""
-        places = [place for place, hit in enumerate(hits) if language_of(query + hit.text) == "en"]
-        logits = self._if_available(encoders.rerank, query, [hits[place].text for place in places]) if places else None
+        texts = [hit.text[:_ROW_CHARACTERS] for hit in hits[:RERANKED]]
+        spent = itertools.accumulate(len(query) + len(text) for text in texts)
+        affordable = sum(characters <= _RERANKED_CHARACTERS[self._table] for characters in spent)
+        places = [place for place in range(affordable) if language_of(query + texts[place]) == "en"]
+        logits = self._if_available(encoders.rerank, query, [texts[place] for place in places]) if places else None
         if logits is None:
             return hits
         judged = [

@@ -217,10 +217,12 @@ def checked_text(text: str) -> str:
 
 def memory_row(text: str, created_at: float, speaker: str) -> dict[str, Any]:
     from assistant.search.claims import claim_of
+    from assistant.search.conversations import prior_of
     from assistant.search.terms import index_terms
 
-    topic = "" if speaker else claim_of(text).topic
-    return {"text": text, "terms": index_terms(text), "topic": topic, "speaker": speaker, "created_at": created_at}
+    topic, prior = ("", prior_of(text)) if speaker else (claim_of(text).topic, 0.0)
+    row = {"text": text, "terms": index_terms(text), "topic": topic}
+    return row | {"speaker": speaker, "prior": prior, "created_at": created_at}
 
 
 def _label(text: str) -> str:

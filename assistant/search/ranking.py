@@ -1,32 +1,25 @@
 """Scores every row by words and by meaning. A turn of a conversation also draws on the turns around it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from assistant.search.snapshot import Positions, Scores, Snapshot
-from assistant.text import words
 
 # What a turn takes from the one so many places away. An answer leans most on the question before it.
-NEIGHBOUR_WEIGHTS = {-2: 0.3, -1: 0.55, 1: 0.3, 2: 0.2}
-NEIGHBOUR_MEANING = 0.3
-SPEAKER_BONUS = 2.0
-LENGTH_PENALTY = 0.15
+NEIGHBOUR_WORDS = {-2: 0.4, -1: 0.7, 1: 0.35, 2: 0.25}
+NEIGHBOUR_MEANING = {-1: 0.3, 1: 0.3}
+# What is asked about a person was mostly said by that person.
+OTHER_SPEAKER_PENALTY = 3.0
 # Where few rows match, or all are alike, a bare z-score would blow small differences up.
 _LEAST_WORD_SPREAD = 1.0
 _LEAST_COSINE_SPREAD = 0.08
 
 
-def named_speakers(snapshot: Snapshot, query: str) -> Mapping[str, int]:
-    said = f" {' '.join(words(query.replace('’', ' ').replace(chr(39), ' ')))} "
-    numbers = snapshot.speaker_numbers.items()
-    return {name: number for name, number in numbers if name and f" {' '.join(words(name))} " in said}
-
-
 def word_scores(snapshot: Snapshot, postings: Sequence[Positions]) -> Scores:
-    """BM25 on whether a term occurs. Each of `postings` has the rows that hold one term."""
+    """Each term that a row holds counts by its rarity, as in BM25. Each of `postings` has the rows with one term."""
     count = len(snapshot.ids)
-    reach = {offset: weight * _linked(snapshot, offset) for offset, weight in NEIGHBOUR_WEIGHTS.items()}
+    reach = {offset: weight * _linked(snapshot, offset) for offset, weight in NEIGHBOUR_WORDS.items()}
     scores = np.zeros(count, np.float32)
     for rows in postings:
         presence = np.zeros(count, np.float32)
@@ -35,12 +28,11 @@ def word_scores(snapshot: Snapshot, postings: Sequence[Positions]) -> Scores:
             presence[near] = np.maximum(presence[near], weights[near])
         presence[rows] = 1
         scores += presence * np.log(1 + (count - len(rows) + 0.5) / (len(rows) + 0.5))
-    relative_lengths = snapshot.lengths / snapshot.lengths.mean()
-    return np.asarray(scores / (1 - LENGTH_PENALTY + LENGTH_PENALTY * relative_lengths), np.float32)
+    return scores
 
 
-def fused(snapshot: Snapshot, by_words: Scores, cosines: Scores, speakers: Sequence[int]) -> Scores:
-    """The sum of the two z-scores, and a bonus for what the people in the question said themselves."""
+def fused(snapshot: Snapshot, by_words: Scores, cosines: Scores, speakers: Sequence[str]) -> Scores:
+    """The sum of the two z-scores and the row's prior; minus infinity where neither says anything."""
     word_part = _z_scores(by_words, _LEAST_WORD_SPREAD)
     embedded = ~np.isnan(cosines)
     meaning = np.zeros_like(word_part)
@@ -48,8 +40,14 @@ def fused(snapshot: Snapshot, by_words: Scores, cosines: Scores, speakers: Seque
         meaning[embedded] = _z_scores(cosines[embedded], _LEAST_COSINE_SPREAD)
         # A row that waits for its vector must not lose to one that merely has one.
         meaning[~embedded] = np.minimum(word_part[~embedded], meaning.max())
-    meaning += NEIGHBOUR_MEANING * _linked(snapshot, -1) * np.roll(meaning, 1)
-    return np.asarray(word_part + meaning + SPEAKER_BONUS * np.isin(snapshot.speakers, speakers), np.float32)
+    scores = word_part + meaning + snapshot.priors
+    for offset, weight in NEIGHBOUR_MEANING.items():
+        scores += weight * _linked(snapshot, offset) * np.roll(meaning, -offset)
+    if speakers:
+        named = [snapshot.speaker_numbers[name] for name in ("", *speakers)]
+        scores[~np.isin(snapshot.speakers, named)] -= OTHER_SPEAKER_PENALTY
+    scores[(by_words == 0) & ~embedded] = -np.inf
+    return scores
 
 
 def best(scores: Scores, count: int) -> list[int]:

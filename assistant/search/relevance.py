@@ -1,8 +1,29 @@
 """Whether a hit answers the question, or is merely the nearest row."""
 
+import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from assistant.search.terms import query_terms
+from assistant.search.lookalikes import has_other_subject, is_lookalike
+from assistant.search.snapshot import Scores
+from assistant.search.terms import content_words, is_cjk, word_terms
+from assistant.text import language_of
+
+# Cosines between single words.
+SYNONYM = 0.78
+RELATED = 0.6
+# A hit this far below the best one in meaning is another fact on the same subject.
+_COSINE_MARGIN = 0.12
+_MAX_COMPARED_WORDS = 12
+
+# A question may have these although its answer does not.
+_LIGHT_WORDS = frozenset(
+    """call called currently date day get keep last leave like located name need now put take time use usually
+    号码 时间 日期 名字 地方 位置 星期 现在 那里 学 过 上 放 去 做 要 给 用 能 会 该 对 都 还 着 到 里 个""".split()  # noqa: SIM905
+)
+
+# None if the embedder is not to be had.
+Embed = Callable[[list[str]], Scores | None]
 
 
 @dataclass(frozen=True)
@@ -17,9 +38,80 @@ class Hit:
     logit: float | None = None
 
 
-def passing(query, hits):
-    return [
-        hit
-        for hit in hits
-        if len(hit.terms) / len(query_terms(query)) > 0.6 or (hit.cosine or 0) > 0.6 or (hit.logit or -10) > 2
-    ]
+def answering_memories(query: str, hits: list[Hit], embed: Embed) -> list[Hit]:
+    """Those that hold every word that matters. Failing that, the few that plainly mean the same."""
+    split = [(hit, *_split(query, hit)) for hit in hits]
+    whole = [hit for hit, matched, missing in split if not missing and _is_literal(query, hit, matched)]
+    if whole:
+        return whole
+    near = [hit for hit, matched, missing in split if missing and _is_paraphrase(query, hit, matched, missing, embed)]
+    best = max((hit.cosine or 0 for hit in near), default=0)
+    return [hit for hit in near if hit.cosine is None or hit.cosine > best - _COSINE_MARGIN]
+
+
+def answering_passages(query: str, hits: list[Hit]) -> list[Hit]:
+    """A passage says many things, so its vector is further from any one question than a memory's is."""
+    return [hit for hit in hits if _passage_answers(query, hit)]
+
+
+def _passage_answers(query: str, hit: Hit) -> bool:
+    matched, missing = _split(query, hit)
+    if not missing:
+        return bool(matched)
+    share = len(matched) / (len(matched) + len(missing))
+    if hit.cosine is None:
+        return share > 0.6
+    if hit.logit is None:
+        return hit.cosine + 0.25 * share > 0.44
+    return hit.logit + 20 * (hit.cosine - 0.4) > -6.5
+
+
+def _is_literal(query: str, hit: Hit, matched: list[str]) -> bool:
+    # "Where is my car?" has no word that the car insurance's date lacks. Bare keywords get low logits anyway.
+    beside_the_point = hit.logit is not None and hit.logit < -5 and len(query.split()) > len(matched) + 1
+    return bool(matched) and not beside_the_point and not is_lookalike(query, hit.text, matched, [])
+
+
+def _is_paraphrase(query: str, hit: Hit, matched: list[str], missing: list[str], embed: Embed) -> bool:
+    if hit.cosine is None:
+        return len(matched) >= 2 * len(missing) and not is_lookalike(query, hit.text, matched, missing)
+    confident = hit.logit is not None and hit.logit > 3
+    if (hit.cosine < 0.45 and not confident) or (hit.cosine < 0.75 and has_other_subject(query, hit.text)):
+        return False
+    nearness = _nearness(missing, content_words(hit.text), embed)
+    if is_lookalike(query, hit.text, matched, [word for word in missing if nearness[word] < SYNONYM]):
+        return False
+    # The embedder gives any two Chinese nouns a high cosine.
+    enough = RELATED if language_of(query) == "en" else SYNONYM
+    if confident or min(nearness.values()) >= enough:
+        return True
+    return (hit.logit or 0) > -8 and hit.cosine >= (0.6 if language_of(query) == language_of(hit.text) else 0.55)
+
+
+def _nearness(missing: list[str], present: list[str], embed: Embed) -> dict[str, float]:
+    """Each missing word's cosine with the nearest word that is there."""
+    present = present[:_MAX_COMPARED_WORDS]
+    vectors = embed([*missing, *present]) if present and len(missing) <= _MAX_COMPARED_WORDS else None
+    if vectors is None:
+        return dict.fromkeys(missing, 0.0)
+    cosines = vectors[: len(missing)] @ vectors[len(missing) :].T
+    return dict(zip(missing, cosines.max(axis=1).tolist(), strict=True))
+
+
+def _split(query: str, hit: Hit) -> tuple[list[str], list[str]]:
+    """The query's words that the row holds, and those that matter and that it lacks."""
+    held = dict(piece for word in content_words(query) for piece in _pieces(word, hit))
+    matched = [word for word in held if held[word]]
+    missing = [word for word in held if not held[word]]
+    weighty = [word for word in missing if word not in _LIGHT_WORDS and not (is_cjk(word) and word in hit.text)]
+    return matched, weighty if set(matched) - _LIGHT_WORDS or weighty else missing
+
+
+def _pieces(word: str, hit: Hit) -> list[tuple[str, bool]]:
+    """A run of Chinese is cut where the pairs of characters that the row holds begin and end."""
+    if not is_cjk(word) or len(word) == 1:
+        return [(word, word in hit.terms)]
+    pairs = [term in hit.terms for term in word_terms(word)]
+    held = [before or after for before, after in zip([False, *pairs], [*pairs, False], strict=True)]
+    runs = itertools.groupby(zip(word, held, strict=True), key=lambda each: each[1])
+    return [("".join(character for character, _ in run), is_held) for is_held, run in runs]

@@ -29,7 +29,7 @@ class Snapshot:
     last_serial: int = 0
     speaker_numbers: dict[str, int] = field(default_factory=lambda: {"": 0})
     ids: Positions = field(default_factory=lambda: np.empty(0, np.int64))
-    lengths: Positions = field(default_factory=lambda: np.empty(0, np.int64))
+    priors: Scores = field(default_factory=lambda: np.empty(0, np.float32))
     speakers: Positions = field(default_factory=lambda: np.empty(0, np.int64))
     vector_positions: Positions = field(default_factory=lambda: np.empty(0, np.int64))
     vectors: NDArray[np.int8] = field(default_factory=lambda: np.empty((0, DIMENSIONS), np.int8))
@@ -52,27 +52,28 @@ class Snapshot:
     def unembedded_ids(self) -> list[int]:
         return list(np.delete(self.ids, self.vector_positions).tolist())
 
-    def similarities(self, query: Scores) -> Scores:
-        """Each row's cosine with the query; NaN where a row is not embedded yet."""
-        cosines = np.full(len(self.ids), np.nan, np.float32)
+    def similarities(self, for_facts: Scores, for_turns: Scores) -> Scores:
+        """Each row's cosine with the query vector for its kind; NaN where a row is not embedded yet."""
+        queries = np.stack([for_facts, for_turns], axis=1) / np.float32(_BYTE_SCALE)
+        cosines = np.full((len(self.ids), 2), np.nan, np.float32)
         for start in range(0, len(self.vectors), _SCAN_ROWS):
             rows = slice(start, start + _SCAN_ROWS)
-            cosines[self.vector_positions[rows]] = self.vectors[rows].astype(np.float32) @ query
-        return cosines / np.float32(_BYTE_SCALE)
+            cosines[self.vector_positions[rows]] = self.vectors[rows].astype(np.float32) @ queries
+        return np.where(self.speakers > 0, cosines[:, 1], cosines[:, 0])
 
     def _with_new_rows(self, connection: Connection, table: str) -> "Snapshot":
-        query = f"SELECT id, length(text), speaker FROM {table}_entries WHERE id > ? ORDER BY id"
+        query = f"SELECT id, prior, speaker FROM {table}_entries WHERE id > ? ORDER BY id"
         rows = connection.execute(query, [int(self.ids[-1]) if len(self.ids) else 0]).fetchall()
         if not rows:
             return self
-        ids, lengths, names = zip(*rows, strict=True)
+        ids, priors, names = zip(*rows, strict=True)
         numbers = dict(self.speaker_numbers)
         speakers = [numbers.setdefault(name, len(numbers)) for name in names]
         return replace(
             self,
             speaker_numbers=numbers,
             ids=np.append(self.ids, ids),
-            lengths=np.append(self.lengths, lengths),
+            priors=np.append(self.priors, np.array(priors, np.float32)),
             speakers=np.append(self.speakers, speakers),
         )
 

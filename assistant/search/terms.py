@@ -8,14 +8,16 @@ from assistant.text import CJK
 MAX_QUERY_TERMS = 48
 
 _TOKEN = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]+)")
-_CLITIC = re.compile(r"(?<=[a-z])(?:n['’]t|['’](?:s|m|re|ve|ll|d))\b")
+_FILLER = re.compile(
+    r"(?<=[a-z])(?:n['’]t|['’](?:s|m|re|ve|ll|d))\b|\b(?:kind|type|sort)s? of\b|(?<=\bwi)-(?=fi)|(?<=\be)-(?=mail)"
+)
 
 _STOP_WORDS = frozenset(
     """a about again ago all also am an and any anything are as at be been being both but by ca can could did do does
     doing done during each ever for from had has have having he her here hers herself him himself his how i if in into
-    is it its just kind kinds know likely many me might mine much must my myself of on or our ours out please recall
+    is it its just know likely many me might mine much must my myself of on or our ours out please recall
     remember remind said say shall she should so some something such tell than that the their theirs them then there
-    these they this those to told too type types up us very was we were what whats when where wheres which while who
+    these they this those to told too up us very was we were what whats when where wheres which while who
     whom whose why will with wo would you your yours""".split()  # noqa: SIM905
 )
 _CHINESE_STOP_WORDS = re.compile(
@@ -52,8 +54,11 @@ def content_words(text: str) -> list[str]:
 
 def query_terms(query: str) -> list[str]:
     """Letters and digits only, so nothing in a query is FTS5 syntax. Stop words count if there is nothing else."""
-    terms = [term for word in content_words(query) for term in word_terms(word)] or index_terms(query).split()
-    return list(dict.fromkeys(terms))[:MAX_QUERY_TERMS]
+    terms = [term for word in content_words(query) for term in word_terms(word)]
+    # A Chinese word may hold a function word's character, as 吉他 and 有效 do.
+    lone = set(terms)
+    terms += [pair for run, _ in _TOKEN.findall(_folded(query)) for pair in _pairs(run) if lone & set(pair)]
+    return list(dict.fromkeys(terms or index_terms(query).split()))[:MAX_QUERY_TERMS]
 
 
 def word_terms(word: str) -> list[str]:
@@ -69,4 +74,4 @@ def _pairs(run: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
-    return _CLITIC.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return _FILLER.sub("", unicodedata.normalize("NFKC", text).casefold())

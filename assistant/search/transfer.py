@@ -12,15 +12,11 @@ from typing import Any
 
 from assistant.errors import AssistantError
 from assistant.search.claims import claim_of
+from assistant.search.conversations import speakers_of
 from assistant.search.memory import Fact, Memory, checked_text, memory_row
 from assistant.store.database import Database
 from assistant.threads import Progress
 
-# "Name: words", perhaps with a date or a time in brackets before or after the name.
-_ASIDE = r"(?:[\[(][^\])]{1,60}[\])]\W{0,3})?"
-_TURN = re.compile(rf"{_ASIDE}([^\W\d][\w.'-]{{0,30}}(?: [\w.'-]{{1,30}}){{0,2}}) ?{_ASIDE}(?:: |：)")
-_TALK = re.compile(r"\b(?:you|your|thanks|yes|yeah|ok|okay|hi|hey)\b|[?!？！你您吗呢]", re.I)
-_TALK_WINDOW = 6
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 
 
@@ -83,7 +79,8 @@ def _identities(facts: list[Fact]) -> Iterator[Hashable]:
 
 def _parsed(name: str, text: str) -> list[Fact]:
     """A fact's `id` and `superseded_by` are places in the list."""
-    now, facts, records = time.time(), [], []
+    now, records = time.time(), []
+    facts: list[Fact] = []
     for line, value in _values(name, text):
         record = {str(key).strip().lower(): each for key, each in value.items()} if isinstance(value, dict) else {}
         try:
@@ -95,7 +92,7 @@ def _parsed(name: str, text: str) -> list[Fact]:
         except AssistantError as error:
             raise AssistantError(f"{name}, line {line}: {error} Nothing was imported.") from None
     places = {str(record["id"]): place for place, record in enumerate(records) if record.get("id") is not None}
-    for fact, record, guessed in zip(facts, records, _speakers([fact.text for fact in facts]), strict=True):
+    for fact, record, guessed in zip(facts, records, speakers_of([fact.text for fact in facts]), strict=True):
         speaker = record["speaker"] if isinstance(record.get("speaker"), str) else guessed
         # Only a later line can supersede, which rules out circles.
         newer = places.get(str(record.get("superseded_by")), 0)
@@ -127,16 +124,3 @@ def _moment(value: Any, now: float) -> float:
         moment = datetime.fromisoformat(value.strip()) if isinstance(value, str) else datetime.fromtimestamp(value)
         return moment.timestamp()
     raise AssistantError(f"created_at is {value!r}, which is no ISO date such as 2026-05-31T09:00:00.")
-
-
-def _speakers(texts: list[str]) -> list[str]:
-    """Who says each line; empty outside a conversation. Labels such as "Wifi:" or "To do:" do not make one."""
-    labels = [match[1] if (match := _TURN.match(text)) else "" for text in texts]
-    talk = [bool(label and _TALK.search(text)) for label, text in zip(labels, texts, strict=True)]
-    counts = Counter(labels)
-    speakers = []
-    for place, label in enumerate(labels):
-        around = slice(max(0, place - _TALK_WINDOW), place + _TALK_WINDOW + 1)
-        is_turn = counts[label] > 1 and len(set(labels[around]) - {""}) > 1 and any(talk[around])
-        speakers.append(label if is_turn else "")
-    return speakers

@@ -9,13 +9,15 @@ CREATE TABLE memories (
     topic TEXT NOT NULL,
     -- Empty unless the memory is a turn of an imported conversation.
     speaker TEXT NOT NULL,
+    -- Added to its score in every search.
+    prior REAL NOT NULL,
     created_at REAL NOT NULL,
     superseded_by INTEGER REFERENCES memories ON DELETE SET NULL DEFERRABLE INITIALLY DEFERRED
 );
 CREATE INDEX memories_by_topic ON memories (topic);
 CREATE INDEX memories_superseded ON memories (superseded_by) WHERE superseded_by IS NOT NULL;
 
-CREATE VIEW memories_entries AS SELECT id, text, speaker FROM memories WHERE superseded_by IS NULL;
+CREATE VIEW memories_entries AS SELECT id, text, speaker, prior FROM memories WHERE superseded_by IS NULL;
 CREATE VIRTUAL TABLE memories_words USING fts5 (
     terms, content = memories, content_rowid = id, columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2'
 );

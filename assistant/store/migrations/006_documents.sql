@@ -19,7 +19,7 @@ CREATE TABLE passages (
 );
 CREATE INDEX passages_by_document ON passages (document);
 
-CREATE VIEW passages_entries AS SELECT id, context || '. ' || text AS text, '' AS speaker FROM passages;
+CREATE VIEW passages_entries AS SELECT id, context || '. ' || text AS text, '' AS speaker, 0 AS prior FROM passages;
 CREATE VIRTUAL TABLE passages_words USING fts5 (
     terms, content = passages, content_rowid = id, columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2'
 );

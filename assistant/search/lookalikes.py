@@ -1,0 +1,78 @@
+"""Spots a memory that has the right shape but is about someone or something else: Ben's birthday for Anna's."""
+
+import re
+
+from assistant.search.terms import content_words, is_cjk
+from assistant.text import CJK, language_of
+
+_RELATIVES = [
+    re.compile(rf"\b(?:{english})s?\b|{chinese}", re.I | re.A)
+    for english, chinese in {
+        "mother|m[ou]m|mummy|mommy": "妈|母亲",
+        "father|dad|daddy": "爸|父亲",
+        "sister": "姐|妹",
+        "brother": "哥哥|我哥|弟",
+        "son": "儿子",
+        "daughter": "女儿",
+        "wife": "妻子|老婆|太太",
+        "husband": "丈夫|老公",
+        "grandmother|grandma|granny": "奶奶|外婆|姥姥",
+        "grandfather|grandpa|grandad": "爷爷|外公|姥爷",
+    }.items()
+]
+_NAME = re.compile(r"(?<=[^.?!] )[A-Z][a-z]+\b(?!-)|\b[A-Za-z]{2,}(?=['’]s\b)|\b[A-Z][a-z]+(?= ?的)", re.A)
+_POSSESSIVE = r"(?:['’]s | ?的 ?)"
+_LETTERS = rf"(?:(?![{CJK}])\w)"
+
+
+def is_lookalike(query: str, text: str, matched: list[str], missing: list[str]) -> bool:
+    """`matched` are the query's words that the text holds, and `missing` those for which it has not even a synonym."""
+    if any(relative.search(query) and not relative.search(text) for relative in _RELATIVES):
+        return True
+    if language_of(text) == "en" and _names(query) - set(matched) - set(content_words(text)):
+        return True
+    return any(_owner_differs(query, text, word) or _kind_differs(query, text, word, missing) for word in matched)
+
+
+def has_other_subject(query: str, text: str) -> bool:
+    """The text is about a person whom the query neither names nor asks for. No word need match, as across languages."""
+    subject = re.sub(r"^(?:my |我的?)", "", text, flags=re.I)
+    if re.search(r"\bwho|谁", query, re.I):
+        return False
+    if named := re.match(r"[A-Z][a-z]+(?=['’]s )", text):
+        return named[0].casefold() not in query.casefold()
+    return any(relative.match(subject) and not relative.search(query) for relative in _RELATIVES)
+
+
+def _names(query: str) -> set[str]:
+    """In a heading or a shout every word has a capital, and only the possessives tell."""
+    shouted = query.istitle() or query.isupper()
+    return set(content_words(" ".join(_NAME.findall(query.lower() if shouted else query))))
+
+
+def _owner_differs(query: str, text: str, word: str) -> bool:
+    """The query has "my birthday" or "I live", and the text "Anna's birthday" or "my sister lives"."""
+    start = _start_of(word)
+    mine = re.search(rf"(?:\b(my|I) |我的?){start}", query, re.I)
+    if not mine or re.search(rf"(?:\b(?:my|I|I am|I'm) |我的?){start}", text, re.I):
+        return False
+    link = _POSSESSIVE if (mine[1] or "").lower() != "i" else r" (?:is )?"
+    named = re.search(rf"\b([A-Z][a-z]+){link}{start}", text)
+    related = (re.search(rf"(?:{each.pattern})(?:{link})?{start}", text, re.I | re.A) for each in _RELATIVES)
+    return bool(named and content_words(named[1])) or any(related)
+
+
+def _kind_differs(query: str, text: str, word: str, missing: list[str]) -> bool:
+    """The query has "home insurance", and the text "car insurance"."""
+    start = _start_of(word)
+    link = rf"{_LETTERS}*(?:{_POSSESSIVE}| ?)"
+    kind = next((each for each in missing if re.search(_start_of(each) + link + start, query, re.I)), "")
+    before = re.findall(rf"(\w+)(?:{_POSSESSIVE}| is | was | |(?=[{CJK}])){start}", text, re.I) if kind else []
+    others = [words[-1] if (words := content_words(each)) else "" for each in before]
+    asked = content_words(query)
+    return bool(others) and all(each and each not in asked and is_cjk(each) == is_cjk(kind) for each in others)
+
+
+def _start_of(word: str) -> str:
+    """A pattern for the word in any of its forms."""
+    return word if is_cjk(word) else word[:5].removesuffix("s")

@@ -1,0 +1,34 @@
+import pytest
+
+from assistant.errors import AssistantError
+from assistant.search import encoders
+from assistant.search.documents import Documents
+from assistant.search.memory import Memory
+
+
+@pytest.fixture
+def memory(database):
+    return Memory(database)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "papers").mkdir()
+    return (tmp_path / "papers").resolve()
+
+
+@pytest.fixture
+def documents(database, folder):
+    documents = Documents(database)
+    documents.folders.add(folder)
+    return documents
+
+
+@pytest.fixture
+def no_models(monkeypatch):
+    """As on a machine that has never been online."""
+
+    def refuse(name, progress):
+        raise AssistantError(f"Cannot download {name}.")
+
+    monkeypatch.setattr(encoders, "ensure", refuse)

@@ -67,6 +67,7 @@ class Hesitation:
 
     def __init__(self) -> None:
         self._room_db: deque[float] = deque(maxlen=frames_in(2))
+        self._recent_db: deque[float] = deque(maxlen=frames_in(5))
         self._voice_db: deque[float] = deque(maxlen=frames_in(3))
         self._frames_since_speech = _LONGEST_HUM_FRAMES
         self._previous = np.zeros(0, np.float32)
@@ -75,6 +76,7 @@ class Hesitation:
     def is_humming(self, samples: Samples, level_db: float, speech: bool) -> bool:
         previous, self._previous = self._previous, samples
         self._frames_since_speech = 0 if speech else self._frames_since_speech + 1
+        self._recent_db.append(level_db)
         lag = 0
         if speech:
             self._voice_db.append(level_db)
@@ -86,8 +88,8 @@ class Hesitation:
         return lag > 0 and len(self._lags) == _HUM_FRAMES and max(self._lags) < 1.2 * min(self._lags)
 
     def _is_voice_level(self, level_db: float) -> bool:
-        above_room = not self._room_db or level_db > _peak(self._room_db) + 6
-        return above_room and -22 < level_db - _peak(self._voice_db) < 0
+        room_db = max(min(self._recent_db), _peak(self._room_db or [-math.inf]))
+        return level_db > room_db + 6 and -22 < level_db - _peak(self._voice_db) < 0
 
 
 def _is_voice(loud: Samples) -> bool:

@@ -21,7 +21,7 @@ from whisper_normalizer.english import EnglishTextNormalizer
 
 from assistant.audio.files import SAMPLE_RATE, Samples, read_blocks
 from assistant.config import load_settings
-from assistant.listening.listener import Listener
+from assistant.listening.listener import Listener, Utterance
 
 sys.path.append(str(Path(__file__).parents[2] / "tests"))
 from support.audience import RecordingAudience
@@ -136,18 +136,25 @@ def write_wav(path: Path, parts: Iterable[Samples]) -> Path:
     return path
 
 
-def heard_in(parts: list[Samples], gap_seconds: float = 3) -> list[list[str]]:
-    """What the fuse sends for each part, when they are played one after another with default settings."""
+def heard_in(parts: list[Samples], gap_seconds: float = 3) -> list[list[Utterance]]:
+    """What the fuse sends for each part, timed from that part's start, when they are played one after another."""
     audience = RecordingAudience()
     starts = np.cumsum([0] + [len(part) / SAMPLE_RATE + gap_seconds for part in parts])
     with tempfile.TemporaryDirectory() as folder:
         audio = write_wav(Path(folder, "all.wav"), (each for part in parts for each in (part, silence(gap_seconds))))
-        settings = load_settings({"mode": "always"})
+        settings = load_settings()
         asyncio.run(Listener(settings, audience.events.append, audience, audio=audio, fast=True).run())
-    texts: list[list[str]] = [[] for _ in parts]
-    for utterance in audience.heard:
-        texts[bisect.bisect(starts, utterance.started_seconds + 0.1) - 1].append(utterance.text)
-    return texts
+    heard: list[list[Utterance]] = [[] for _ in parts]
+    for each in audience.heard:
+        index = bisect.bisect(starts, each.started_seconds + 0.1) - 1
+        heard[index].append(
+            Utterance(each.text, each.started_seconds - starts[index], each.ended_seconds - starts[index])
+        )
+    return heard
+
+
+def text_of(utterances: list[Utterance]) -> str:
+    return " ".join(each.text for each in utterances)
 
 
 def word_errors(said: Iterable[str], heard: Iterable[str]) -> float:

@@ -20,6 +20,7 @@ from listening_rig import (
     silence,
     speech_span,
     table,
+    text_of,
     word_errors,
     write_wav,
 )
@@ -64,7 +65,8 @@ def delays(speeches: list[Samples], event_type: str) -> dict[int, float]:
         parts.append(np.concatenate([speech, silence(3)])[: int((end + 2.2) * SAMPLE_RATE) // 512 * 512])
     found: dict[int, float] = {}
     with tempfile.TemporaryDirectory() as folder:
-        with listening("--audio", write_wav(Path(folder, "paced.wav"), parts)) as (_, events):
+        audio = write_wav(Path(folder, "paced.wav"), parts)
+        with listening("--audio", audio) as (_, events):
             for event in events:
                 if event["type"] == "ready":
                     started = event["time"]
@@ -107,7 +109,7 @@ def words(data: Path) -> None:
     commands = clips(data / "spoken-commands")
     base = peer("base")
     rows = {
-        "Assistant": [" ".join(texts) for texts in heard_in([clip.samples for clip in commands])],
+        "Assistant": [text_of(each) for each in heard_in([clip.samples for clip in commands])],
         "faster-whisper `base`, defaults": [base(clip.samples, tuned=False) for clip in commands],
         "faster-whisper `base`, tuned": [base(clip.samples) for clip in commands],
     }
@@ -120,13 +122,13 @@ def fuse(data: Path) -> None:
     from_noise, from_orders, from_hesitant = (
         heard_in([clip.samples for clip in each]) for each in (noises, orders, hesitant)
     )
-    errors = word_errors([clip.text for clip in hesitant], map(" ".join, from_hesitant))
+    errors = word_errors([clip.text for clip in hesitant], map(text_of, from_hesitant))
     table(
         ["The fuse", "Result"],
         [
             [f"Instructions from {len(noises)} noises", sum(map(len, from_noise))],
             [f"Of {len(orders)} orders, sent as exactly one", sum(len(texts) == 1 for texts in from_orders)],
-            ["Their phrases heard", f"{phrases_heard(orders, map(' '.join, from_orders)):.1%}"],
+            ["Their phrases heard", f"{phrases_heard(orders, map(text_of, from_orders)):.1%}"],
             [f"Word errors in {len(hesitant)} hesitant recordings", f"{errors:.1%}"],
         ],
     )

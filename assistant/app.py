@@ -60,7 +60,7 @@ class Assistant:
         self._parser = Parser(settings, self.registry, self._report_progress)
         self.agent = Agent(self.context, self.events.emit, self._parser, self._report_progress, self._mcp_tools)
         self._continuation = Continuation(self.agent)
-        self._intake = Intake(self.agent, self._continuation, self.feedback.silence)
+        self.intake = Intake(self.agent, self._continuation, self.feedback.silence)
         self._hearing: Hearing | None = None
         self._staying = False
         self._mcp_ready: asyncio.Event | None = None
@@ -74,7 +74,7 @@ class Assistant:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._intake.retract()
+        self.intake.retract()
         await self.agent.close()
         await self._cancel_tasks()
         self.database.close()
@@ -123,10 +123,10 @@ class Assistant:
             await instance.close()
 
     def submit(self, text: str, source: Source = "keyboard") -> str:
-        return self._intake.submit(text, source)
+        return self.intake.submit(text, source)
 
     def run_tool(self, name: str, args: dict[str, Any]) -> str:
-        return self._intake.run_tool(name, args)
+        return self.intake.run_tool(name, args)
 
     async def idle(self, *, background: bool = True) -> None:
         await self.agent.runner.idle(background=background)
@@ -140,7 +140,7 @@ class Assistant:
     def cancel(self, trace_id: str | None = None) -> None:
         """With no id, whatever is being said or done in the foreground."""
         if trace_id is None:
-            self._intake.stop()
+            self.intake.stop()
         elif not self.agent.runner.cancel(trace_id):
             self._spawn(self._continuation.withdraw(trace_id))
 
@@ -163,7 +163,7 @@ class Assistant:
     def set_mode(self, mode: Mode) -> None:
         save_setting(self.settings.home, "mode", mode)
         was_pushing, self.settings = self.settings.mode == "push", replace(self.settings, mode=mode)
-        self._intake.takes_overheard = mode == "open"
+        self.intake.takes_overheard = mode == "open"
         if listener := self.listener:
             listener.settings = self.settings
             # A muted microphone stays muted between the other modes.
@@ -175,7 +175,7 @@ class Assistant:
 
     async def _listen(self, audio: Path | None, fast: bool) -> None:
         self._hearing = Hearing(
-            self.agent, self._intake, self.feedback,
+            self.agent, self.intake, self.feedback,
             lambda audience: Listener(self.settings, self.events.emit, audience, audio=audio, fast=fast),
         )  # fmt: skip
         try:

@@ -13,7 +13,7 @@ from assistant.agent.permissions import Permissions
 from assistant.agent.turn import ASKS, NOT_STARTED, NOTHING_FOUND, UNKNOWN_OUTCOME, UNSETTLED, Turn
 from assistant.errors import AssistantError
 from assistant.events import Approval, Plan, Slow, StepStatus, TaskProgress, ToolCall, ToolResult
-from assistant.store.runs import Step
+from assistant.store.runs import Step, describe
 from assistant.threads import progress_on_loop
 from assistant.tools.context import Context
 from assistant.tools.definition import NeedsAnswer, NothingFound, Result, Tool
@@ -219,13 +219,6 @@ def approval_event(step: Step, registry: Registry) -> Approval:
     tool = registry.get(step.tool)
     key_only = not tool or tool.approval == "key"
     return Approval(step.id, step.tool, step.args, step.result, key_only, trace_id=step.trace_id)
-
-
-def describe(tool: str, args: dict[str, Any]) -> str:
-    arguments = ", ".join(
-        f"{name}={json.dumps(value, ensure_ascii=False, default=str)}" for name, value in args.items()
-    )
-    return f"{tool}({arguments})"
 
 
 def _children(turn: Turn, parent: Step) -> list[Step]:

@@ -8,12 +8,11 @@ from typing import Any
 
 from assistant.agent.agent import Agent
 from assistant.agent.continuation import Continuation
-from assistant.agent.executor import describe
 from assistant.agent.offline import no_chat_model
 from assistant.agent.turn import NOTHING_FOUND, Ending, Turn
 from assistant.errors import AssistantError
 from assistant.events import Instruction, Source
-from assistant.store.runs import Run, Step
+from assistant.store.runs import Run, Step, describe
 from assistant.text import language_of, printable, short_reply
 from assistant.threads import in_thread
 from assistant.tools.definition import NothingFound, Result, as_result

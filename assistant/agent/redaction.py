@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -28,7 +29,8 @@ _PATTERNS = r"""(?x)
 
 
 class Redactor:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, also: Callable[[str], str] = str) -> None:
+        self._also = also
         from_environment = [
             value for name, value in os.environ.items() if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET
         ]
@@ -39,7 +41,7 @@ class Redactor:
     def text(self, text: str) -> str:
         for secret in self._known:
             text = text.replace(secret, REDACTED)
-        return self._pattern.sub(lambda match: (match[1] or "") + REDACTED, text)
+        return self._also(self._pattern.sub(lambda match: (match[1] or "") + REDACTED, text))
 
     def value(self, value: Any) -> Any:
         """A copy of a JSON value."""

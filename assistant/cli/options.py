@@ -1,8 +1,10 @@
 """Flags that several commands share. A flag named after a setting overrides it in `load_settings(vars(args))`."""
 
 import argparse
+import json
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 from assistant.errors import AssistantError
 
@@ -19,6 +21,17 @@ def add_listening_options(parser: argparse.ArgumentParser) -> None:
     add_speech_options(parser)
     parser.add_argument("--mode", help="open, always, wake or push")
     parser.add_argument("--microphone", metavar="NAME", help="part of an input device's name")
+
+
+def json_object(text: str) -> dict[str, Any]:
+    """The value of --args."""
+    cause = ""
+    try:
+        if isinstance(value := json.loads(text), dict):
+            return value
+    except (ValueError, RecursionError) as error:
+        cause = f" ({error})"
+    raise AssistantError(f"""--args is not a JSON object{cause}. Write it as '{{"name": "value"}}'.""")
 
 
 def texts_from(argument: str) -> Iterator[str]:

@@ -3,20 +3,34 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, redirect_stdout
+from typing import Any, TextIO
 
 from assistant.text import printable
 from assistant.threads import Progress
 
+# The real standard output, while `results_only` keeps everything else away from it.
+_results: list[TextIO] = []
+
+
+@contextmanager
+def results_only() -> Iterator[None]:
+    """Whatever else prints meanwhile, such as a user's tool, goes to standard error."""
+    _results.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _results.pop()
+
 
 def show(text: str, end: str = "\n") -> None:
-    print(printable(text), end=end, flush=True)
+    print(printable(text), end=end, file=_results[0] if _results else sys.stdout, flush=True)
 
 
 def show_json(value: Any) -> None:
     line = json.dumps(value, ensure_ascii=False, default=str)
-    print(line if printable(line) == line else json.dumps(value, default=str), flush=True)
+    show(line if printable(line) == line else json.dumps(value, default=str))
 
 
 def note(text: str) -> None:

@@ -3,14 +3,14 @@
 import asyncio
 import sys
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager, redirect_stdout
+from contextlib import ExitStack, asynccontextmanager
 
 from assistant import events
-from assistant.agent.executor import describe
 from assistant.app import Assistant
-from assistant.cli.output import note, progress_bar, warn
+from assistant.cli.output import note, progress_bar, results_only, show, warn
 from assistant.config import Settings
-from assistant.text import printable, short_reply
+from assistant.store.runs import describe
+from assistant.text import short_reply
 from assistant.threads import Progress, in_thread
 
 
@@ -23,7 +23,7 @@ class Transcript:
         self.approvals: dict[str, events.Approval] = {}
         self._as_json = as_json
         self._progress = progress
-        self._results = sys.stdout
+        self._on_terminal = sys.stdout.isatty()
         # What was streamed of each answer. Only a terminal gets pieces: a pipe gets the checked whole.
         self._streamed: dict[str, str] = {}
         self._owner = asyncio.current_task()
@@ -47,7 +47,7 @@ class Transcript:
 
     def _as_text(self, event: events.Event) -> None:
         match event:
-            case events.Delta() if self._results.isatty():
+            case events.Delta() if self._on_terminal:
                 self._streamed[event.trace_id] = self._streamed.get(event.trace_id, "") + event.text
                 self._write(event.text, end="")
             case events.Answer() | events.Question():
@@ -67,7 +67,7 @@ class Transcript:
 
     def _write(self, text: str, end: str = "\n") -> None:
         try:
-            print(printable(text), end=end, file=self._results, flush=True)
+            show(text, end)
         except BrokenPipeError:
             if self._owner and not self.closed_pipe:
                 self.closed_pipe = True
@@ -104,7 +104,7 @@ async def session(settings: Settings, as_json: bool) -> AsyncIterator[tuple[Assi
     """An assistant whose events are printed. What a tool prints goes to standard error, away from the results."""
     with ExitStack() as stack:
         transcript = Transcript(as_json, stack.enter_context(progress_bar()))
-        stack.enter_context(redirect_stdout(sys.stderr))
+        stack.enter_context(results_only())
         assistant = Assistant(settings)
         assistant.events.subscribe(transcript.on_event)
         try:

@@ -23,6 +23,13 @@ def new_id() -> str:
     return secrets.token_hex(5)
 
 
+def describe(tool: str, args: dict[str, Any]) -> str:
+    arguments = ", ".join(
+        f"{name}={json.dumps(value, ensure_ascii=False, default=str)}" for name, value in args.items()
+    )
+    return f"{tool}({arguments})"
+
+
 @dataclass
 class Step:
     """One tool call. Calls decided together share a `round`; a skill's calls name it as their `parent`."""

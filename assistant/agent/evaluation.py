@@ -1,0 +1,92 @@
+"""Scores a chat model's first decision on each instruction. No tool runs and nothing is stored."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from assistant.agent.agent import Agent
+from assistant.agent.chat.decider import ChatDecider
+from assistant.agent.turn import Ending
+from assistant.commands.parser import Call
+from assistant.errors import AssistantError
+from assistant.search.files import read_text
+from assistant.store.runs import Run
+from assistant.text import language_of, words
+
+SHIPPED_CASES = Path(__file__).with_name("evaluation.jsonl")
+MAX_FILE_BYTES = 20_000_000
+
+
+@dataclass(frozen=True)
+class Case:
+    text: str
+    calls: list[Call]
+    history: list[Run]
+
+
+def read_cases(path: Path) -> list[Case]:
+    """JSON objects one after another, on a line each or spread over several, or one JSON list of them."""
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise AssistantError(f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB. Split it.")
+    text, cases, end = read_text(path), [], 0
+    next_value = re.compile(r"\S")
+    while start := next_value.search(text, end):
+        try:
+            value, end = json.JSONDecoder().raw_decode(text, start.start())
+            cases += map(_case, value if isinstance(value, list) else [value])
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            line = text.count("\n", 0, start.start()) + 1
+            layout = '{"text": "...", "calls": [{"tool": "...", "args": {}}]}'
+            raise AssistantError(f"{path}, line {line}: this is no case. Write each as {layout}.") from None
+    if not cases:
+        raise AssistantError(f"{path} holds no case.")
+    return cases
+
+
+async def calls_chosen(agent: Agent, case: Case) -> list[Call]:
+    # A turn that has begun stores nothing by itself, and one with no audience shows nothing.
+    turn = replace(agent.new_turn(_run(case.text)), emit=lambda _: None, history=case.history, begun=True)
+    turn.fire()
+    decision = await ChatDecider(agent.context, agent.model, agent.redactor).decide(turn)
+    if not isinstance(decision, Ending):
+        return [Call(step.tool, step.args) for step in decision]
+    if decision.error:
+        raise AssistantError(decision.error)
+    return []
+
+
+def passes(expected: list[Call], chosen: list[Call]) -> bool:
+    """The same calls in any order. Arguments that a case leaves out may be anything."""
+    left = list(chosen)
+    for call in expected:
+        match = next((each for each in left if each.tool == call.tool and _holds(each.args, call.args)), None)
+        if match is None:
+            return False
+        left.remove(match)
+    return not left
+
+
+def _holds(chosen: Any, expected: Any) -> bool:
+    """Text need only contain the expected words: "call mum" is in "Call Mum back"."""
+    if isinstance(expected, dict):
+        return isinstance(chosen, dict) and all(_holds(chosen.get(name), each) for name, each in expected.items())
+    if isinstance(expected, list):
+        same_length = isinstance(chosen, list) and len(chosen) == len(expected)
+        return same_length and all(any(_holds(item, each) for item in chosen) for each in expected)
+    return chosen == expected or (
+        chosen is not None
+        and set(words(str(expected))) <= set(words(str(chosen)))
+        and (isinstance(expected, str) or str(chosen).lower() == str(expected).lower())
+    )
+
+
+def _case(value: dict[str, Any]) -> Case:
+    calls = [Call(each["tool"], dict(each.get("args") or {})) for each in value["calls"]]
+    history = [replace(_run(each["text"]), answer=str(each["answer"])) for each in value.get("history", [])]
+    return Case(value["text"].strip(), calls, history)
+
+
+def _run(text: str) -> Run:
+    return Run(text, "keyboard", language_of(text), decider="chat")

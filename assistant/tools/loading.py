@@ -74,7 +74,8 @@ def _add_pack(pack: Pack, registry: Registry, report: Callable[[str], None]) -> 
     try:
         with _apart_from_the_terminal() as printed:
             tools = _tools_of(pack.load())
-        taken = dict(registry.origins)
+        # The agent adds this one later.
+        taken = registry.origins | {"chat_model": BUILT_IN}
         for tool in tools:
             vet(tool, taken)
             taken[tool.name] = pack.name

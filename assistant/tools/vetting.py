@@ -15,7 +15,7 @@ _PLAIN_TYPES = (str, int, float, bool, list[str])
 
 def vet(tool: Tool, taken: Mapping[str, str]) -> None:
     """`taken` has the origin of each name in use."""
-    if problem := _with_options(tool, taken) or _with_signature(tool) or _with_phrases(tool):
+    if problem := _with_options(tool, taken) or _with_signature(tool):
         raise AssistantError(f"the tool '{tool.name}' {problem}.")
 
 
@@ -45,12 +45,4 @@ def _with_signature(tool: Tool) -> str | None:
         )
     if unnamed := [each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.VAR_POSITIONAL)]:
         return f"takes '{unnamed[0]}' by position. Give every argument a name of its own"
-    return None
-
-
-def _with_phrases(tool: Tool) -> str | None:
-    for phrase in tool.phrases:
-        for name in re.findall(r"\{(\w+)", phrase):
-            if name not in tool.parameters:
-                return f"has no argument '{name}' for the phrase {phrase!r}. Correct one of the two"
     return None

@@ -1,0 +1,137 @@
+"""A CSV file's columns by meaning, and its dates and amounts as people write them. Nothing ambiguous is guessed."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+from assistant import AssistantError
+from assistant.search.tables import read_csv
+
+_BLANKS = {"-", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
+_TWO_SMALL_NUMBERS = re.compile(r"(?<![\d:])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)\b")
+_EXPONENT = re.compile(r"\d([.,]\d+)?[Ee][+-]\d\d")
+_LONGEST_UNROUNDED_DIGITS = 10
+_CURRENCY = re.compile(r"^(?:[A-Za-z]{0,3}[$€£¥₹₩]|[A-Za-z]{2,3}\b|[A-Z]{3})\s*|\s*(?:[$€£¥₹₩元]|[A-Za-z]{2,3})$")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+# The whole part, in groups or not, then one or two decimals after another mark than the groups'.
+_AMOUNT = re.compile(r"(\d+|\d{1,3}([ ,.'’])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](\d\d?)0{0,2})?")
+
+
+class Sheet:
+    def __init__(self, path: Path, columns: dict[str, str], optional: set[str], renamed: dict[str, str]) -> None:
+        """`columns` has the usual headings of each, with "|" between them; `renamed` has the user's own."""
+        try:
+            table = read_csv(path)
+        except OSError as error:
+            raise AssistantError(f"Cannot read {path}: {error.strerror}. Correct [packs.support].") from None
+        if not table.header:
+            raise AssistantError(f"{path} is empty. Export it again.")
+        self.path = path
+        self.places: dict[str, int] = {}
+        headings = [_bare(heading) for heading in table.header]
+        for column, usual in columns.items():
+            names = [_bare(name) for name in [renamed.get(column, column), *usual.split("|")]]
+            if name := next((name for name in names if name in headings), ""):
+                self.places[column] = headings.index(name)
+            elif column not in optional:
+                remedy = f'Rename one, or set columns.{column} = "ITS HEADING" under [packs.support].'
+                raise AssistantError(f"{path} has no column '{column}' among: {', '.join(table.header)}. {remedy}")
+        self.rows = [Row(self, line, cells) for line, cells in table.rows]
+        self._width = len(headings)
+
+    def check_width(self, row: "Row") -> None:
+        if any(row.cells[self._width :]):
+            remedy = "Put quotation marks around the cell that holds a separator."
+            raise AssistantError(f"Line {row.line} of {self.path} has more cells than the header. {remedy}")
+
+    def date_orders(self, column: str) -> set[str]:
+        """What the column's other dates show: 25/03 can only be day-first."""
+        found = filter(None, (_TWO_SMALL_NUMBERS.search(row[column]) for row in self.rows))
+        return {
+            "day-first" if int(each[1]) > 12 else "month-first"
+            for each in found
+            if max(int(each[1]), int(each[3])) > 12
+        }
+
+
+@dataclass(slots=True)
+class Row:
+    sheet: Sheet
+    line: int
+    cells: list[str]
+
+    def __getitem__(self, column: str) -> str:
+        text = self.cells[self.sheet.places[column]] if column in self.sheet.places else ""
+        if _EXPONENT.fullmatch(text):
+            number = Decimal(text.replace(",", "."))
+            if len(f"{number:.0f}") > max(len(number.as_tuple().digits), _LONGEST_UNROUNDED_DIGITS):
+                raise self._unclear(column, "was rounded by a spreadsheet. Export the column as text")
+            return f"{number.normalize():f}"
+        return "" if text.lower() in _BLANKS else text
+
+    @property
+    def source(self) -> str:
+        return f"{self.sheet.path} # line {self.line}"
+
+    def moment(self, column: str, date_order: str) -> datetime:
+        """A date without a time means the end of that day, so that no order is chased early."""
+        from dateutil import parser
+
+        self.sheet.check_width(self)
+        text = unicodedata.normalize("NFKC", self[column])
+        if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):
+            days = float(text.replace(",", "."))
+            return _SPREADSHEET_EPOCH + timedelta(minutes=round(days * 1440) + (1439 if text.isdigit() else 0))
+        if re.fullmatch(r"1\d{9}(\d{3})?", text):
+            return datetime.fromtimestamp(int(text[:10])).astimezone()
+        text = re.sub(r"(上午|下午)\s*([\d:]+)", lambda each: f"{each[2]} {'am' if each[1] == '上午' else 'pm'}", text)
+        text = re.sub("[年月]", "-", text).replace("日", " ")
+        day_first = self._is_day_first(column, text, date_order)
+        try:
+            # What differs between two readings with other defaults is not in the text.
+            first, second = (
+                parser.parse(text, default=default, dayfirst=day_first, tzinfos=_only_offsets)
+                for default in (datetime(2000, 1, 1), datetime(2004, 3, 3, 1))
+            )
+        except (ValueError, OverflowError):
+            raise self._unclear(column, "is no date. Write it as 2025-03-14 09:30") from None
+        if first.date() != second.date():
+            raise self._unclear(column, "is not a whole date. Write it as 2025-03-14 09:30")
+        return first if first.hour == second.hour else first.replace(hour=23, minute=59)
+
+    def amount(self, column: str) -> Decimal:
+        self.sheet.check_width(self)
+        text = _CURRENCY.sub("", unicodedata.normalize("NFKC", self[column]))
+        if re.fullmatch(r"\d{1,3}[.,]\d{3}", text):
+            raise self._unclear(column, "may have thousands or decimals. Write it with two decimals")
+        if not (found := _AMOUNT.fullmatch(text)):
+            raise self._unclear(column, "is no amount. Write it as 1234.50")
+        return Decimal(f"{re.sub('[^0-9]', '', found[1])}.{found[3] or '':0<2}")
+
+    def _is_day_first(self, column: str, text: str, date_order: str) -> bool:
+        found = _TWO_SMALL_NUMBERS.search(text)
+        if not found or int(found[1]) == int(found[3]) or max(int(found[1]), int(found[3])) > 12:
+            return False
+        if date_order or found[2] == ".":
+            return date_order != "month-first"
+        if len(orders := self.sheet.date_orders(column)) != 1:
+            raise self._unclear(column, 'is ambiguous. Set dates = "day-first" or "month-first" under [packs.support]')
+        return orders == {"day-first"}
+
+    def _unclear(self, column: str, problem: str) -> AssistantError:
+        written = self.cells[self.sheet.places[column]]
+        return AssistantError(f"Line {self.line} of {self.sheet.path}: {column} '{written}' {problem}.")
+
+
+def _bare(heading: str) -> str:
+    """Without case, spacing, punctuation, and a note in brackets such as "(EUR)"."""
+    return re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def _only_offsets(name: str | None, offset_seconds: int | None) -> int | None:
+    if name and offset_seconds is None:
+        raise ValueError("a zone's abbreviation, such as CST, can stand for several")
+    return offset_seconds

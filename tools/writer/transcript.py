@@ -1,0 +1,121 @@
+"""A transcript as lines that know their place, cut into parts that fit the chat model."""
+
+import bisect
+import html
+import itertools
+import json
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant import AssistantError
+from assistant.search.files import read_text
+from assistant.text import count_tokens, words
+
+SUFFIXES = (".txt", ".md", ".srt", ".vtt", ".json")
+
+_TIME = r"(?:(\d{1,3}):)?(\d{1,3}):([0-5]\d)(?:[.,]\d+)?"
+_CUE = re.compile(rf"{_TIME}\s*-->\s*[\d:.,]+(?:\s+\w+:\S+)*")
+_STAMPS = [
+    # "[1:03] Words", "Chair (1:03): Words"
+    re.compile(rf"(?P<name>(?:[^\s\[(]+\s+){{0,3}})[\[(]{_TIME}(?:\s*-+>?\s*[\d:.,]+)?[\])]:?(?P<words>.*)"),
+    # "Speaker 1  1:03", with the words on the next line
+    re.compile(rf"(?P<name>(?:[^\sa-z]\S*\s+){{0,3}}){_TIME}(?P<words>)"),
+]
+# "1:03 Words" is also how a sentence may start, so it counts only where most lines have that form.
+_BARE_STAMP = re.compile(rf"(?P<name>){_TIME}\s(?P<words>.*)")
+_OVERLAP_LINES = 2
+_LONGEST_LINE_CHARACTERS = 200
+_SHORTEST_QUOTE_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Line:
+    # A timestamp or, before the first one, a line number.
+    place: str
+    text: str
+
+
+class Part:
+    def __init__(self, lines: list[Line]) -> None:
+        self.lines = lines
+        self.text = "\n".join(line.text for line in lines)
+        spaced = ["".join(f" {word}" for word in words(line.text)) for line in lines]
+        self._words = "".join(spaced) + " "
+        self._ends = list(itertools.accumulate(map(len, spaced)))
+
+    def says(self, text: str) -> bool:
+        return self._find(text) >= 0
+
+    def place_of(self, quote: str) -> str | None:
+        """Where these words start, whatever their case and punctuation; None if nobody said them."""
+        start = self._find(quote)
+        if start < 0 or len(words(quote)) < _SHORTEST_QUOTE_WORDS:
+            return None
+        return self.lines[bisect.bisect_right(self._ends, start)].place
+
+    def _find(self, text: str) -> int:
+        return self._words.find(f" {' '.join(words(text))} ")
+
+
+def read_parts(path: Path, part_tokens: int) -> list[Part]:
+    """Parts overlap a little, so that a proposal and its "agreed" are seen together."""
+    parts: list[Part] = []
+    lines: list[Line] = []
+    tokens = 0
+    for line in _lines(path):
+        for piece in textwrap.wrap(line.text, min(part_tokens // (_OVERLAP_LINES + 2), _LONGEST_LINE_CHARACTERS)):
+            if tokens + count_tokens(piece) > part_tokens:
+                parts.append(Part(lines))
+                lines = lines[-_OVERLAP_LINES:]
+                tokens = sum(count_tokens(each.text) for each in lines)
+            lines.append(Line(line.place, piece))
+            tokens += count_tokens(piece)
+    if not lines:
+        raise AssistantError(f"Nobody says anything in {path}. Choose another file.")
+    return [*parts, Part(lines)]
+
+
+def _lines(path: Path) -> Iterator[Line]:
+    text = read_text(path)
+    if path.suffix.lower() == ".json":
+        return _from_segments(path, text)
+    return _from_subtitles(text) if path.suffix.lower() in (".srt", ".vtt") else _from_prose(text)
+
+
+def _from_segments(path: Path, text: str) -> Iterator[Line]:
+    try:
+        for segment in json.loads(text)["segments"]:
+            yield Line(_clock(0, 0, segment["start"]), segment["text"].strip())
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
+        raise AssistantError(f'{path} is no transcript. It needs "segments", each with "start" and "text".') from None
+
+
+def _from_subtitles(text: str) -> Iterator[Line]:
+    for block in re.split(r"\n[ \t]*\n", text):
+        place = ""
+        for line in map(str.strip, block.split("\n")):
+            if cue := _CUE.match(line):
+                place = _clock(*cue.groups())
+            elif place:
+                named = re.sub(r"<v\S* ([^<>]+)>", r"\1: ", line)
+                yield Line(place, html.unescape(re.sub(r"<[^<>]*>", "", named)))
+
+
+def _from_prose(text: str) -> Iterator[Line]:
+    lines = {number: line.strip() for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    is_bare = sum(1 for line in lines.values() if _BARE_STAMP.match(line)) * 2 > len(lines)
+    patterns = [*_STAMPS, _BARE_STAMP] if is_bare else _STAMPS
+    place = ""
+    for number, line in lines.items():
+        if stamp := next(filter(None, (pattern.fullmatch(line) for pattern in patterns)), None):
+            place, name = _clock(*stamp.group(2, 3, 4)), stamp["name"].strip()
+            line = f"{name}: {stamp['words'].strip()}" if name else stamp["words"].strip()
+        yield Line(place or f"line {number}", line)
+
+
+def _clock(hours: str | float | None, minutes: str | float, seconds: str | float) -> str:
+    total = int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds)
+    return f"{total // 3600:02}:{total // 60 % 60:02}:{total % 60:02}"

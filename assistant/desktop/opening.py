@@ -26,9 +26,10 @@ def launch(target: str) -> None:
     """Shows a web address, a folder or a document. It never runs a file."""
     if not is_url(target):
         # An absolute path cannot be taken for an option.
-        path = Path(target).expanduser().resolve()
-        if not path.exists():
+        path = Path(target).expanduser()
+        if not os.path.exists(path):  # noqa: PTH110 (unlike Path.exists, it takes any text)
             raise AssistantError(f"{path} does not exist. Check the name.")
+        path = path.resolve()
         if _PROGRAM_SUFFIX.fullmatch(path.suffix) or (not path.suffix and path.is_file() and os.access(path, os.X_OK)):
             raise AssistantError(f"{path} is a program, and opening it would run it. Open its folder instead.")
         target = str(path)

@@ -1,13 +1,14 @@
 """Focus and simulated keys on X11."""
 
 import contextlib
-import select
 import time
 from collections.abc import Iterator
 from typing import Any
 
+import psutil
 from Xlib import XK, X, error
 from Xlib.display import Display
+from Xlib.ext import res
 from Xlib.protocol.event import ClientMessage
 
 from assistant.errors import AssistantError
@@ -16,8 +17,11 @@ _UNICODE_KEYSYMS = 0x01000000
 _CONTROL_KEYSYMS = {"\b": XK.XK_BackSpace, "\n": XK.XK_Return}
 _LAYOUT_MASK = 0x6000
 _HELD_MASK = X.ShiftMask | X.ControlMask | X.Mod1Mask | X.Mod4Mask | X.Mod5Mask
-_PATIENCE_SECONDS = 3
-_SETTLE_SECONDS = 0.3
+_HELD_KEY_SECONDS = 3
+_BUSY_WINDOW_SECONDS = 10
+_REMOTE_WINDOW_SECONDS = 0.3
+_POLL_SECONDS = 0.004
+_RESTFUL_POLLS = 2
 
 # A key code, and whether Shift goes with it.
 Key = tuple[int, bool]
@@ -38,8 +42,7 @@ def focus() -> tuple[int, str, int] | None:
         window = _focused(display)
         if window is None:
             return None
-        process = window.get_full_property(display.get_atom("_NET_WM_PID"), X.AnyPropertyType)
-        return window.id, " ".join(window.get_wm_class() or ()), process.value[0] if process else 0
+        return window.id, " ".join(window.get_wm_class() or ()), _process_id(display, window)
 
 
 def check() -> None:
@@ -64,24 +67,33 @@ def _press_batch(display: Any, text: str, layout: dict[int, Key], spare_codes: l
     """Types until the unused keys run out, and returns the rest."""
     borrowed: dict[int, Key] = {}
     keys = []
+    for character in text:
+        keysym = _keysym(character)
+        if keysym not in layout and keysym not in borrowed:
+            if len(borrowed) == len(spare_codes):
+                break
+            borrowed[keysym] = (spare_codes[len(borrowed)], False)
+        code, shifted = layout.get(keysym) or borrowed[keysym]
+        keys.append((code, shifted or character == "\n"))
+    _remap(display, {code: keysym for keysym, (code, _) in borrowed.items()})
     try:
-        for character in text:
-            keysym = _keysym(character)
-            if keysym not in layout and keysym not in borrowed:
-                if len(borrowed) == len(spare_codes):
-                    break
-                borrowed[keysym] = (spare_codes[len(borrowed)], False)
-                display.change_keyboard_mapping(borrowed[keysym][0], [(keysym, keysym)])
-            code, shifted = layout.get(keysym) or borrowed[keysym]
-            keys.append((code, shifted or character == "\n"))
         _strike(display, keys)
         if borrowed:
             _wait_until_read(display)
     finally:
-        for code, _ in borrowed.values():
-            display.change_keyboard_mapping(code, [(X.NoSymbol, X.NoSymbol)])
-        display.sync()
+        _remap(display, {code: X.NoSymbol for code, _ in borrowed.values()})
     return text[len(keys) :]
+
+
+def _remap(display: Any, keysyms: dict[int, int]) -> None:
+    """Xlib forgets a change that arrives while it fetches an earlier one, so windows get them all at once."""
+    if keysyms:
+        display.grab_server()
+        for code, keysym in keysyms.items():
+            display.change_keyboard_mapping(code, [(keysym, keysym)])
+        display.ungrab_server()
+        display.sync()
+        _wait_until_read(display)
 
 
 def _keyboard(display: Any) -> tuple[dict[int, Key], list[int]]:
@@ -102,11 +114,11 @@ def _keyboard(display: Any) -> tuple[dict[int, Key], list[int]]:
 
 def _released(display: Any) -> int:
     """The keyboard's state once no modifier is held: with Ctrl down, a "j" would be Enter to a terminal."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _HELD_KEY_SECONDS
     while (state := int(display.screen().root.query_pointer().mask)) & _HELD_MASK:
         if time.monotonic() > deadline:
             raise AssistantError("Shift, Ctrl, Alt or Super is held down. Let go of it.")
-        time.sleep(0.02)
+        time.sleep(_POLL_SECONDS)
     return state
 
 
@@ -122,23 +134,53 @@ def _strike(display: Any, keys: list[Key]) -> None:
 
 
 def _wait_until_read(display: Any) -> None:
-    """A window answers a ping only after the keys that came before it. One that takes no pings gets a moment."""
-    window, ping = _focused(display), display.get_atom("_NET_WM_PING")
-    if window is None or ping not in window.get_wm_protocols():
-        time.sleep(_SETTLE_SECONDS)
+    """Returns once the focused window has dealt with all that it was sent."""
+    if (window := _focused(display)) is None:
         return
+    takes_pings = display.get_atom("_NET_WM_PING") in window.get_wm_protocols()
+    deadline = time.monotonic() + _BUSY_WINDOW_SECONDS
+    for _ in _awaiting_ping(display, window) if takes_pings else _awaiting_rest(display, window):
+        if time.monotonic() > deadline:
+            raise AssistantError("The window has stopped responding, so some of the text may be missing.")
+        time.sleep(_POLL_SECONDS)
+
+
+def _awaiting_ping(display: Any, window: Any) -> Iterator[None]:
+    """A window answers a ping only after the events that came before it."""
     display.screen().root.change_attributes(event_mask=X.SubstructureNotifyMask)
-    data = (32, [ping, time.monotonic_ns() % 2**31, window.id, 0, 0])
-    window.send_event(ClientMessage(window=window, client_type=display.get_atom("WM_PROTOCOLS"), data=data))
+    ping = [display.get_atom("_NET_WM_PING"), time.monotonic_ns() % 2**31, window.id]
+    protocols = display.get_atom("WM_PROTOCOLS")
+    window.send_event(ClientMessage(window=window, client_type=protocols, data=(32, [*ping, 0, 0])))
     display.flush()
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while (left_seconds := deadline - time.monotonic()) > 0:
+    while True:
         while display.pending_events():
             event = display.next_event()
-            if event.type == X.ClientMessage and list(event.data[1][:3]) == data[1][:3]:
+            if event.type == X.ClientMessage and list(event.data[1][:3]) == ping:
                 return
-        select.select([display], [], [], left_seconds)
-    raise AssistantError("The window has stopped responding, so some of the text may be missing.")
+        yield
+
+
+def _awaiting_rest(display: Any, window: Any) -> Iterator[None]:
+    """A program that stays asleep while the server is idle has no events left. A remote one gets a moment."""
+    try:
+        process = psutil.Process(_process_id(display, window))
+        restful_polls = 0
+        while restful_polls < _RESTFUL_POLLS:
+            wakings = process.num_ctx_switches()
+            yield
+            display.sync()
+            is_asleep = process.status() == psutil.STATUS_SLEEPING and process.num_ctx_switches() == wakings
+            restful_polls = restful_polls + 1 if is_asleep else 0
+    except psutil.Error:
+        time.sleep(_REMOTE_WINDOW_SECONDS)
+
+
+def _process_id(display: Any, window: Any) -> int:
+    """The server knows it even where the window does not say. Zero for a program on another machine."""
+    if not display.has_extension("X-Resource"):
+        return 0
+    found = display.res_query_client_ids([{"client": window.id, "mask": res.LocalClientPIDMask}]).ids
+    return int(found[0].value[0]) if found else 0
 
 
 def _focused(display: Any) -> Any:

@@ -119,6 +119,8 @@ class _FileWriter:
 
     def prepare(self) -> str:
         self._append(b"")
+        if self._path.is_file() and self._path.read_bytes()[-1:] not in b"\n":
+            self._append(b"\n")
         return ""
 
     def aim(self, in_sight: bool) -> None:

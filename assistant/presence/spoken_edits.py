@@ -17,15 +17,17 @@ def _not_after(*words: str) -> str:
 
 # "A new line of shoes", "don't scratch that" and 更换行李 are text.
 _NO_NOUN = _not_after("a", "the", "this", "that", "our", "your", "my", "their", "his", "her", "its", "each", "brand")
-_NO_VERB = _not_after("to", "not", "don't", "can't", "never", "can", "will", "should", "i", "you", "we", "say")
+_NO_VERB = _not_after("to", "not", "don['’]t", "can['’]t", "never", "can", "will", "should", "i", "you", "we", "say")
+# Small models hear "detation" and the like.
+_DICTATION = r"d[ie][a-z]{0,2}tat(?:ions?|ing)"
 _COMMANDS = {
     "paragraph": rf"{_NO_NOUN}\bnew paragraph\b(?! of\b)|另起一段|新段落{_CLAUSE_END}",
     "line": rf"{_NO_NOUN}\bnew[ -]?line\b(?! of\b)|另起一行"
     r"|(?<![更交转切替兑变动要不])换行(?![李业为程政驶情头动符车])",
     "scratch": rf"(?:{_NO_VERB}\bscratch that|(?:删掉|删除|撤销|撤回)(?:上一句|刚才那句|这句|那句)话?){_CLAUSE_END}",
-    "stop": rf"(?:{_NO_VERB}\b(?:stop|end)(?: the)? dictat(?:ion|ing)(?:,? please)?"
+    "stop": rf"(?:{_NO_VERB}\b(?:stop|end)(?: the)? {_DICTATION}(?:,? please)?"
     rf"|(?:停止|结束|退出)听写){_CLAUSE_END}",
-    "resume": rf"(?:^(?:resume|continue|start) dictat(?:ion|ing)|^(?:继续|开始)听写){_CLAUSE_END}",
+    "resume": rf"(?:^(?:resume|continue|start) {_DICTATION}|^(?:继续|开始)听写){_CLAUSE_END}",
 }
 # The recogniser punctuates a command as if it were text.
 _COMMAND = re.compile(
@@ -37,7 +39,7 @@ _UNSPACED = re.compile(rf"[{CJK}\u3000-\u303f\uff00-\uffef\s]")
 
 def split_edits(said: str) -> list[tuple[str, Edit | None]]:
     """Each stretch of text, with its line breaks put in, and the command that follows it."""
-    said = " ".join(said.replace("’", "'").split())
+    said = " ".join(said.split())
     stretches: list[tuple[str, Edit | None]] = []
     text, position = "", 0
     for command in _COMMAND.finditer(said):

@@ -95,11 +95,11 @@ def _singular(word: str) -> str:
 
 
 def _is_misspelling(said: str, name: str) -> bool:
-    # "15 minutes" is no misspelling of "5 minutes", nor 周三 of 周四.
+    # "15 minutes" is no misspelling of "5 minutes", nor "goat milk" of "oat milk", nor 周三 of 周四.
     if not said.isascii() or any(map(str.isdigit, said + name)):
         return False
     said_words, name_words = said.split(), name.split()
     return len(said_words) == len(name_words) and all(
-        difflib.SequenceMatcher(None, *pair).ratio() >= _TYPO_SIMILARITY
-        for pair in zip(said_words, name_words, strict=True)
+        one[0] == other[0] and difflib.SequenceMatcher(None, one, other).ratio() >= _TYPO_SIMILARITY
+        for one, other in zip(said_words, name_words, strict=True)
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from assistant import wording
 from assistant.errors import AssistantError
-from assistant.store.journal import Change, undoable
+from assistant.store.journal import undoable
 from assistant.store.lists import Item, Lists, NamedList
 from assistant.tools.builtin.arguments import ambiguous, best_matches, choices, name_key, tidy
 from assistant.tools.context import Context
@@ -20,7 +20,7 @@ _SAME_LISTS = ({"shopping", "grocery", "购物", "购物单", "采购"}, {"do", 
 @tool(effect="undoable")
 def list_add(context: Context, items: list[str], list: str = "") -> Result:
     """Add items to a list, which is made if it is new. No name means the list used last."""
-    items = _checked(context, items)
+    items, now_seconds = _checked(context, items), context.now().timestamp()
     if not items:
         raise AssistantError(context.say("Name something to add.", "请说要添加什么。"))
     with context.database.write():
@@ -34,30 +34,15 @@ def list_add(context: Context, items: list[str], list: str = "") -> Result:
             added = wording.joined(new, context.language)
             parts.append(context.say(f"Added {added} to {title}.", f"已把{added}加到{title}。"))
             with undoable(context.database, parts[0]) as change:
-                list_id = existing.id if existing else _create(context, change, name)
+                list_id = existing.id if existing else change.insert("lists", {"name": name, "used_at": now_seconds})
                 for item in new:
                     change.insert("list_items", {"list_id": list_id, "text": item})
         if old := [item for item in items if item not in new]:
             known = wording.joined(old, context.language)
             parts.append(context.say(f"Already on {title}: {known}.", f"{title}上已经有{known}。"))
         if existing:
-            Lists(context.database).mark_used(existing.id, context.now().timestamp())
+            Lists(context.database).mark_used(existing.id, now_seconds)
     return Result(wording.sentences(parts, context.language))
-
-
-@tool(effect="undoable")
-def list_create(context: Context, list: str) -> Result:
-    """Make an empty list."""
-    if not (name := _bare_name(context, list)):
-        raise AssistantError(context.say("Give the list a name.", "请给清单起个名字。"))
-    with context.database.write():
-        if existing := _same_name(name, Lists(context.database).all()):
-            Lists(context.database).mark_used(existing.id, context.now().timestamp())
-            return Result(_contents(context, existing))
-        said = context.say(f"Made {_title(context, name)}.", f"已创建{_title(context, name)}。")
-        with undoable(context.database, said) as change:
-            _create(context, change, name)
-    return Result(said)
 
 
 @tool(effect="undoable")
@@ -96,7 +81,10 @@ def _remove_items(context: Context, lists: list[NamedList], wanted: list[str]) -
     removed: dict[str, dict[int, Item]] = {}
     absent = []
     for text in wanted:
-        found = best_matches(text, entries, lambda entry: entry[1].text)
+        if text.isdecimal() and all(item.text != text for _, item in entries):
+            found = [(each, each.items[int(text) - 1]) for each in lists if 0 < int(text) <= len(each.items)]
+        else:
+            found = best_matches(text, entries, lambda entry: entry[1].text)
         if len(found) > 1:
             raise ambiguous(context, [f"{item.text} ({_title(context, each.name)})" for each, item in found])
         if not found:
@@ -150,10 +138,6 @@ def _checked(context: Context, items: list[str]) -> list[str]:
         )
     tidied = filter(None, (tidy(context, item) for item in items))
     return list({name_key(item): item for item in tidied}.values())
-
-
-def _create(context: Context, change: Change, name: str) -> int:
-    return change.insert("lists", {"name": name, "used_at": context.now().timestamp()})
 
 
 def _title(context: Context, name: str) -> str:

@@ -104,7 +104,7 @@ class OpenMeteo:
         ):
             _add_by_day(days, series or {}, names, summary)
         now = _numbers(current, _CURRENT) | _numbers(quality.get("current") or {}, _AIR)
-        if not now and not days:
+        if not current and not weather.get("daily"):
             raise self._unreadable()
         today = date.fromisoformat((current.get("time") or min(days, default=str(fetched.date())))[:10]).isoformat()
         return Forecast(place, fetched.timestamp(), today, now, dict(days))

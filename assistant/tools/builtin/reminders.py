@@ -115,7 +115,7 @@ def _due_at(context: Context, reminders: list[Reminder], at: str) -> list[Remind
     # "The 7 o'clock alarm" arrives as the next 7 o'clock, which need not be the day on which it rings.
     if wanted - context.now().replace(tzinfo=None) > timedelta(days=1):
         return []
-    return [each for each in reminders if each.repeat and f"{each.at:%H:%M}" == f"{wanted:%H:%M}"]
+    return [each for each in reminders if (each.repeat or each.is_alarm) and f"{each.at:%H:%M}" == f"{wanted:%H:%M}"]
 
 
 def _on_day(context: Context, reminders: list[Reminder], day: str) -> list[Reminder]:

@@ -42,7 +42,8 @@ def timer_change(context: Context, seconds: float, name: str = "", how: Literal[
             status = _status(context, timer)
             raise AssistantError(status + context.say(" Take off less, or cancel it.", "请少减一些，或者取消它。"))
         _require_sensible(context, left_seconds)
-        title, left = _title(context, timer), wording.duration(left_seconds, context.language)
+        title = _title(context, timer) if timer.named else context.say("timer", "计时器")
+        left = wording.duration(left_seconds, context.language)
         said = context.say(f"The {title} now has {left} left.", f"{title}现在还剩{left}。")
         length = {"seconds": seconds if how == "set" else timer.seconds + seconds}
         with undoable(context.database, said) as change:
@@ -133,8 +134,8 @@ def _find(context: Context, name: str) -> list[Timer]:
         for timer in timers
         if name_key(name) in (name_key(wording.duration(timer.seconds, each)) for each in ("en", "zh"))
     ]
-    if not found and name.casefold() in _PLACES:
-        found = timers[_PLACES[name.casefold()] :][:1]
+    if not found and (place := _PLACES.get(name_key(name).removesuffix(" one").replace(" ", ""))) is not None:
+        found = timers[place:][:1]
     if not found:
         running = choices(context, [timer.name for timer in timers])
         raise NothingFound(

@@ -88,6 +88,8 @@ def _single_unit(context: Context, said: str) -> str:
             return f"({_single_unit(context, base)})**{power}"
     name = re.sub(r"^(?:deg(?:rees?)? |us )", "", said, flags=re.IGNORECASE).replace(" ", "_")
     name = re.sub("^(?:uk|british)_", "imperial_", name, flags=re.IGNORECASE)
+    # Typed in this case, Mb is a megabit.
+    name = re.sub("(?<=^[MGT])b$", "bit", name)
     if name.lower() in _PINT_NAMES:
         return _PINT_NAMES[name.lower()]
     for spelling in (name, name.lower()):
@@ -106,8 +108,10 @@ def _single_unit(context: Context, said: str) -> str:
 
 def _shown(context: Context, said: str, unit: str) -> str:
     if context.language == "zh" and said.isascii():
+        if raised := re.fullmatch(r"\((\w+)\)\*\*(\d)", unit):
+            return {"2": "平方", "3": "立方"}[raised[2]] + _CHINESE_NAMES.get(raised[1], raised[1])
         return _CHINESE_NAMES.get(unit, said)
-    return context.say(_TEMPERATURES.get(unit, said), said)
+    return context.say(_TEMPERATURES.get(unit, said.replace("_", " ")), said)
 
 
 @functools.cache

@@ -108,7 +108,7 @@ class _Request:
             if forecast and (described := self._describe(forecast, saved=city in failures)):
                 lines += described
                 if city not in failures and self._days == 1:
-                    compared[forecast.place["name"]] = self._readings_to_compare(forecast)
+                    compared[wording.capitalised(city)] = self._readings_to_compare(forecast)
             elif city not in failures:
                 failures[city] = AssistantError(self._context.say("There is no such forecast.", "没有这项预报。"))
         if not lines:

@@ -1,0 +1,212 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assistant import events
+from assistant.desktop import macos, typing
+from assistant.errors import AssistantError
+from assistant.presence.dictation import Dictation
+from assistant.presence.spoken_edits import split_edits
+from support.rigs import recording, wait_for
+
+
+class Speaker:
+    def __init__(self, output=None):
+        self.events = []
+        self.dictation = Dictation(self.events.append, output)
+
+    async def say(self, *texts):
+        if not self.events:
+            await self.dictation.start()
+        return [await self.dictation.take(text) for text in texts][-1]
+
+
+def clipboard():
+    return subprocess.run(["xclip", "-selection", "clipboard", "-o"], capture_output=True, encoding="utf-8").stdout
+
+
+@pytest.mark.parametrize(
+    ("said", "stretches"),
+    [("Dear Sam, new line, thanks.", [("Dear Sam,\nthanks.", None)]),
+     ("New paragraph.", [("\n\n", None)]),
+     ("第一行换行第二行", [("第一行\n第二行", None)]),
+     ("Scratch that. At six.", [("", "scratch"), ("At six.", None)]),
+     ("删掉上一句。", [("", "scratch")]),
+     ("Goodbye. Stop dictation.", [("Goodbye.", "stop")]),
+     ("停止听写", [("", "stop")])],
+)  # fmt: skip
+def test_spoken_commands(said, stretches):
+    assert split_edits(said) == stretches
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["We launch a new line of shoes.", "Don’t scratch that.", "Scratch that itch.", "I want to stop dictation.",
+     "请更换行李箱。", "Stop.", "Set a timer for five minutes."],
+)  # fmt: skip
+def test_text_that_only_resembles_a_command(said):
+    assert split_edits(said) == [(said, None)]
+
+
+@given(st.text())
+def test_an_unknown_window_gets_no_control_key(text):
+    assert all(character >= " " and character != "\x7f" for character in typing.harmless(text, None))
+
+
+async def test_english_chinese_and_accents_arrive_whole(editor):
+    window = editor()
+    chinese = "".join(map(chr, range(0x4E00, 0x4E00 + 90))) + "。"
+    await Speaker().say("Élan, naïve <Café> -- $(x) \\n!", "Zoë: 5 €, new line", chinese, "Straße łódź")
+    assert window.text == f"Élan, naïve <Café> -- $(x) \\n! Zoë: 5 €,\n{chinese}Straße łódź"
+
+
+@pytest.mark.parametrize("setup", [["xdotool", "key", "Caps_Lock"], ["setxkbmap", "fr"], ["setxkbmap", "ru"]])
+async def test_the_keyboards_state_changes_nothing(editor, setup):
+    subprocess.run(setup, check=True)
+    window = editor()
+    await Speaker().say("Quiz 42, été?")
+    assert window.text == "Quiz 42, été?"
+
+
+async def test_a_gtk_window_gets_every_character(display, spawn, window_named, monkeypatch):
+    monkeypatch.setenv("NO_AT_BRIDGE", "1")
+    dialog = spawn("gxmessage", "-entry", "Name?", stdout=subprocess.PIPE, encoding="utf-8")
+    window_named("Gxmessage")
+    text = "Zoë" + "".join(map(chr, range(0x4E00, 0x4E00 + 90)))
+    await Speaker().say(text)
+    subprocess.run(["xdotool", "key", "Return"], check=True)
+    assert dialog.stdout.readline().strip() == text
+
+
+async def test_wayland(sway):
+    speaker = Speaker()
+    await speaker.say("Café 你好, new line -k Return", "Wrong.", "Scratch that.", "End.")
+    expected = "Café 你好, -k Return Wrong." + "\x7f" * 7 + " End."
+    assert wait_for(lambda: sway.read_text().endswith("End.") and sway.read_text(), "the keys") == expected
+    assert not [event for event in speaker.events if not isinstance(event, events.Dictation)]
+
+
+async def test_scratch_that_takes_back_a_sentence_at_a_time(editor):
+    window, speaker = editor(), Speaker()
+    assert await speaker.say("One.", "Two.", "你好。", "Scratch that.", "删除上一句", "Five, scratch that. Three.")
+    assert not await speaker.say("Stop dictation.")
+    assert window.text == "One. Three."
+    assert speaker.events[-1] == events.Dictation("off")
+
+
+@pytest.mark.parametrize("name", ["XTerm", "Unheardof"])
+async def test_a_terminal_gets_no_enter(terminal, name):
+    window = terminal(name)
+    await Speaker().say("echo one new line", "two\r\nthree\x0f.")
+    assert window.keys_up_to(".") == "echo one two three ."
+
+
+async def test_it_never_types_into_its_own_terminal(terminal, editor, monkeypatch, tools):
+    own, speaker = terminal(), Speaker()
+    monkeypatch.setenv("WINDOWID", own.id)
+    await speaker.say("Secret.")
+    assert speaker.events[-1].state == "paused"
+    with pytest.raises(AssistantError, match="own window"):
+        tools.context.registry["type_text"](tools.context, "Secret.")
+    subprocess.run(["xdotool", "type", "!"], check=True)
+    assert own.keys_up_to("!") == "!"
+    window = editor()
+    await speaker.say("Hello.")
+    assert window.text == "Hello."
+
+
+async def test_it_pauses_while_the_focus_is_elsewhere(editor):
+    other, letter, speaker = editor("Chat"), editor("Letter"), Speaker()
+    await speaker.say("One.")
+    other.focus()
+    await speaker.say("Two.", "Scratch that.")
+    assert speaker.events[-2].state == "paused"
+    assert "Two." in speaker.events[-2].text
+    letter.focus()
+    await speaker.say("Three.")
+    other.focus()
+    await speaker.say("Resume dictation.", "Four.")
+    assert (letter.text, other.text) == ("One. Three.", "Four.")
+
+
+async def test_text_that_a_failing_helper_cannot_type_piles_up_on_the_clipboard(display, monkeypatch, tmp_path):
+    monkeypatch.setenv("WAYLAND_DISPLAY", str(tmp_path / "no-compositor"))
+    speaker = Speaker()
+    await speaker.say("One.", "你好。")
+    assert "'wtype' failed" in speaker.events[0].text
+    assert isinstance(speaker.events[-1], events.Error)
+    assert "on the clipboard" in speaker.events[-1].text
+    assert wait_for(lambda: "你好" in clipboard() and clipboard(), "the clipboard") == "One.你好。"
+
+
+async def test_nothing_is_typed_while_ctrl_is_held(editor):
+    window, speaker = editor(), Speaker()
+    subprocess.run(["xdotool", "keydown", "ctrl"], check=True)
+    await speaker.say("jam")
+    assert "held down" in speaker.events[-1].text
+    assert window.text == ""
+
+
+def test_macos_without_the_permission_says_where_to_give_it(monkeypatch, tmp_path):
+    library = tmp_path / "framework.so"
+    source = "_Bool AXIsProcessTrusted(void) { return 0; }"
+    subprocess.run(["cc", "-shared", "-x", "c", "-o", library, "-"], input=source, text=True, check=True)
+    monkeypatch.setattr(macos, "_FRAMEWORK", str(library))
+    monkeypatch.setattr("platform.system", lambda: "Darwin")
+    with pytest.raises(AssistantError, match="Privacy & Security > Accessibility"):
+        typing.check()
+
+
+def test_type_text(editor, tools):
+    window = editor()
+    tools.type_text(text="--help 你好\nnew line")
+    assert window.text == "--help 你好\nnew line"
+
+
+async def test_a_file_is_appended_to_as_it_goes(tmp_path):
+    path = tmp_path / "meeting.txt"
+    path.write_text("Monday", encoding="utf-8")
+    speaker = Speaker(path)
+    await speaker.say("早上好。", "Wrong.", "Scratch that.", "Agreed.")
+    assert path.read_text(encoding="utf-8") == "Monday\n早上好。\nAgreed.\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"), [([], "--output FILE"), (["--output", "/no/such/folder/notes.txt"], "another file")]
+)
+def test_nowhere_to_write_is_said_at_once(cli, arguments, remedy):
+    done = cli("dictate", *arguments)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert remedy in done.stderr
+
+
+def test_from_a_recording_into_a_window(editor, cli, tmp_path):
+    window = editor()
+    speech = ["Set a timer for five minutes.", 2, "The weather is terrible.", 2, "Scratch that.", 2, "Stop dictation."]
+    audio = recording(tmp_path / "speech.wav", 0.5, *speech, 2, "This comes too late.")
+    done = cli("dictate", "--audio", audio, "--fast", "--model", "base", "--language", "en")
+    assert done.returncode == 0, done.stderr
+    assert window.text.lower().replace("5", "five").rstrip(".") == "set a timer for five minutes"
+
+
+@pytest.mark.parametrize("ending", ["second run", "interrupt"])
+def test_from_the_microphone_into_a_file(pulse, cli, tmp_path, ending):
+    path = tmp_path / "meeting.txt"
+    command = [sys.executable, "-m", "assistant", "dictate", "--output", path, "--model", "base", "--language", "en"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as dictating:
+        try:
+            assert any("Listening" in line for line in dictating.stderr)
+            pulse.play(recording(tmp_path / "speech.wav", 0.5, "The meeting is open.", 0.5))
+            wait_for(lambda: "meeting" in path.read_text(), "the sentence")
+            if ending == "interrupt":
+                dictating.send_signal(signal.SIGINT)
+            else:
+                assert cli("dictate").stderr == "Dictation is off.\n"
+            assert dictating.wait() == (130 if ending == "interrupt" else 0)
+            assert "Traceback" not in dictating.stderr.read()
+        finally:
+            dictating.kill()

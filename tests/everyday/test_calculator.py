@@ -1,0 +1,77 @@
+import contextlib
+from fractions import Fraction
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from assistant.errors import AssistantError
+from assistant.tools.builtin.arithmetic import evaluate
+from assistant.tools.builtin.calculator import calculate
+
+ENGLISH = SimpleNamespace(language="en", say=lambda en, zh: en)
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [("15 / 100 * 80", "12"), ("0.1 + 0.2", "0.3"), ("2 ^ 64", "18446744073709551616"), ("sqrt(2) ** 2", "2"),
+     ("1 / 3", "0.3333333333"), ("15% of 80", "12"), ("80 + 15%", "92"), ("30% off 235", "164.5"), ("10 % 3", "1"),
+     ("200 * 5%", "10"), ("1,250 x 4", "5000"), ("$12345678901.25 * 3", "37037036703.75"), ("5!", "120"),
+     ("３×（４＋１）", "15"), ("3²", "9"), ("1½ * 2", "3"), ("2(3 + 4)", "14"), ("sin(30 degrees)", "0.5"),
+     ("sin(pi)", "0"), ("log(1000)", "3"), ("log10(100)", "2"), ("round(2.5)", "3"), ("(-8) ** (1/3)", "-2"),
+     ("007 + 1.05", "8.05"), ("-2 ** 2", "-4"), ("2 ** 200", "1.606938044e+60"), ("max(1, 200)", "200")],
+)  # fmt: skip
+def test_sums(expression, value):
+    assert calculate(ENGLISH, expression).text.endswith(f" = {value}")
+
+
+@pytest.mark.parametrize(
+    ("expression", "answer"),
+    [("5 miles to km", "8.04672 km"), ("100 F to C", "37.7778 °C"), ("-40 degrees celsius in fahrenheit", "-40 °F"),
+     ("32 fahrenheit to celsius", "0 °C"), ("70 degrees to celsius", "21.1111 °C"), ("12 in to cm", "30.48 cm"),
+     ("5 cm to in", "1.9685 in"), ("5 feet 3 inches to cm", "160.02 cm"), ("1/2 cup to tablespoons", "8 tablespoons"),
+     ("8 ounces to ml", "236.588 ml"), ("8 ounces to grams", "226.796 grams"), ("inches to cm", "2.54 cm"),
+     ("60 miles per hour to km/h", "96.5606 km/h"), ("100 square feet to square meters", "9.2903 square meters"),
+     ("2 GB to MB", "2000 MB"), ("3 jin to kg", "1.5 kg"), ("1 uk pint to ml", "568.261 ml"),
+     ("2 Hours to Minutes", "120 Minutes"), ("1e3 m to km", "1 km"), ("100 Mb to MB", "12.5 MB"),
+     ("1 MW to kW", "1000 kW")],
+)  # fmt: skip
+def test_conversions(expression, answer):
+    assert calculate(ENGLISH, expression).text.endswith(f" = {answer}")
+
+
+def test_chinese_units(tools):
+    tools.change(language="zh")
+    assert tools.calculate(expression="3斤2两 to 克") == "3 斤 2 两 = 1600 克"
+    assert tools.calculate(expression="1.5 mu to square meters") == "1.5 亩 = 1000 平方米"
+    assert tools.calculate(expression="1 平方公里 to 公顷") == "1 平方公里 = 100 公顷"
+
+
+@pytest.mark.parametrize(
+    ("expression", "problem"),
+    [("9 ** 9 ** 9", "too large"), ("factorial(10 ** 9)", "too large"), ("1e999999999", "too large"),
+     ("round(1, 10 ** 9)", "too large"), ("9 ** 9 ** 9 m to km", "too large"), ("1e300 ly to nm", "too large"),
+     ("1 / 0", "zero"), ("sqrt(-1)", "no real"), ("tan(90 degrees)", "no real"), ("1 cup to pounds", "different things"),
+     ("5 dollars to euros", "currencies"), ("__import__('os').getcwd()", "cannot read"), ("(1).real", "cannot read"),
+     ("1,5 + 1", "cannot read"), ("(" * 300, "cannot read"), ("1+" * 300, "longer than")],
+)  # fmt: skip
+def test_refusals(expression, problem):
+    with pytest.raises(AssistantError, match=problem):
+        calculate(ENGLISH, expression)
+
+
+@given(st.decimals(-1e6, 1e6, places=3), st.integers(1, 999))
+def test_decimals_are_exact(first, second):
+    assert evaluate(f"({first} + {second}) / {second}") == (Fraction(first) + second) / second
+
+
+PIECES = [*"019.+-*/%^(),!e ", "**", "99", "sqrt(", "factorial(", "log(", "round(", "pi", " to ", " m", " km", " degF",
+          "斤", " per ", " square ", " dB", " nan", "°", " dimensionless"]  # fmt: skip
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text())
+def test_any_text_gives_a_value_or_a_clear_error(expression):
+    with contextlib.suppress(AssistantError):
+        assert " = " in calculate(ENGLISH, expression).text

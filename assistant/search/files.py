@@ -7,7 +7,7 @@ from assistant.errors import AssistantError
 
 MAX_FILE_BYTES = 100_000_000
 _MAX_COMPRESSION = 100
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252"]
 
 
 class Unreadable(AssistantError):
@@ -40,10 +40,11 @@ def read_text(path: Path) -> str:
 
 def decoded(name: Path | str, data: bytes) -> str:
     """The text, with every kind of line end as a newline."""
-    from charset_normalizer import from_bytes
+    import chardet
 
     check_size(name, len(data))
-    text = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if text is None:
-        raise Unreadable(name, "it is not text in a known encoding; save it as UTF-8")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+    encoding = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    try:
+        return data.decode(encoding or "utf-8").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        raise Unreadable(name, "it is not text in a known encoding; save it as UTF-8") from None

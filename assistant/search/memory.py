@@ -177,12 +177,13 @@ class Memory:
         if self.is_empty():
             return Profile()
         from assistant.search.claims import HOME, UNITS, claim_of
+        from assistant.search.values import CITY, ONLY
 
-        def newest(topic: str) -> Any:
+        def newest(topic: str, kinds: frozenset[str]) -> Any:
             claims = (claim_of(fact.text) for fact in self._about(topic))
-            return next((claim.wording for claim in claims if not claim.negated), "")
+            return next((claim.wording for claim in claims if claim.kinds == kinds and not claim.negated), "")
 
-        return Profile(newest(HOME), newest(UNITS))
+        return Profile(re.split(" (?:with|near|since|for) |!", newest(HOME, CITY))[0], newest(UNITS, ONLY))
 
     def _insert(self, change: Change, text: str, replaced: Fact | None) -> Added:
         row = memory_row(text, time.time(), replaced.speaker if replaced else "")

@@ -23,7 +23,7 @@ MAX_COLUMNS = 500
 _CUE = re.compile(
     r"^[ \t]*(?:(\d+):)?(\d+):(\d+)[.,]?\d* *-->.*\n+((?:(?!.*-->|[ \t]*\d+[ \t]*\n.*-->).*\S.*\n?)*)", re.M
 )
-_CUE_VOICE = re.compile(r"<v(?:\.\S+)? ([^<>]+)>")
+_CUE_VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s([^<>]+)>")
 _CUE_MARKUP = re.compile(r"</?[a-z\d][^<>]*>|\{\\[^{}]*\}", re.I)
 _RESAVE = {".doc": ".docx", ".odt": ".docx", ".rtf": ".docx", ".xls": ".xlsx", ".ods": ".xlsx", ".pptx": ".pdf"}
 

@@ -1,0 +1,195 @@
+"""Search quality and speed beside plain FTS5. It needs no data folder: its sets are in memory_sets/.
+
+Usage: python scripts/benchmarks/memory.py [quality] [scale]
+"""
+
+import json
+import random
+import re
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from os import environ
+from pathlib import Path
+
+import numpy as np
+
+from assistant.search.documents import Documents
+from assistant.search.encoders import embed, rerank
+from assistant.search.memory import Memory
+from assistant.search.snapshot import packed
+from assistant.search.terms import content_words
+from assistant.search.transfer import import_text
+from assistant.store.database import Database
+from assistant.threads import no_progress
+
+SETS = Path(__file__).parent / "memory_sets"
+
+
+def load(name):
+    """The lines, and for each question the numbers, from 1, of those that answer it."""
+    lines, questions = [], {}
+    for line in (SETS / name).read_text(encoding="utf-8").splitlines()[1:]:
+        if line[0] in "?!":
+            questions.setdefault(line[2:], set()).update([len(lines)] if line[0] == "?" else [])
+        else:
+            lines.append(line)
+    return lines, questions
+
+
+def imported(scratch, lines):
+    database = Database(Path(tempfile.mkdtemp(dir=scratch)) / "assistant.db")
+    import_text(database, "benchmark", "\n".join(json.dumps({"text": line}) for line in lines), no_progress)
+    return database
+
+
+class Peer:
+    """FTS5 with stemming and stop words; as a hybrid, with neighbouring turns, vectors and the reranker too."""
+
+    def __init__(self, lines):
+        self.lines = lines
+        self.connection = sqlite3.connect(":memory:")
+        self.connection.execute("CREATE VIRTUAL TABLE turns USING fts5 (text, around, tokenize = porter)")
+        around = (" ".join(lines[max(0, row - 1) : row] + lines[row + 1 : row + 2]) for row in range(len(lines)))
+        self.connection.executemany("INSERT INTO turns VALUES (?, ?)", zip(lines, around, strict=True))
+
+    def plain(self, query):
+        match = f"text: ({self._any_word(query)})"
+        return [row for (row,) in self.connection.execute("SELECT rowid FROM turns(?) ORDER BY rank LIMIT 5", [match])]
+
+    def hybrid(self, vectors, query):
+        by_words = np.zeros(len(self.lines))
+        select = "SELECT rowid, bm25(turns, 1, 0.3) FROM turns(?)"
+        for row, rank in self.connection.execute(select, [self._any_word(query)]):
+            by_words[row - 1] = -rank
+        scores = z_scores(by_words) + z_scores(vectors @ embed([query])[0])
+        top = np.argsort(-scores)[:10]
+        order = np.argsort(-z_scores(scores[top]) - z_scores(rerank(query, [self.lines[row] for row in top])))
+        return list(top[order] + 1)
+
+    def _any_word(self, query):
+        return " OR ".join(f'"{word}"' for word in re.findall(r"\w\w+", query) if content_words(word))
+
+
+def z_scores(scores):
+    return (scores - scores.mean()) / (scores.std() or 1)
+
+
+def timed(action, *arguments):
+    started = time.perf_counter()
+    result = action(*arguments)
+    return result, time.perf_counter() - started
+
+
+def table(header, rows):
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)
+
+
+def conversations(scratch):
+    results = {}
+    for name in ("conversation-1.txt", "conversation-2.txt"):
+        lines, questions = load(name)
+        peer, memory = Peer(lines), Memory(imported(scratch, lines))
+        memory.warm()
+        searches = {
+            "FTS5": peer.plain,
+            "Usual hybrid": partial(peer.hybrid, embed(lines)),
+            "Assistant": partial(memory.index.nearest, limit=5),
+        }
+        for question, evidence in questions.items():
+            for label, search in searches.items():
+                found, seconds = timed(search, question)
+                results.setdefault(label, []).append(
+                    (found[:1] and found[0] in evidence, evidence & set(found[:5]), seconds)
+                )
+    rows = []
+    for label, outcomes in results.items():
+        first, top, seconds = zip(*outcomes, strict=True)
+        shares = [f"{statistics.mean(map(bool, each)):.0%}" for each in (first, top)]
+        rows.append([label, *shares, f"{statistics.median(seconds) * 1000:.1f} ms"])
+    table([f"{len(first)} questions", "Evidence first", "In the top 5", "Median time"], rows)
+
+
+def relevance(scratch):
+    rows = []
+    for name in ("facts.txt", "facts-2.txt"):
+        lines, questions = load(name)
+        memory = Memory(imported(scratch, lines))
+        right = {each: memory.index.relevant(each, 1) == list(evidence) for each, evidence in questions.items()}
+        rows.append(verdicts(name, questions, right))
+    lines, questions = load("handbook.md")
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    (folder / "handbook.md").write_text("\n".join(lines), encoding="utf-8")
+    documents = Documents(Database(folder / "assistant.db"))
+    documents.folders.add(folder)
+    right = {
+        question: [each.text for each in documents.relevant(question, 1)] == [lines[row - 1] for row in evidence]
+        for question, evidence in questions.items()
+    }
+    table(["Set", "Answered rightly", "Rightly unknown"], [*rows, verdicts("handbook.md", questions, right)])
+
+
+def verdicts(name, questions, right):
+    groups = [[right[each] for each in questions if bool(questions[each]) == wanted] for wanted in (True, False)]
+    return [name, *(f"{sum(group)} of {len(group)}" for group in groups)]
+
+
+def start_seconds(home):
+    command = [sys.executable, "-m", "assistant", "ask", "what time is it"]
+    variables = environ | {"ASSISTANT_HOME": str(home), "ASSISTANT_LLM_URL": "off"}
+    return min(
+        timed(partial(subprocess.run, command, env=variables, capture_output=True, check=True))[1] for _ in range(5)
+    )
+
+
+def scale(scratch):
+    """Each turn joins two real ones and reuses the first one's vector: embedding them all would take too long."""
+    turns, questions = load("conversation-1.txt")
+    vectors, asked = [packed(vector) for vector in embed(turns)], list(questions)[:40]
+    empty = imported(scratch, [])
+    rows = [[0, "", "", "", "", "", f"{start_seconds(empty.path.parent):.2f} s", ""]]
+    for count in (10_000, 100_000):
+        chooser = random.Random(count)
+        lines = [
+            f"{turns[row % len(turns)]} {chooser.choice(turns).partition(': ')[2][:50]} {row}" for row in range(count)
+        ]
+        database, import_seconds = timed(imported, scratch, lines)
+        with database.write() as connection:
+            reused = ((row + 1, vectors[row % len(turns)]) for row in range(count))
+            connection.conn.executemany("INSERT INTO memories_vectors (id, vector) VALUES (?, ?)", reused)
+        memory, peer = Memory(database), Peer(lines)
+        first_seconds = timed(memory.search, asked[0])[1]
+        ours, plain = ([timed(search, each)[1] * 1000 for each in asked] for search in (memory.search, peer.plain))
+        rows.append(
+            [f"{count:,}", f"{import_seconds:.1f} s", f"{first_seconds:.2f} s"]
+            + [f"{statistics.median(each):.0f} / {max(each):.0f} ms" for each in (ours, plain)]
+            + [f"{timed(memory.forget, [5])[1]:.1f} s", f"{start_seconds(database.path.parent):.2f} s"]
+            + [f"{database.path.stat().st_size / 1e6:.0f} MB"]
+        )
+    header = [
+        "Memories",
+        "Import, by words",
+        "First search",
+        "Warm, median / worst",
+        "FTS5",
+        "Forget",
+        "Start-up",
+        "File",
+    ]
+    table(header, rows)
+    print(f"Embedding: {len(turns) / timed(embed, turns)[1]:.0f} turns a second.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        if "scale" not in sys.argv or "quality" in sys.argv:
+            conversations(folder)
+            relevance(folder)
+        if "quality" not in sys.argv or "scale" in sys.argv:
+            scale(folder)

@@ -1,0 +1,102 @@
+import json
+
+import pytest
+
+from assistant.app import Assistant
+from assistant.events import Answer, Approval
+from assistant.search.transfer import import_text
+from assistant.store.journal import undo_last
+from assistant.threads import no_progress
+
+
+def bytes_in(home):
+    return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file()).lower()
+
+
+async def run(assistant, tool, **args):
+    events = []
+    unsubscribe = assistant.events.subscribe(events.append)
+    assistant.run_tool(tool, args)
+    await assistant.idle()
+    unsubscribe()
+    return {type(event): event for event in events}
+
+
+async def test_forgetting_leaves_no_byte_while_the_assistant_runs(settings, home):
+    async with Assistant(settings) as assistant:
+        await run(assistant, "remember", text="the vault code is zqxoldsecret")
+        replaced = await run(assistant, "remember", text="the vault code is jvknewsecret")
+        assert "zqxoldsecret" in replaced[Answer].text
+        await run(assistant, "remember", text="the bins go out on Tuesday")
+        assert "jvknewsecret" in (await run(assistant, "recall", query="what is the vault code?"))[Answer].text
+        assert "zqxoldsecret" in (await run(assistant, "history_search", query="vault"))[Answer].text
+        with assistant.database.read() as connection:
+            vector = connection.execute("SELECT vector FROM memories_vectors WHERE id = 2").fetchone()[0]
+
+        approval = (await run(assistant, "forget", query="the vault code"))[Approval]
+        assert approval.args["memories"] == ["the vault code is jvknewsecret", "the vault code is zqxoldsecret"]
+        assert b"jvknewsecret" in bytes_in(home) and vector.lower() in bytes_in(home)
+        await assistant.approve(approval.id, True)
+        await assistant.idle()
+
+        for trace in (b"oldsecret", b"newsecret", b"vault", vector.lower()):
+            assert trace not in bytes_in(home)
+        assert [fact.text for fact in assistant.memory.recent(superseded=True)] == ["the bins go out on Tuesday"]
+    assert b"vault" not in bytes_in(home)
+
+
+async def test_only_what_was_shown_is_erased(no_models, settings):
+    async with Assistant(settings) as assistant:
+        assistant.memory.add("Anna's birthday is on 3 May")
+        assistant.memory.add("Ben's birthday is on 9 June")
+        approval = (await run(assistant, "forget", query="Anna", memories=["Ben's birthday is on 9 June"]))[Approval]
+        assistant.memory.add("Anna likes tulips")
+        await assistant.approve(approval.id, True)
+        await assistant.idle()
+        assert [fact.text for fact in assistant.memory.recent()] == ["Anna likes tulips", "Ben's birthday is on 9 June"]
+        assert Approval not in await run(assistant, "forget", query="Carl's birthday")
+
+
+def test_no_copy_survives_in_a_large_index(memory, database, home):
+    def secret(number):
+        return f"qz{number * 7919 % 100_000:05}xj"
+
+    lines = (json.dumps({"text": f"note {number} hides {secret(number)} 秘密"}) for number in range(3000))
+    import_text(database, "test", "\n".join(lines), no_progress)
+    memory.forget(range(1, 3001, 7))
+    stored = bytes_in(home)
+    assert [number for number in range(3000) if secret(number).encode() not in stored] == list(range(0, 3000, 7))
+    with database.write() as connection:
+        connection.execute("INSERT INTO memories_words (memories_words, rank) VALUES ('integrity-check', 1)")
+
+
+def test_undo_brings_back_nothing_forgotten(memory, database):
+    memory.add("I live in Leeds")
+    memory.forget([memory.add("I live in York").fact.id])
+    assert (undo_last(database), memory.recent(superseded=True)) == (None, [])
+
+
+@pytest.mark.parametrize(
+    ("query", "meant"),
+    [
+        ("that", [3]),
+        ("everything", [3, 2, 1]),
+        ("birthday", [2, 1]),
+        ("Ben's birthday", [2]),
+        ("车位", [3]),
+        ("the", []),
+    ],
+)
+def test_what_a_request_to_forget_means(no_models, memory, query, meant):
+    for text in ("Anna's birthday is on the 3rd", "Ben's birthday is on 9 June", "我的车位是 B17"):
+        memory.add(text)
+    assert [fact.id for fact in memory.meant_by(query)] == meant
+
+
+def test_the_command_asks_first(cli, memory, home):
+    memory.add("the vault code is zqxsecret")
+    for reply in ("", "n\n"):
+        refused = cli("memory", "forget", "vault", input=reply)
+        assert refused.returncode == 1 and "zqxsecret" in refused.stderr and memory.recent()
+    assert cli("memory", "forget", "vault", "--yes").returncode == 0
+    assert b"zqxsecret" not in bytes_in(home)

@@ -47,7 +47,7 @@ class Pipeline:
         self._unkept_frames = 0
         self._draft: Draft | None = None
         self._reading: asyncio.Task[None] | None = None
-        self._anticipated = False
+        self._anticipated = self._pushed = False
         self._shown = ""
         self._started_seconds = self._ended_seconds = 0.0
 
@@ -75,10 +75,11 @@ class Pipeline:
             self._emit(Countdown((wait - self._fuse.silent_samples) / SAMPLE_RATE, wait / SAMPLE_RATE))
 
     async def finish(self) -> None:
-        """The speaker says that the utterance is over."""
-        if self._fuse.active:
+        """The user closed the microphone: that ends push-to-talk or dictation, and is otherwise a mute."""
+        if self._fuse.active and (self._pushed or self._controls.dictating):
             await self._start_reading()
             await self._fire()
+        self.drop("muted")
 
     def drop(self, reason: str) -> None:
         """The rest cannot be heard, so what there is may be half a sentence."""
@@ -102,6 +103,7 @@ class Pipeline:
             self._draft = new_draft(self._recogniser, self.previewer, self._show)
             self._started_seconds = frame.ended_seconds - FRAME_SECONDS * max(frame.nearer_frames, 1)
             self._unkept_frames = _PRE_ROLL_FRAMES + frame.nearer_frames
+            self._pushed = self._controls.settings.mode == "push"
         if self._draft is None or (self._fuse.paused and change is None):
             return
         if change is Change.RESUMED:
@@ -151,7 +153,7 @@ class Pipeline:
         return not self._controls.dictating and is_stop(self._fuse.reading.text, self._controls.settings.wake_words)
 
     def _utterance(self, text: str) -> Utterance:
-        return Utterance(text, self._started_seconds, self._ended_seconds, self._controls.settings.mode == "push")
+        return Utterance(text, self._started_seconds, self._ended_seconds, self._pushed)
 
     def _show(self, text: str) -> None:
         if text != self._shown:

@@ -4,13 +4,14 @@ import asyncio
 import os
 import sys
 import threading
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
 from assistant.audio.files import read_blocks
 from assistant.config import Settings
+from assistant.errors import AssistantError
 from assistant.events import Emit, TaskProgress
 from assistant.listening.activity import SpeechDetector
 from assistant.listening.audience import Audience
@@ -60,10 +61,8 @@ async def _pump(audio: Audio, detector: SpeechDetector, pipeline: Pipeline, cont
                     await pipeline.take(frame)
             case Gap.END if not pipeline.busy:
                 return
-            case Gap.CLOSED if controls.settings.mode == "push" or controls.dictating:
-                await pipeline.finish()
             case Gap.CLOSED:
-                pipeline.drop("muted")
+                await pipeline.finish()
             case Gap.LOST:
                 pipeline.drop("the microphone broke off")
         if item in (Gap.CLOSED, Gap.LOST):
@@ -81,5 +80,6 @@ def _add_previewer(pipeline: Pipeline, settings: Settings) -> None:
     if is_cached(_PREVIEW_MODEL):
         if sys.platform == "linux":
             os.nice(10)  # There it affects only this thread and the model's, which starts from it.
-        pipeline.previewer = load_recogniser(replace(settings, model=_PREVIEW_MODEL, threads=1))
+        with suppress(AssistantError):  # Text still appears at each pause.
+            pipeline.previewer = load_recogniser(replace(settings, model=_PREVIEW_MODEL, threads=1))
     release_freed_memory()

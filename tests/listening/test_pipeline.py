@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import threading
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -159,12 +160,12 @@ async def test_a_preview_that_hangs_neither_delays_nor_replaces_the_text(setting
     assert room.texts == [event.text for event in room.of_type("partial")] == ["set a timer for five minutes"]
 
 
-async def test_the_key_ends_an_utterance_at_once_and_a_break_drops_it(settings):
-    room = await Room(settings).play("what time is it")
+async def test_closing_sends_only_what_was_spoken_with_push_to_talk(settings):
+    room = await Room(settings).play("somebody else talks")
+    room.controls.settings = replace(settings, mode="push")
     await room.pipeline.finish()
-    await room.play("delete the")
-    room.pipeline.drop("muted")
-    await room.play(3)
+    await room.play("what time is it")
+    await room.pipeline.finish()
     assert (room.texts, room.reasons_held) == (["what time is it"], ["muted"])
 
 

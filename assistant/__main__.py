@@ -7,4 +7,4 @@ from assistant.cli.main import main
 if sys.path[0] == str(Path.cwd()):
     del sys.path[0]
 
-raise SystemExit(main())
+main()

@@ -16,7 +16,7 @@ from assistant.agent.intake import Intake
 from assistant.commands.parser import Parser
 from assistant.config import Mode, Settings, save_setting
 from assistant.errors import AssistantError
-from assistant.events import Alert, Error, Event, EventBus, Microphone, Notice, Ready, Source, TaskProgress
+from assistant.events import Alert, Error, Event, EventBus, Microphone, Ready, Source, TaskProgress
 from assistant.listening.listener import Listener
 from assistant.presence.feedback import Feedback
 from assistant.presence.hearing import Hearing
@@ -57,7 +57,7 @@ class Assistant:
             self._transcribe, self._will_ring, self.set_dictation,
         )  # fmt: skip
         self.feedback = Feedback(settings, self.events.emit, self._own_voice)
-        self._parser = Parser(settings, self.registry, self._report_progress)
+        self._parser = Parser(settings, self.registry, self._report_progress, self._report_problem)
         self.agent = Agent(self.context, self.events.emit, self._parser, self._report_progress, self._mcp_tools)
         self._continuation = Continuation(self.agent)
         self.intake = Intake(self.agent, self._continuation, self.feedback.silence)
@@ -68,9 +68,9 @@ class Assistant:
 
     async def __aenter__(self) -> Self:
         self._progress = progress_on_loop(lambda *state: self.events.emit(TaskProgress(state[0], *state)))
-        # Deferred, so that a front end may subscribe inside the block.
+        self._loop = asyncio.get_running_loop()
         for problem in self._load_errors:
-            asyncio.get_running_loop().call_soon(self.events.emit, Error(problem))
+            self._report_problem(problem)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -172,6 +172,8 @@ class Assistant:
 
     def set_in_sight(self, in_sight: bool) -> None:
         self.feedback.in_sight = in_sight
+        if self._hearing and self._hearing.dictation:
+            self._hearing.dictation.in_sight = in_sight
 
     async def _listen(self, audio: Path | None, fast: bool) -> None:
         self._hearing = Hearing(
@@ -228,10 +230,10 @@ class Assistant:
         if has_mcp_servers(self.settings):
             if not self._mcp_ready:
                 self._mcp_ready = asyncio.Event()
-                report = lambda text: self.events.emit(Notice(text))  # noqa: E731
-                self._spawn(serve_mcp_tools(self.settings, self.registry, report, self._mcp_ready))
+                self._spawn(serve_mcp_tools(self.settings, self.registry, self._report_problem, self._mcp_ready))
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._mcp_ready.wait(), _MCP_WAIT_SECONDS)
+                async with asyncio.timeout(_MCP_WAIT_SECONDS):
+                    await self._mcp_ready.wait()
             # A server that was too slow once is not waited for again.
             self._mcp_ready.set()
 
@@ -270,6 +272,10 @@ class Assistant:
 
     def _report_progress(self, label: str, done: float, total: float) -> None:
         self._progress(label, done, total)
+
+    def _report_problem(self, text: str) -> None:
+        """From any thread; deferred, so that a front end that is still subscribing hears of it."""
+        self._loop.call_soon_threadsafe(self.events.emit, Error(text))
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         def ended(task: asyncio.Task[None]) -> None:

@@ -133,7 +133,7 @@ def save_setting(home: Path, key: str, value: Any) -> None:
     elif key in stored:
         del document[key]
     else:
-        _require_known(key, "the command line")
+        require_known(key, "the command line")
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = path.with_suffix(f".{os.getpid()}.tmp")
     draft.touch(mode=0o600)  # It may hold API keys.
@@ -143,7 +143,7 @@ def save_setting(home: Path, key: str, value: Any) -> None:
 
 def checked(key: str, value: Any, origin: str) -> Any:
     """The value as the setting's type. Text is accepted for any type: lists with commas, tables as JSON."""
-    _require_known(key, origin)
+    require_known(key, origin)
     kind = FIELDS[key].type
     if kind is str and isinstance(value, str):
         return value
@@ -159,7 +159,7 @@ def checked(key: str, value: Any, origin: str) -> Any:
         raise AssistantError(f"Setting '{key}' in {origin} is wrong: {problem}.{nearest}") from None
 
 
-def _require_known(key: str, origin: str) -> None:
+def require_known(key: str, origin: str) -> None:
     if key not in FIELDS:
         hint = suggestion(key, FIELDS) or " 'assistant config' lists them."
         raise AssistantError(f"Unknown setting '{key}' in {origin}.{hint}")

@@ -1,5 +1,7 @@
 """Which earlier runs a new one follows on from. They are read anew each time, so what was forgotten is gone."""
 
+import time
+
 from assistant.store.runs import Run, Runs
 
 # After this much quiet a new conversation starts.
@@ -11,16 +13,17 @@ class Conversation:
     def __init__(self, runs: Runs) -> None:
         self._runs = runs
         self._chosen = ""
+        self._chosen_at = 0.0
 
     def choose(self, trace_id: str) -> None:
         """The next instruction continues that run's conversation, however old. Blocks."""
-        self._chosen = self._runs.get(trace_id).conversation
+        self._chosen, self._chosen_at = self._runs.get(trace_id).conversation, time.time()
 
     def join(self, run: Run) -> list[Run]:
         """Puts the run in a conversation, and returns the turns before it, oldest first. Blocks."""
         if not run.conversation:
             newest = next(iter(self._runs.recent(1)), None)
-            if newest and newest.conversation == self._chosen:
+            if newest and newest.started_at > self._chosen_at:
                 self._chosen = ""
             going_on = newest and run.started_at - newest.started_at - newest.seconds < GAP_SECONDS
             run.conversation = self._chosen or (newest.conversation if newest and going_on else run.trace_id)

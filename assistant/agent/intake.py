@@ -40,7 +40,7 @@ class Intake:
 
     def retract(self) -> None:
         if self._early:
-            self._early[1].cancel()
+            self._agent.runner.interrupt(self._early[1])
             self._early = None
 
     def submit(self, text: str, source: Source, addressed: bool = True, *, heard: str = "") -> str:

@@ -1,10 +1,12 @@
 """The decider that needs no chat model."""
 
+from datetime import datetime
+
 from assistant.agent.permissions import may_run_overheard
 from assistant.agent.report import ending_from_steps, failed_steps, outcome_of, sources_of
 from assistant.agent.turn import NOTHING_FOUND, Ending, Turn, asks_for
 from assistant.commands.parser import Call, Parser
-from assistant.store.runs import Step
+from assistant.store.runs import Run, Step
 from assistant.tools.context import Context
 
 
@@ -15,18 +17,7 @@ class Offline:
 
     def understand(self, turn: Turn) -> list[Step]:
         """Blocks, and changes nothing."""
-        run, now = turn.run, self._context.now()
-        last = [step for step in turn.history[-1].steps if not step.parent] if turn.history else []
-        asked = [Call(step.tool, step.args) for step in last if step.status == "incomplete"]
-        if run.addressed and asked and (filled := self._parser.fill(asked[0], self._missing(asked[0]), run.text, now)):
-            run.language = turn.history[-1].language
-            calls = [filled, *asked[1:]]
-        else:
-            previous = [Call(step.tool, step.args) for step in last if step.status == "success"]
-            calls = self._parser.parse(run.text, now, previous=previous, overheard=not run.addressed)
-            asking = next(filter(asks_for, last), None)
-            if run.addressed and asking and all(call.tool == asking.tool for call in calls):
-                calls = [Call(asking.tool, asking.args | {asks_for(asking): run.text})]
+        calls = self._calls(turn.run, turn.history, self._context.now())
         return [Step(call.tool, call.args, status="incomplete" if self._missing(call) else "planned") for call in calls]
 
     def look_up(self, turn: Turn) -> list[Step]:
@@ -58,6 +49,22 @@ class Offline:
         if failed and len(shown) > 1:
             return ending_from_steps(turn)
         return Ending(outcome_of(turn), "\n".join(lines), sources_of(turn))
+
+    def _calls(self, run: Run, history: list[Run], now: datetime) -> list[Call]:
+        last = [step for step in history[-1].steps if not step.parent] if history else []
+        if run.addressed and any(step.status == "incomplete" for step in last):
+            # Read again, because a stored step lacks what was said but is no argument yet: a day without its time.
+            then = datetime.fromtimestamp(history[-1].started_at, now.tzinfo)
+            asked = [call for call in self._calls(history[-1], history[:-1], then) if self._missing(call)]
+            if asked and (filled := self._parser.fill(asked[0], self._missing(asked[0]), run.text, now)):
+                run.language = history[-1].language
+                return [filled, *asked[1:]]
+        previous = [Call(step.tool, step.args) for step in last if step.status == "success"]
+        calls = self._parser.parse(run.text, now, previous=previous, overheard=not run.addressed)
+        asking = next(filter(asks_for, last), None)
+        if run.addressed and asking and all(call.tool == asking.tool for call in calls):
+            return [Call(asking.tool, asking.args | {asks_for(asking): run.text})]
+        return calls
 
     def _missing(self, call: Call) -> list[str]:
         return self._context.registry[call.tool].missing(call.args)

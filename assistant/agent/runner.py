@@ -14,6 +14,7 @@ from assistant.events import Answer, Error, Finished, Ignored, Notice, Question
 Work = Callable[[Turn], Awaitable[Ending]]
 
 _FAILURES_BEFORE_HANDOVER = 2
+_CANCEL_AGAIN_SECONDS = 0.5
 
 
 class Runner:
@@ -40,9 +41,18 @@ class Runner:
         """True if there was something to cancel. A run that is already writing its ending is left to finish."""
         tasks = [task for task in self.active(trace_id, background=background) if task is not asyncio.current_task()]
         for task in tasks:
-            # Deferred, so that a task that has not started yet gets far enough to report its end.
-            asyncio.get_running_loop().call_soon(lambda task: task in self._working and task.cancel(), task)
+            self.interrupt(task)
         return bool(tasks)
+
+    def interrupt(self, task: asyncio.Task[None]) -> None:
+        """Deferred, so that a new task gets far enough to report its end; repeated, as libraries can swallow one."""
+
+        def insist() -> None:
+            if task in self._working:
+                task.cancel()
+                task.get_loop().call_later(_CANCEL_AGAIN_SECONDS, insist)
+
+        task.get_loop().call_soon(insist)
 
     async def idle(self, trace_id: str | None = None, *, background: bool = True) -> None:
         while tasks := self.active(trace_id, background=background):

@@ -1,12 +1,14 @@
 """Picks the command, and turns every expected failure into one line."""
 
 import argparse
+import atexit
 import importlib
 import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
 
 from assistant.cli.output import warn
 from assistant.errors import AssistantError, suggestion
@@ -31,7 +33,17 @@ COMMANDS = {
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main() -> NoReturn:
+    status = _run(sys.argv[1:])
+    # A normal exit aborts if a thread is still inside a model, and spends time unloading modules.
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status)
+
+
+def _run(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -39,14 +51,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        status = _dispatch(arguments)
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # Python flushes standard output once more on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except AssistantError as error:
         warn(str(error))

@@ -31,21 +31,22 @@ class Hearing:
         self._reply_awaited = False
         # The runs at work that were not addressed: their answers do not make the room's talk addressed.
         self._unaddressed: set[str] = set()
-        self._dictation: Dictation | None = None
-        self._typing = asyncio.Lock()
+        # The latest one, whether or not it is still on.
+        self.dictation: Dictation | None = None
+        self._dictated_until = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
         self.listener = listen(self)
 
     def anticipate(self, utterance: Utterance) -> None:
-        if not self._dictation:
+        if not self._is_dictated(utterance):
             self._intake.anticipate(*self._judge(utterance))
 
     def retract(self) -> None:
         self._intake.retract()
 
     def hear(self, utterance: Utterance) -> None:
-        if self._dictation:
-            self._keep(asyncio.create_task(self._dictate(utterance.text)))
+        if self.dictation and self._is_dictated(utterance):
+            self._keep(asyncio.create_task(self._dictate(self.dictation, utterance.text)))
             return
         text, addressed = self._judge(utterance)
         if addressed:
@@ -69,14 +70,14 @@ class Hearing:
     async def set_dictation(self, on: bool, output: Path | None = None) -> None:
         from assistant.presence.dictation import Dictation
 
-        if on and not self._dictation:
+        if on and not self.listener.dictating:
             dictation = Dictation(self._agent.emit, output)
+            dictation.in_sight = self._feedback.in_sight
             await dictation.start()
-            self._dictation = dictation
-        elif self._dictation and not on:
-            self._dictation = None
+            self.dictation, self.listener.dictating = dictation, True
+        elif self.listener.dictating and not on:
+            self._end_dictation()
             self._agent.emit(events.Dictation("off"))
-        self.listener.dictating = on
 
     def on_event(self, event: events.Event) -> None:
         match event:
@@ -107,13 +108,19 @@ class Hearing:
         if self.listener.settings.speak:
             self._keep(asyncio.create_task(once_spoken()))
 
-    async def _dictate(self, text: str) -> None:
-        async with self._typing:
-            try:
-                if self._dictation and not await self._dictation.take(text):
-                    self._dictation, self.listener.dictating = None, False
-            except (AssistantError, OSError) as error:
-                self._agent.emit(events.Error(str(error)))
+    def _is_dictated(self, utterance: Utterance) -> bool:
+        """Speech that began as dictation is never a command, even if a hotkey ends dictation before its fuse fires."""
+        return self.listener.dictating or utterance.started_seconds < self._dictated_until
+
+    def _end_dictation(self) -> None:
+        self.listener.dictating, self._dictated_until = False, self.listener.seconds
+
+    async def _dictate(self, dictation: "Dictation", text: str) -> None:
+        try:
+            if not await dictation.take(text):
+                self._end_dictation()
+        except (AssistantError, OSError) as error:
+            self._agent.emit(events.Error(str(error)))
 
     def _keep(self, task: asyncio.Task[None]) -> None:
         self._tasks.add(task)

@@ -22,7 +22,7 @@ def room(start):
     async def enter(*tools, **settings):
         driver = await start(*tools, **settings)
         assistant = driver.assistant
-        clock = SimpleNamespace(settings=assistant.settings, seconds=100.0)
+        clock = SimpleNamespace(settings=assistant.settings, seconds=100.0, dictating=False)
         driver.hearing = hearing = Hearing(assistant.agent, assistant.intake, assistant.feedback, lambda _: clock)
         assistant.events.subscribe(hearing.on_event)
 

@@ -298,6 +298,11 @@ async def test_instructions_typed_in_a_rush_keep_their_order(start):
     assert "10 minutes" in await driver.reply()
 
 
+async def test_a_day_said_without_its_time_is_kept_until_the_reply(start):
+    await (await start()).say("remind me tomorrow to water the fern")
+    assert "tomorrow" in await (await start()).say("at 11:58 pm")
+
+
 async def test_an_overlong_instruction_is_refused(chat, start):
     driver = await start()
     await driver.say("word " * 1_000_000)

@@ -138,7 +138,9 @@ class Model:
                 "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[Any]
             )
             # One limit over all tries, so that a stalled server is not waited for three times.
-            async with await asyncio.wait_for(sending, self._settings.llm_timeout_seconds) as stream:
+            async with asyncio.timeout(self._settings.llm_timeout_seconds):
+                stream = await sending
+            async with stream:
                 async for chunk in stream:
                     length = len(reply.content)
                     reply.add(chunk)

@@ -6,9 +6,9 @@ import json
 import textwrap
 from typing import Any
 
+from assistant.cli.options import json_object
 from assistant.cli.output import note, show, show_json, warn
 from assistant.config import Settings, load_settings
-from assistant.errors import AssistantError
 from assistant.tools.definition import Tool
 from assistant.tools.loading import find_packs, load_registry, user_folder
 from assistant.tools.managing import create, switch
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     settings = load_settings()
     match args.action:
         case "run":
-            return asyncio.run(_run(settings, args.name, _arguments(args.args), args.json))
+            return asyncio.run(_run(settings, args.name, json_object(args.args), args.json))
         case "show":
             _show(_registry(settings, args.name), args.name, args.json)
         case "enable" | "disable":
@@ -63,16 +63,6 @@ async def _run(settings: Settings, name: str, arguments: dict[str, Any], as_json
     async with session(settings, as_json) as (assistant, transcript):
         assistant.run_tool(name, arguments)
         return await finish(assistant, transcript)
-
-
-def _arguments(text: str) -> dict[str, Any]:
-    try:
-        if isinstance(arguments := json.loads(text), dict):
-            return arguments
-        cause = ""
-    except (ValueError, RecursionError) as error:
-        cause = f" ({error})"
-    raise AssistantError(f"""--args is not a JSON object{cause}. Write it as '{{"name": "value"}}'.""")
 
 
 def _registry(settings: Settings, wanted: str = "") -> Registry:

@@ -10,7 +10,6 @@ import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from importlib import metadata
 from pathlib import Path
 from types import ModuleType
 from typing import Literal
@@ -136,8 +135,13 @@ def _import_file(name: str, file: Path) -> ModuleType:
 
 
 def _installed() -> Iterator[Pack]:
+    """`importlib.metadata` costs each start 14 ms, so it is only asked about packages that name the group."""
     # `python -m` puts the current directory on the path, where a download could pose as an installed package.
-    here = os.path.realpath(os.curdir)
-    for package in metadata.distributions(path=[folder for folder in sys.path if os.path.realpath(folder) != here]):
-        for entry in package.entry_points.select(group=ENTRY_POINT_GROUP):
-            yield Pack(entry.name, "installed", entry.value, entry.load)
+    folders = set(map(os.path.realpath, sys.path)) - {os.path.realpath(os.curdir)}
+    for file in sorted(file for folder in folders for file in Path(folder).glob("*-info/entry_points.txt")):
+        with contextlib.suppress(OSError):
+            if ENTRY_POINT_GROUP.encode() in file.read_bytes():
+                from importlib.metadata import Distribution
+
+                for entry in Distribution.at(file.parent).entry_points.select(group=ENTRY_POINT_GROUP):
+                    yield Pack(entry.name, "installed", entry.value, entry.load)

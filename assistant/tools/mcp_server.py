@@ -24,6 +24,7 @@ from mcp import (
     stdio_client,
     types,
 )
+from mcp.client import stdio
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
@@ -37,6 +38,8 @@ _RETRY_SECONDS = 60
 
 # Its failures reach the user as one line; without a handler, Python would print its tracebacks over the screen.
 logging.getLogger("mcp").addHandler(logging.NullHandler())
+# A server that ignores the end of its input gets SIGTERM after this. The SDK's 2 s would hold up every Ctrl-C.
+stdio.PROCESS_TERMINATION_TIMEOUT = 0.3
 
 
 class Entry(BaseModel, coerce_numbers_to_str=True):

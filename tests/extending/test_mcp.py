@@ -11,6 +11,7 @@ from assistant.config import load_settings
 from assistant.tools.mcp import serve_mcp_tools
 from assistant.tools.registry import Registry
 from support.chat_server import call
+from support.driver import eventually
 from support.extending import talking
 
 # Generous, because the limit includes starting Python on a loaded machine.
@@ -55,8 +56,8 @@ async def connect():
     await asyncio.wait(tasks)
 
 
-def time_servers():
-    return [each for each in psutil.Process().children() if each.is_running() and "mcp_server_time" in each.cmdline()]
+def servers_in(home):
+    return [each for each in psutil.Process().children() if each.as_dict(["cwd"])["cwd"] == str(home)]
 
 
 async def test_the_real_time_server_is_checked_approved_and_started_again(home, connect):
@@ -71,8 +72,7 @@ async def test_the_real_time_server_is_checked_approved_and_started_again(home, 
         refused = await talk.run("time_convert_time", **convert | {"target_timezone": "Nowhere/City"})
         assert refused.outcome == "failed" and "Nowhere/City" in refused.text
 
-        [server] = time_servers()
-        assert server.cwd() == str(home)
+        [server] = servers_in(home)
         server.kill()
         assert "T21:00:00+09:00" in (await talk.run("time_convert_time", **convert)).text
 
@@ -137,12 +137,11 @@ async def test_offline_commands_run_while_a_server_has_yet_to_answer(home):
     name_servers(home, silent=SILENT)
     async with talking() as talk:
         staying = asyncio.create_task(talk.assistant.stay(listen=False))
-        while not (started := [each for each in psutil.Process().children() if each.cwd() == str(home)]):  # noqa: ASYNC110
-            await asyncio.sleep(0.05)
+        await eventually(lambda: servers_in(home))
         assert (await talk.say("what is 6 times 7")).outcome == "done"
         staying.cancel()
         await asyncio.wait([staying])
-    assert not started[0].is_running()
+    assert not servers_in(home)
 
 
 def test_a_one_shot_command_starts_no_server(home, cli):

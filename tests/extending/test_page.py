@@ -42,7 +42,7 @@ def click(browser, label):
     browser.find_element("xpath", f"//button[.='{label}']").click()
 
 
-def test_the_page_shows_steps_takes_approvals_and_survives_a_restart(browser, home, tmp_path):
+def test_the_page_shows_steps_takes_approvals_and_survives_a_restart(browser, home, tmp_path, cli):
     enable(home, "support")
     with served() as api:
         browser.get(api.url)
@@ -76,3 +76,7 @@ def test_the_page_shows_steps_takes_approvals_and_survives_a_restart(browser, ho
         click(browser, "Approve")
         sees(browser, ".answer", "Refund request #2")
         assert texts(browser, ".verdict") == []
+
+        cli("ask", "refund order 1002")
+        browser.refresh()
+        sees(browser, ".step[data-state=waiting] .args", "39.00")

@@ -117,6 +117,13 @@ async def test_what_the_rules_forbid_is_not_even_offered(shop, tool, args, told)
     assert told in reply.text and not reply.of("approval")
 
 
+async def test_an_order_that_ships_during_the_approval_keeps_its_address(shop, tmp_path):
+    async with talking() as talk:
+        assert (await talk.run("order_change_address", order="3", address="1 Example Street")).outcome == "approval"
+        (tmp_path / "shipments.csv").write_text(f"order,tracking,status,updated_at\nSO-3,EX-3,collected,{ago(1)}\n")
+        assert "its address stays" in (await talk.say("yes")).text
+
+
 async def test_the_samples_say_what_they_are_and_reach_no_webhook(home):
     with webhook() as hook:
         enable(home, "support", webhook=hook.url)

@@ -147,5 +147,6 @@ def test_parts_keep_to_their_budget_and_hold_every_character(tmp_path, lines, to
     (tmp_path / "a.txt").write_text("\n".join(lines), encoding="utf-8-sig")
     parts = pack_module("writer.transcript").read_parts(tmp_path / "a.txt", tokens)
     assert max(count_tokens(part.text) for part in parts) <= tokens
-    once = {id(line): line.text for part in parts for line in part.lines}
-    assert "".join(once.values()).replace(" ", "") == "".join(lines).replace(" ", "")
+    assert "".join(line.text for part in parts for line in part.lines).replace(" ", "") == "".join(lines).replace(
+        " ", ""
+    )

@@ -23,10 +23,7 @@ _AMOUNT = re.compile(r"(\d+|\d{1,3}([ ,.'’])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](
 class Sheet:
     def __init__(self, path: Path, columns: dict[str, str], optional: set[str], renamed: dict[str, str]) -> None:
         """`columns` has the usual headings of each, with "|" between them; `renamed` has the user's own."""
-        try:
-            table = read_csv(path)
-        except OSError as error:
-            raise AssistantError(f"Cannot read {path}: {error.strerror}. Correct [packs.support].") from None
+        table = read_csv(path)
         if not table.header:
             raise AssistantError(f"{path} is empty. Export it again.")
         self.path = path

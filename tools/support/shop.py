@@ -1,11 +1,11 @@
-"""The shop's orders and parcels, read afresh for each question."""
+"""The shop's orders and parcels, read again whenever their files change."""
 
 import re
 import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +15,9 @@ from assistant.tools.kit import pack_settings
 from .sheet import Row, Sheet
 
 SAMPLES = Path(__file__).parent / "samples"
+
+# A file's rows, by their order's number in one spelling.
+Index = dict[str, list[Row]]
 
 _ORDER = "order|order number|order no|order id|订单号|订单编号"
 _ORDER_COLUMNS = {
@@ -32,6 +35,9 @@ _PARCEL_COLUMNS = {
     "updated_at": "updated at|updated|last update|last updated|更新时间",
     "carrier": "carrier|courier|快递公司",
 }
+_COLUMNS = {"orders": _ORDER_COLUMNS, "shipments": _PARCEL_COLUMNS}
+_NOT_OF_A_KEY = re.compile(r"[.,]0$|[\W_]")
+_NOT_DIGITS = re.compile(r"\D")
 _CLOSED = re.compile(r"(cancel+ed|refunded|closed|voided)\b|(已|交易)(取消|退款|关闭)", re.I)
 _LEFT = re.compile(r"(shipped|dispatched|fulfilled|delivered|completed?)\b|已(发货|签收|完成)", re.I)
 _ARRIVED = re.compile(r"(delivered|returned|signed for)\b|已?(签收|送达|退回)", re.I)
@@ -108,25 +114,18 @@ class Shop:
 
     def find(self, query: str) -> list[Order]:
         """By the whole number; failing that by its digits alone ("1002" for "SO-1002"), or by a phone number."""
-        rows = [row for row in self._orders.rows if row["order"]]
-        key = _key(query)
-        numbers = {key} if any(_key(row["order"]) == key for row in rows) else _resembling(query, rows)
-        orders: dict[str, list[Row]] = {}
-        for row in rows:
-            if (number := _key(row["order"])) in numbers:
-                orders.setdefault(number, []).append(row)
-        if not orders:
+        orders = self._index("orders")
+        found = [orders[_key(query)]] if _key(query) in orders else _resembling(query, orders)
+        if not found:
             raise NothingFound(f"No order in {self.settings.orders} has the number or phone '{query}'.")
-        return [Order(each) for each in orders.values()]
+        return [Order(rows) for rows in found]
 
     def parcels(self, order: Order) -> list[Parcel]:
         """The file may have a row for each parcel or for each scan; the latest counts."""
-        sheet = Sheet(self.settings.shipments, _PARCEL_COLUMNS, {"carrier"}, self.settings.columns)
-        key = _key(order.number)
         scans = [
             Parcel(row["tracking"], row["carrier"], row["status"] or "?", self._moment(row, "updated_at"), row.source)
-            for row in sheet.rows
-            if _key(row["order"]) == key and (row["tracking"] or row["updated_at"])
+            for row in self._index("shipments").get(_key(order.number), [])
+            if row["tracking"] or row["updated_at"]
         ]
         return list({scan.tracking: scan for scan in sorted(scans, key=lambda scan: scan.updated_at)}.values())
 
@@ -139,9 +138,14 @@ class Shop:
             raise AssistantError(f"Order {order.number} needs one total, and has {len(totals)}. See {order.source}.")
         return totals.pop()
 
-    @cached_property
-    def _orders(self) -> Sheet:
-        return Sheet(self.settings.orders, _ORDER_COLUMNS, {"item", "total"}, self.settings.columns)
+    def _index(self, kind: Literal["orders", "shipments"]) -> Index:
+        path: Path = getattr(self.settings, kind)
+        try:
+            state = path.stat()
+            version = (state.st_mtime_ns, state.st_ctime_ns, state.st_size)
+            return _read(path, kind, tuple(self.settings.columns.items()), version)
+        except OSError as error:
+            raise AssistantError(f"Cannot read {path}: {error.strerror}. Correct [packs.support].") from None
 
     def _moment(self, row: Row, column: str) -> datetime:
         moment = row.moment(column, self.settings.dates)
@@ -152,25 +156,36 @@ def shop_settings(context: Context) -> ShopSettings:
     return pack_settings(context, "support", ShopSettings)
 
 
+@lru_cache(maxsize=2)
+def _read(path: Path, kind: str, renamed: tuple[tuple[str, str], ...], version: tuple[int, ...]) -> Index:
+    """`version` is only there to make a changed file miss the cache."""
+    index: Index = {}
+    for row in Sheet(path, _COLUMNS[kind], {"item", "total", "carrier"}, dict(renamed)).rows:
+        if number := _key(row["order"]):
+            index.setdefault(number, []).append(row)
+    return index
+
+
 def _key(number: str) -> str:
     """Spreadsheets and speech add separators, drop leading zeros and append ".0"."""
-    if not (number.isascii() and number.isdigit()):
-        number = re.sub(r"[.,]0{1,2}$|[\W_]", "", unicodedata.normalize("NFKC", number).casefold())
-    return number.lstrip("0")
+    return _NOT_OF_A_KEY.sub("", unicodedata.normalize("NFKC", number).casefold()).lstrip("0")
 
 
-def _digits(text: str) -> str:
-    return re.sub(r"\D", "", _key(text)).lstrip("0")
+def _digits(key: str) -> str:
+    return _NOT_DIGITS.sub("", key).lstrip("0")
 
 
-def _resembling(query: str, rows: list[Row]) -> set[str]:
-    digits = _digits(query)
+def _resembling(query: str, orders: Index) -> list[list[Row]]:
+    digits = _digits(_key(query))
     # "RT-1002" is not "SO-1002", but "order 1002" and "it's 1002" may be.
-    has_prefix = re.search(r"[A-Za-z]-?\d", query)
+    if not digits or re.search(r"[A-Za-z]-?\d", query):
+        return []
 
-    def matches(row: Row) -> bool:
-        shorter, longer = sorted([digits, _digits(row["phone"])], key=len)
-        same_phone = len(shorter) >= _SHORTEST_PHONE_DIGITS and longer.endswith(shorter)
-        return same_phone or _digits(row["order"]) == digits
+    def is_phone_of(row: Row) -> bool:
+        shorter, longer = sorted([digits, _digits(_key(row["phone"]))], key=len)
+        return len(shorter) >= _SHORTEST_PHONE_DIGITS and longer.endswith(shorter)
 
-    return {_key(row["order"]) for row in rows if matches(row)} if digits and not has_prefix else set()
+    may_be_phone = len(digits) >= _SHORTEST_PHONE_DIGITS
+    return [
+        rows for key, rows in orders.items() if _digits(key) == digits or (may_be_phone and any(map(is_phone_of, rows)))
+    ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from assistant import AssistantError, Context, Result, tool
-from assistant.text import count_tokens, words
+from assistant.text import count_tokens
 from assistant.threads import in_thread
 from assistant.tools.kit import UnusableReply, complete_as, save_new
 from assistant.wording import counted
@@ -14,7 +14,8 @@ from .transcript import SUFFIXES, Part, read_parts
 
 _PROMPT = """Take minutes of this part of a meeting, in its language. Give {"summary": "a sentence or two", \
 "decisions": [{"text", "quote"}], "actions": [{"text", "quote", "owner", "date"}]}. A quote is 3 to 12 words copied \
-exactly from where it was said. Copy owner and date exactly too, or leave them "". Lists may be empty.
+exactly from where it was said. Copy owner and date exactly too, or leave them "". Lists may be empty. Lines that \
+start with ">" already have minutes.
 
 """
 # The rest is for the reply, and for the reasons when one is sent back.
@@ -40,24 +41,23 @@ class Notes:
 class Minutes:
     context: Context
     summary: list[str] = field(default_factory=list)
-    # By place and wording, so that what two overlapping parts both report is listed once.
-    decisions: dict[tuple[str, str], str] = field(default_factory=dict)
-    actions: dict[tuple[str, str], str] = field(default_factory=dict)
+    # Ordered sets, so that what two overlapping parts both report is listed once.
+    decisions: dict[str, None] = field(default_factory=dict)
+    actions: dict[str, None] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)
 
     def add(self, part: Part, notes: Notes) -> None:
         self.summary.append(f"- [{part.lines[0].place}] {inline(notes.summary)}")
         for item in notes.decisions:
             if place := self._place(part, item):
-                self.decisions.setdefault((place, " ".join(words(item.text))), f"- [{place}] {inline(item.text)}")
+                self.decisions.setdefault(f"- [{place}] {inline(item.text)}")
         for item in notes.actions:
             if place := self._place(part, item):
                 unstated = self.context.say("not stated", "未说明")
                 owner, date = (
                     inline(each) if each and part.says(each) else unstated for each in (item.owner, item.date)
                 )
-                row = f"| {place} | {inline(item.text)} | {owner} | {date} |"
-                self.actions.setdefault((place, " ".join(words(item.text))), row)
+                self.actions.setdefault(f"| {place} | {inline(item.text)} | {owner} | {date} |")
 
     def sections(self) -> dict[str, str]:
         say = self.context.say
@@ -66,8 +66,8 @@ class Minutes:
         doubts = ["", say("**To check against the transcript:**", "**请对照原文核实：**"), "", *self.doubts]
         return {
             "summary": "\n".join(self.summary + (doubts if self.doubts else [])),
-            "decisions": "\n".join(self.decisions.values()) or none,
-            "actions": "\n".join([header, *self.actions.values()]) if self.actions else none,
+            "decisions": "\n".join(self.decisions) or none,
+            "actions": "\n".join([header, *self.actions]) if self.actions else none,
         }
 
     def _place(self, part: Part, item: Item) -> str | None:

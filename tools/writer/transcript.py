@@ -39,10 +39,13 @@ class Line:
 
 
 class Part:
-    def __init__(self, lines: list[Line]) -> None:
+    """`before` is the end of the previous part, so that a proposal and its "agreed" are seen together."""
+
+    def __init__(self, before: list[Line], lines: list[Line]) -> None:
         self.lines = lines
-        self.text = "\n".join(line.text for line in lines)
-        spaced = ["".join(f" {word}" for word in words(line.text)) for line in lines]
+        self.text = "\n".join([*(f"> {line.text}" for line in before), *(line.text for line in lines)])
+        self._places = [line.place for line in before + lines]
+        spaced = ["".join(f" {word}" for word in words(line.text)) for line in before + lines]
         self._words = "".join(spaced) + " "
         self._ends = list(itertools.accumulate(map(len, spaced)))
 
@@ -54,28 +57,28 @@ class Part:
         start = self._find(quote)
         if start < 0 or len(words(quote)) < _SHORTEST_QUOTE_WORDS:
             return None
-        return self.lines[bisect.bisect_right(self._ends, start)].place
+        return self._places[bisect.bisect_right(self._ends, start)]
 
     def _find(self, text: str) -> int:
         return self._words.find(f" {' '.join(words(text))} ")
 
 
 def read_parts(path: Path, part_tokens: int) -> list[Part]:
-    """Parts overlap a little, so that a proposal and its "agreed" are seen together."""
     parts: list[Part] = []
+    before: list[Line] = []
     lines: list[Line] = []
     tokens = 0
     for line in _lines(path):
         for piece in textwrap.wrap(line.text, min(part_tokens // (_OVERLAP_LINES + 2), _LONGEST_LINE_CHARACTERS)):
-            if tokens + count_tokens(piece) > part_tokens:
-                parts.append(Part(lines))
-                lines = lines[-_OVERLAP_LINES:]
-                tokens = sum(count_tokens(each.text) for each in lines)
+            if tokens + count_tokens(piece) + 1 > part_tokens:
+                parts.append(Part(before, lines))
+                before, lines = lines[-_OVERLAP_LINES:], []
+                tokens = sum(count_tokens(each.text) + 1 for each in before)
             lines.append(Line(line.place, piece))
-            tokens += count_tokens(piece)
+            tokens += count_tokens(piece) + 1
     if not lines:
         raise AssistantError(f"Nobody says anything in {path}. Choose another file.")
-    return [*parts, Part(lines)]
+    return [*parts, Part(before, lines)]
 
 
 def _lines(path: Path) -> Iterator[Line]:

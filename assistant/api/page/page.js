@@ -63,7 +63,7 @@ function say(event, className, text) {
 const loose = (event) => add(add(log, "section"), "div", event.type, event.text);
 
 const renderers = {
-  instruction: (event) => card(event).querySelector("h2") ?? add(card(event), "h2", "", event.text),
+  instruction: (event) => card(event).querySelector("h2") ?? card(event).prepend(add(card(event), "h2", "", event.text)),
   plan: (event) => say(event, "note", `Plan: ${event.steps.join(" → ")}`),
   tool_call: (event) => step(event, "running"),
   resumed: (event) => step(event, "running"),
@@ -93,7 +93,10 @@ const renderers = {
     if (find(`run-${event.trace_id}`)) say(event, "note", "Forgotten.");
   },
   // Erasures may be among what was missed, so only what is replayed can be shown.
-  gap: () => log.replaceChildren(),
+  gap() {
+    log.replaceChildren();
+    showWaiting();
+  },
   alert: loose,
   notice: loose,
   error: loose,
@@ -104,6 +107,13 @@ function show(event) {
   renderers[event.type]?.(event);
   if (log.children.length > MAX_CARDS) log.querySelector("section:not(:has(.verdict))")?.remove();
   if (atEnd) log.scrollTop = log.scrollHeight;
+}
+
+// Steps that another process left waiting, or whose events are too old to be replayed.
+async function showWaiting() {
+  for (const waiting of await (await request("/v1/approvals")).json()) {
+    if (!find(`step-${waiting.id}`)) show({ type: "approval", ...waiting });
+  }
 }
 
 function setStatus(text, trouble = false) {
@@ -128,12 +138,13 @@ async function follow() {
     try {
       const response = await request("/v1/events", { headers: { "Last-Event-ID": lastId } });
       setStatus("Connected");
+      showWaiting();
       let id = lastId;
       for await (const line of lines(response)) {
         if (line.startsWith("id: ")) id = line.slice(4);
         if (line.startsWith("data: ")) {
-          show(JSON.parse(line.slice(6)));
           lastId = id;
+          show(JSON.parse(line.slice(6)));
         }
       }
     } catch (error) {

@@ -7,7 +7,9 @@ It reads one line, a device name in JSON or null. For null it prints the devices
 with `trouble` for each failed attempt, then one with the format, and then float32 samples until the device fails.
 """
 
+import itertools
 import json
+import os
 import queue
 import re
 import sys
@@ -76,14 +78,16 @@ def _devices(sounddevice: Any) -> list[DeviceInfo]:
 
 def _capture(sounddevice: Any, name: str) -> None:
     blocks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    while True:
+    # The first attempt trusts the list from the start, since a scan would cost push-to-talk its first word.
+    for attempt in itertools.count():
         try:
             device = choose(_devices(sounddevice), name)
             stream = open_stream(sounddevice, device, blocks)
             break
         except Trouble as trouble:
-            _say(trouble=str(trouble))
-        time.sleep(_RETRY_SECONDS)
+            if attempt:
+                _say(trouble=str(trouble))
+                time.sleep(_RETRY_SECONDS)
         _rescan(sounddevice)
     _say(device=device["name"], rate=round(stream.samplerate), channels=stream.channels)
     with suppress(queue.Empty):
@@ -93,7 +97,7 @@ def _capture(sounddevice: Any, name: str) -> None:
 
 
 def _rescan(sounddevice: Any) -> None:
-    # sounddevice has no public way to do this; its maintainer recommends these two calls.
+    # sounddevice has no public way to do this.
     sounddevice._terminate()
     sounddevice._initialize()
 
@@ -112,13 +116,10 @@ def _serve() -> None:
     if name is None:
         _say(devices=_devices(sounddevice))
     else:
-        _rescan(sounddevice)  # The request may come long after the start.
         _capture(sounddevice, name)
 
 
 if __name__ == "__main__":
-    import os
-
     try:
         _serve()
     finally:

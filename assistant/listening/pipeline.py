@@ -58,9 +58,9 @@ class Pipeline:
     async def take(self, frame: Frame) -> None:
         echo = self._echo.takes(frame)
         if echo and self._fuse.active and not self._fuse.paused:
-            self.drop(OVERLAPPED)
+            self._drop(OVERLAPPED)
         elif frame.nearer_frames and not echo:
-            self.drop("talk in the background")
+            self._drop("talk in the background")
         speech = frame.speech and not echo
         change = self._fuse.advance(len(frame.samples), speech)
         await self._collect(frame, speech, change)
@@ -79,16 +79,11 @@ class Pipeline:
         if self._fuse.active and (self._pushed or self._controls.dictating):
             await self._start_reading()
             await self._fire()
-        self.drop("muted")
+        self.break_off("muted")
 
-    def drop(self, reason: str) -> None:
-        """The rest cannot be heard, so what there is may be half a sentence."""
-        if self._fuse.active:
-            self._fuse.put_out()
-            self._hold(self._shown, reason)
-
-    def forget_audio(self) -> None:
-        """After a break in the audio, what came before is no pre-roll."""
+    def break_off(self, reason: str) -> None:
+        """The audio has a gap here, so nothing before it belongs to what follows."""
+        self._drop(reason)
         self._recent.clear()
 
     def close(self) -> None:
@@ -159,6 +154,12 @@ class Pipeline:
         if text != self._shown:
             self._shown = text
             self._emit(Partial(text))
+
+    def _drop(self, reason: str) -> None:
+        """The rest cannot be heard, so what there is may be half a sentence."""
+        if self._fuse.active:
+            self._fuse.put_out()
+            self._hold(self._shown, reason)
 
     def _hold(self, text: str, reason: str) -> None:
         self._clear()

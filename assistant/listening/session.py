@@ -63,11 +63,10 @@ async def _pump(audio: Audio, detector: SpeechDetector, pipeline: Pipeline, cont
                 return
             case Gap.CLOSED:
                 await pipeline.finish()
+                detector.reset()
             case Gap.LOST:
-                pipeline.drop("the microphone broke off")
-        if item in (Gap.CLOSED, Gap.LOST):
-            detector.reset()
-            pipeline.forget_audio()
+                pipeline.break_off("the microphone broke off")
+                detector.reset()
 
 
 async def _load(settings: Settings, emit: Emit) -> Recogniser:

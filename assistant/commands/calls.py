@@ -45,6 +45,8 @@ def _amounts(slots: Slots, language: Language) -> Slots:
         amounts["name"] = wording.duration(slots["length"], language)
     if seconds := slots.get("seconds") or round(slots.get("minutes", 0) * 60):
         amounts["seconds"] = -abs(seconds) if slots.get("negative") and slots.get("how") != "set" else seconds
+    if slots.get("label"):
+        amounts["text"] = f"{slots['text']}{'：' if language == 'zh' else ': '}{slots['label']}"
     if "step" in slots and slots.get("change"):
         amounts["change"] = slots["step"] if slots["change"] > 0 else -slots["step"]
     return amounts

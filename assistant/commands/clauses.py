@@ -37,5 +37,7 @@ def read_clauses(sentence: Sentence, cuts: list[int], read: Reader, previous: Se
             continue
         for end in [cut for cut in cuts if cut > start] + [len(sentence)] * (start > 0):
             if end not in reached and (calls := read(sentence.part(start, end), reached[start] or previous)):
-                reached[end] = reached[start] + calls
+                # A correction of the clause before it takes that one's place, so there is nothing to take back.
+                replaces = start > 0 and calls[-1].slots.get("instead")
+                reached[end] = reached[start][:-1] + calls[-1:] if replaces else reached[start] + calls
     return reached.get(len(sentence), [])

@@ -23,6 +23,8 @@ def follow_up(sentence: Sentence, previous: Sequence[Call], registry: Registry) 
 
 
 def _completed(slots: Slots, earlier: Call) -> Slots:
+    if earlier.tool == "timer_start" and slots.get("tool") != "timer_start":
+        slots = {"name": "last"} | slots
     if "count" in slots:
         return slots | {"seconds": round(slots["count"] * _unit_seconds(earlier, slots["count"]))}
     if "when" in slots and earlier.tool == "reminder_add" and "at" in earlier.args:

@@ -37,8 +37,9 @@ class Matcher:
         self._labels = sorted({label for label, _ in examples})
         spelled = [(label, book.spelling.words(text)) for label, text in examples]
         self._columns = {name: at for at, name in enumerate(sorted({f for _, w in spelled for f in _features(w)}))}
-        self._vocabulary = {(label, word) for label, words in spelled for word in words}
+        self._vocabulary = {(label, _stem(word)) for label, words in spelled for word in words}
         self._spread = Counter(word for _, word in self._vocabulary)
+        self._vocabulary |= {(tool, _stem(word)) for tool in self._labels for word in book.vocabulary(tool)}
 
         recipe = repr((examples, spelled, catalogue()["embedder"], Path(__file__).read_bytes()))
         digest = hashlib.sha256(recipe.encode()).hexdigest()[:16]
@@ -58,7 +59,7 @@ class Matcher:
         return dict(zip(self._labels, (row[used] @ self._weights[used]).tolist(), strict=True))
 
     def is_familiar(self, tool: str, word: str) -> bool:
-        return (tool, word) in self._vocabulary or self._spread[word] >= _COMMON_TOOLS
+        return (tool, _stem(word)) in self._vocabulary or self._spread[_stem(word)] >= _COMMON_TOOLS
 
     def _rows(self, meanings: Matrix, sentences: Sequence[Sequence[str]]) -> Matrix:
         bags = np.zeros((len(sentences), len(self._columns)), np.float32)
@@ -87,8 +88,13 @@ def read_examples(language: str) -> list[tuple[str, str]]:
 
 
 def _features(words: Sequence[str]) -> set[str]:
-    plain = ["0" if word[0].isdigit() else word for word in words]
-    return {*plain, *map(" ".join, pairwise(["^", *plain]))}
+    stems = list(map(_stem, words))
+    return {*stems, *map(" ".join, pairwise(["^", *stems]))}
+
+
+def _stem(word: str) -> str:
+    """Rough, but enough to see one word in "alarm" and "alarms". All numerals are alike."""
+    return "0" if word[0].isdigit() else word[:5].removesuffix("s") or word
 
 
 def _keep(weights: Matrix, path: Path) -> None:

@@ -20,11 +20,11 @@ def read_integer(sentence: "Sentence", start: int) -> dict[int, int]:
     if word.isdecimal():
         return {start + 1: int(word)} if len(word) <= _MAX_DIGITS else {}
     pieces, ends = [], [start]
-    while len(pieces) < _MAX_WORDS and (found := sentence.read("numeral", ends[-1])):
+    while len(pieces) < _MAX_WORDS and (found := sentence.match("numeral", ends[-1])):
         if pieces and sentence.tokens[ends[-1]].after_pause:
             break
+        pieces.append(resolve(found[max(found)]).get("value", sentence.words[ends[-1]]).lower())
         ends.append(max(found))
-        pieces.append(str(found[ends[-1]]))
     for count in range(len(pieces), 0, -1):
         if (value := spelled_number(tuple(pieces[:count]), sentence.book.language)) is not None:
             return {ends[count]: value}
@@ -56,7 +56,7 @@ def read_fraction(sentence: "Sentence", start: int) -> dict[int, float]:
 def spelled_number(pieces: tuple[str, ...], language: Language) -> int | None:
     try:
         return _chinese("".join(pieces)) if language == "zh" else _english(pieces)
-    except ValueError:
+    except (ValueError, KeyError):  # cn2an raises either for what is no numeral.
         return None
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from assistant.commands.calls import Call, Slots, make_call
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.sentence import Sentence
-from assistant.commands.templates import Bindings, resolve
+from assistant.commands.templates import Bindings, Template, resolve
 from assistant.errors import AssistantError
 from assistant.threads import Progress
 from assistant.tools.definition import Tool
@@ -18,10 +18,15 @@ if TYPE_CHECKING:
 
 _MAX_WORDS = 48
 _RETRY_SECONDS = 300
-_MIN_SCORE = {"read": 0.3, "undoable": 0.4}
+_MIN_SCORE = 0.25
+# A cue is evidence that the matcher does not weigh, so a tool may trail "none" by this much.
+_CUE_WEIGHT = 0.1
 _MIN_OVERHEARD_SCORE = 0.6
-# Words that fill no slot and occur in none of the tool's examples. More means that part of the sentence is lost on us.
-_MAX_STRANGE_WORDS = {"en": 2, "zh": 4}
+# Words that fill no slot and that the tool's examples and phrases lack. With more, part of the meaning is lost.
+_MAX_STRANGE_WORDS = {"en": 2.5, "zh": 6}
+_MAX_STRANGE_SHARE = 0.35
+# The lead over "none" at which all of those are allowed; a smaller one allows fewer.
+_SURE_LEAD = 0.35
 
 
 class Paraphrases:
@@ -51,16 +56,15 @@ class Paraphrases:
         scores = matcher.scores(sentence.said(0, len(sentence)), sentence.words)
         tool = max(candidates, key=lambda each: scores[each.name])
         score = scores[tool.name]
-        if score <= scores["none"] or score < (_MIN_OVERHEARD_SCORE if overheard else _MIN_SCORE[tool.effect]):
-            return []
-        # A change must be the best of all readings; a question need only be the best of those that its words allow.
-        if tool.effect != "read" and score < max(scores.values()):
+        if score + _CUE_WEIGHT <= scores["none"] or score < (_MIN_OVERHEARD_SCORE if overheard else _MIN_SCORE):
             return []
         slots, spare = _find_slots(sentence, tool.name)
         strange = sum(not matcher.is_familiar(tool.name, sentence.words[at]) for at in spare)
-        if strange > (0 if overheard else _MAX_STRANGE_WORDS[sentence.book.language]):
+        certainty = 0 if overheard else min(1, max(0, score - scores["none"]) / _SURE_LEAD)
+        allowed = min(certainty * _MAX_STRANGE_WORDS[sentence.book.language], (len(sentence) - 1) * _MAX_STRANGE_SHARE)
+        if strange > allowed or slots.get("refused"):
             return []
-        if any(sentence.match("left_over", at) for at in spare) and tool.effect != "read":
+        if tool.effect != "read" and any(sentence.match("left_over", at) for at in spare):
             return []
         call = make_call(tool, slots, sentence)
         return [call] if call else []
@@ -69,16 +73,20 @@ class Paraphrases:
         """The tools of which the sentence has a cue. With none, no model is loaded."""
         if not 0 < len(sentence) <= _MAX_WORDS or sentence.has("no_command"):
             return []
-        if overheard and not sentence.has("request"):
+        if overheard and not (sentence.has("request") and sentence.has("our_subject")):
             return []
         tools = [tool for name in sentence.book.tools if (tool := self._registry.get(name)) and _cued(sentence, name)]
         return [tool for tool in tools if tool.effect == "read"] if tools and sentence.has("no_change") else tools
 
 
 def _cued(sentence: Sentence, tool: str) -> bool:
-    """Whether every one of the tool's cues occurs somewhere."""
+    """Whether every one of the tool's cues occurs somewhere, and nothing that speaks against it."""
+
+    def occurs(template: Template) -> bool:
+        return any(template.match(sentence, position) for position in range(len(sentence)))
+
     cues = sentence.book.rules(tool, "cues")
-    return bool(cues) and all(any(cue.match(sentence, at) for at in range(len(sentence))) for cue in cues)
+    return bool(cues) and all(map(occurs, cues)) and not any(map(occurs, sentence.book.rules(tool, "unless")))
 
 
 def _find_slots(sentence: Sentence, tool: str) -> tuple[Slots, list[int]]:

@@ -22,6 +22,8 @@ from assistant.tools.registry import Registry
 
 __all__ = ["MAX_CHARACTERS", "Call", "Parser"]
 
+_LOG = logging.getLogger(__name__)
+
 MAX_CHARACTERS = 10_000
 # Anything longer is a command only if one phrase takes it whole, as a long note is.
 _MAX_CLAUSE_WORDS = 120
@@ -37,7 +39,7 @@ class Parser:
         settings: Settings,
         registry: Registry,
         progress: Progress = no_progress,
-        report: Report = logging.getLogger(__name__).warning,
+        report: Report = _LOG.warning,
     ) -> None:
         self._settings = settings
         self._registry = registry
@@ -47,7 +49,7 @@ class Parser:
         self._loading = threading.Lock()
 
     def parse(self, text: str, now: datetime, *, previous: Sequence[Call] = (), overheard: bool = False) -> list[Call]:
-        """The calls that the text asks for. `previous` are the last turn's; `overheard` text is judged more strictly."""
+        """The calls that the text asks for. `previous` are the last turn's; `overheard` text is judged strictly."""
         sentences = list(self._sentences(text, now))
         for sentence in sentences:
             if calls := self._exactly(sentence, previous, overheard):
@@ -115,7 +117,7 @@ class Parser:
             whole = self._rule(sentence, overheard)
         if whole:
             cuts = cuts_of(sentence, after_text=True)
-            return read_clauses(sentence, cuts, lambda clause, _: self._rule(clause, overheard)) or whole
+            return read_clauses(sentence, cuts, lambda clause, _: self._rule(clause, overheard)) if cuts else whole
 
         def read(clause: Sentence, before: Sequence[Call]) -> list[Call]:
             return follow_up(clause, before, self._registry) or self._rule(clause, overheard)

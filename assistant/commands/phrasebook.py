@@ -9,10 +9,12 @@ from assistant.commands.slots import READERS
 from assistant.commands.templates import (
     Assignment,
     Choice,
+    Lookahead,
     Reference,
     Series,
     Template,
     TemplateError,
+    Wording,
     any_of,
     parse_template,
 )
@@ -45,6 +47,22 @@ class Phrasebook:
         if (tool, section) not in self._rules:
             self._rules[tool, section] = [self.parse(each) for each in self.tools.get(tool, {}).get(section, [])]
         return self._rules[tool, section]
+
+    def vocabulary(self, tool: str) -> set[str]:
+        """Every word that the tool's rules can take, and the words of politeness."""
+        pending = [rule for section in ("phrases", "terse", "cues", "slots") for rule in self.rules(tool, section)]
+        pending += map(Reference, ("opening", "asking", "closing", "function_word"))
+        words: set[str] = set()
+        seen = set(READERS)
+        for template in pending:
+            if isinstance(template, Wording):
+                words.update(template.words)
+            elif isinstance(template, Reference) and template.kind not in seen:
+                seen.add(template.kind)
+                pending.append(self.kind(template.kind))
+            elif not isinstance(template, Lookahead):
+                pending += template.parts
+        return words
 
     def parse(self, text: str, kind_of: Callable[[str], str] = str) -> Template:
         return parse_template(text, self.spelling.words, kind_of)

@@ -1,6 +1,7 @@
 """Slips that speakers correct ("five, no, ten minutes") and those that typists leave ("set a tiemr")."""
 
 from assistant.commands.sentence import Sentence
+from assistant.commands.times import When, names_day
 
 _MAX_CORRECTIONS = 4
 # How far before a correction the words that it replaces may lie.
@@ -54,39 +55,36 @@ def _repair(sentence: Sentence, start: int, end: int) -> str | None:
     if first is None and sentence.match("second_request", end):
         first = 0
     if first is None:
-        if not sentence.match("name", end):
+        if not (sentence.match("name", start - 1) and sentence.match("name", end)):
             return None
         first = next((at + 1 for at in reach if sentence.match("before_name", at)), start)
     return _before(sentence, first) + _from(sentence, end) if first < start else None
 
 
 def _replace_value(sentence: Sentence, start: int, end: int, plain: bool) -> str | None:
-    """A time, duration or number replaces the last one of its kind. A mere "no" must stand right after that one."""
+    """A time, duration or number replaces the last one of its kind. A mere "no" must stand right after a value."""
+    left = sentence.part(0, start)
+    reach = range(max(0, start - _REACH_WORDS), start)
+    if not plain and not any(start in left.match(kind, at) for kind in _VALUE_KINDS for at in reach):
+        return None
     for kind in _VALUE_KINDS:
-        new_end = max(sentence.match(kind, end), default=None)
-        if new_end is None:
+        new = sentence.read(kind, end)
+        old = {(at, stop): value for at in reach for stop, value in left.read(kind, at).items()} if new else {}
+        if not old:
             continue
-        left = sentence.part(0, start)
-        adjacent = {stop for each in _VALUE_KINDS for _, stop in left.spans(each)}
-        if not plain and start not in adjacent:
-            return None
-        old = [span for span in left.spans(kind) if span[1] > start - _REACH_WORDS]
-        if old and (kind == "number" or _ends_value(left, old[-1], start)):
-            old_start, old_end = old[-1]
-            kept = sentence.said(old_end, start) if new_end in sentence.ends else ""
-            if old_end < start and not kept and not _is_unit(left, old_start, start):
-                return None
-            return f"{_before(sentence, old_start)}{sentence.said(end, new_end)} {kept} {_from(sentence, new_end)}"
+        new_end = max(new)
+        if kind == "when":  # In "tomorrow at five, no, at six", the day stays.
+            old = {span: when for span, when in old.items() if _aspects(when) <= _aspects(new[new_end])} or old
+        old_start, old_end = max(old, key=lambda span: (span[1], -span[0]))
+        said_again = sentence.word(old_end) == sentence.word(new_end)
+        kept = "" if said_again else sentence.said(old_end, start)
+        return f"{_before(sentence, old_start)}{sentence.said(end, new_end)} {kept} {_from(sentence, new_end)}"
     return None
 
 
-def _ends_value(left: Sentence, span: tuple[int, int], start: int) -> bool:
-    """Whether no bare number follows the span, for then that number is what is being corrected."""
-    return not any(left.match("number", at) for at in range(span[1], start))
-
-
-def _is_unit(left: Sentence, old_start: int, start: int) -> bool:
-    return any(start in left.match(kind, old_start) for kind in _VALUE_KINDS)
+def _aspects(when: When) -> set[str]:
+    aspects = when.keys() & {"hour", "period", "after", "freq"}
+    return aspects | {"day"} if names_day(when) else aspects
 
 
 def _before(sentence: Sentence, position: int) -> str:

@@ -59,7 +59,8 @@ def _items(sentence: "Sentence", start: int) -> dict[int, list[str]]:
     """Things with commas or "and" between them. "This" and its like name nothing."""
     ends = list(sentence.match("text", start))
     limit = next((at for at in range(start, max(ends, default=0)) if sentence.match("new_clause", at)), len(sentence))
-    return {end: _split(sentence, start, end) for end in ends if end <= limit}
+    last = min((end for end in sentence.ends if end > start), default=start)
+    return {end: _split(sentence, start, min(end, last)) for end in ends if end <= limit}
 
 
 def _series(sentence: "Sentence", start: int, kind: str) -> dict[int, list[str]]:
@@ -99,6 +100,9 @@ def _split(sentence: "Sentence", start: int, end: int) -> list[str]:
             first = position
         if pair := sentence.match("inseparable", position):
             position = max(pair)
+        elif staple := [at for at in sentence.match("staple", position) if at < end and sentence.match("staple", at)]:
+            spans.append((first, staple[0]))  # A recogniser may write no comma in "milk eggs and bread".
+            first = position = staple[0]
         elif separator := sentence.match("and", position):
             spans.append((first, position))
             first = position = max(separator)

@@ -1,4 +1,4 @@
-"""The phrase language: `(a|b)`, `[optional]`, `<words>`, `{slot}`, `{slot:kind}`, `{slot=value}` and `!(not next)`.
+"""Phrases: `(a|b)`, `[optional]`, `<words>`, `{slot}`, `{slot:kind}`, `{slot=value}`, `!(not next)`, `?(next)`.
 
 A template reports every position at which it can end, and keeps one reading for each. So matching never backtracks,
 and its time is bounded by the template's length and the sentence's.
@@ -19,7 +19,9 @@ Bindings = tuple[tuple[str, Any], ...]
 # Where a match can end, and what it binds on the way there; the preferred reading comes first.
 Matches = dict[int, Bindings]
 
-_PIECE = re.compile(r"\{[^{}]*\}|<\w+>|!(?=[(<])|\\.|[][()|{}]|(?:[^][()|{}<!\\]|!(?![(<]))+|.")
+_PIECE = re.compile(r"\{[^{}]*\}|<\w+>|!\w*|\\.|[^][()|{}<!?\\]+|.")
+# Elsewhere than right before something to look ahead at, these are only punctuation.
+_PUNCTUATION = re.compile(r"(\{[^{}]*\})|!(?![(<\w])|\?(?![(<])")
 _CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -86,12 +88,13 @@ class Choice(Template):
         return matches
 
 
-class Unless(Template):
-    def __init__(self, part: Template) -> None:
+class Lookahead(Template):
+    def __init__(self, part: Template, wanted: bool) -> None:
         self.parts = [part]
+        self._wanted = wanted
 
     def match(self, sentence: "Sentence", start: int) -> Matches:
-        return {} if self.parts[0].match(sentence, start) else {start: ()}
+        return {start: ()} if bool(self.parts[0].match(sentence, start)) == self._wanted else {}
 
 
 class Reference(Template):
@@ -132,7 +135,7 @@ def resolve(bindings: Bindings) -> dict[str, Any]:
 
 def parse_template(text: str, spell: Callable[[str], Words], kind_of: Callable[[str], str] = str) -> Template:
     """`kind_of` gives the kind of a slot that names none."""
-    pieces = iter(_PIECE.findall(text))
+    pieces = iter(_PIECE.findall(_PUNCTUATION.sub(r"\1 ", text)))
 
     def choice(closer: str) -> Template:
         options: list[list[Template]] = [[]]
@@ -155,8 +158,8 @@ def parse_template(text: str, spell: Callable[[str], Words], kind_of: Callable[[
             return choice(_CLOSERS[piece])
         if piece in (")", "]", "{", "}"):
             raise TemplateError(f"a '{piece}' has no partner")
-        if piece == "!":
-            return Unless(element(next(pieces, "")))
+        if piece[0] in "!?":
+            return Lookahead(element(piece[1:] or next(pieces)), wanted=piece[0] == "?")
         if piece.startswith("<") and piece.endswith(">"):
             return Reference(piece[1:-1])
         if piece.startswith("{"):

@@ -45,6 +45,9 @@ def tokenize(text: str) -> list[Token]:
 
 
 def words_of(text: str) -> Words:
+    """The words of a piece of a phrase. There, a lone "-" or ":" stands for the sign between numerals."""
+    if text.strip() in ("-", ":"):
+        return (text.strip(),)
     if text.isascii() and "".join(text.split()).isalpha():
         return tuple(text.lower().split())
     return tuple(token.word for token in tokenize(text))

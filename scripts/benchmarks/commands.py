@@ -1,0 +1,183 @@
+"""Offline understanding: accuracy through `assistant parse`, and speed beside Home Assistant's matcher.
+
+    python scripts/benchmarks/commands.py DATA_FOLDER
+
+The peer needs `pip install hassil home-assistant-intents`; without it, its rows are left out.
+"""
+
+import argparse
+import hashlib
+import importlib.util
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Row = dict[str, Any]
+Calls = list[dict[str, Any]]
+
+LANGUAGES = ("en", "zh")
+READING_TOOLS = {"clock", "calculate", "weather", "timer_status", "reminder_list", "list_show", "recall"}
+READING_TOOLS |= {"note_search", "docs_search", "docs_read"}
+PEER_TOOLS = {
+    "clock": "GetCurrentTime GetCurrentDate",
+    "weather": "GetWeather",
+    "timer_start": "StartTimer",
+    "timer_change": "IncreaseTimer DecreaseTimer",
+    "timer_pause": "PauseTimer",
+    "timer_resume": "UnpauseTimer",
+    "timer_cancel": "CancelTimer CancelAllTimers",
+    "timer_status": "TimerStatus",
+    "list_add": "ShoppingListAddItem ListAddItem",
+    "list_remove": "ShoppingListCompleteItem ListCompleteItem ListRemoveItem",
+    "volume": "SetVolume SetVolumeRelative MediaPlayerMute MediaPlayerUnmute",
+    "media": "MediaPause MediaUnpause MediaNext MediaPrevious",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(ASSISTANT_HOME=home, ASSISTANT_LLM_URL="off")
+        rows = {language: read_rows(data / f"commands-{language}.jsonl") for language in LANGUAGES}
+        accuracy_table(rows)
+        speed_table(rows)
+        prose_table(data)
+        start_table()
+
+
+def accuracy_table(rows: dict[str, list[Row]]) -> None:
+    header("Language", "Part", "Sentences", "Understood", "False actions", "Wrong changes", "Out of scope, read")
+    for language, sentences in rows.items():
+        scored = list(zip(sentences, parsed([row["text"] for row in sentences]), strict=True))
+        for part in ("studied", "unseen"):
+            chosen = [(row, calls) for row, calls in scored if part_of(row) == part]
+            line(language, part, len(chosen), *scores(chosen))
+
+
+def speed_table(rows: dict[str, list[Row]]) -> None:
+    """On the unseen part, each matcher having first been through the studied part."""
+    header("Language", "Matcher", "Understood", "False actions", "Median", "Mean", "95th percentile")
+    for language, sentences in rows.items():
+        matchers = {"Assistant": ours()}
+        if importlib.util.find_spec("hassil"):
+            matchers["hassil"] = peer(language)
+        for name, understand in matchers.items():
+            scored, times_ms = [], []
+            for row in sorted(sentences, key=part_of):
+                started = time.perf_counter()
+                calls = understand(row["text"])
+                if part_of(row) == "unseen":
+                    times_ms.append((time.perf_counter() - started) * 1000)
+                    scored.append((row, calls))
+            summary = statistics.median(times_ms), statistics.mean(times_ms), statistics.quantiles(times_ms, n=20)[-1]
+            line(language, name, *scores(scored)[:2], *(f"{each:.1f} ms" for each in summary))
+
+
+def prose_table(data: Path) -> None:
+    header("Read prose", "Sentences", "With a call, addressed", "With a call, overheard")
+    for language in LANGUAGES:
+        texts = [row["text"] for row in read_rows(data / f"read-{language}" / "manifest.jsonl")]
+        line(language, len(texts), *(sum(map(bool, parsed(texts, *flags))) for flags in ((), ("--overheard",))))
+
+
+def start_table() -> None:
+    header("Whole process", "Median of 7")
+    for arguments in (("ask", "what time is it"), ("parse", "what time is it"), ("parse", "how late is it in Oslo")):
+        times = []
+        for _ in range(7):
+            started = time.perf_counter()
+            assistant(*arguments)
+            times.append(time.perf_counter() - started)
+        line('`assistant {} "{}"`'.format(*arguments), f"{statistics.median(times):.2f} s")
+
+
+def scores(scored: list[tuple[Row, Calls]]) -> list[str]:
+    wanted = [(row, calls[0] if calls else None) for row, calls in scored if row["accept"]]
+    unwanted = [{call["tool"] for call in calls} for row, calls in scored if not row["accept"]]
+    shares = (
+        [bool(call) and call["tool"] in row["accept"] and carries_seconds(row, call) for row, call in wanted],
+        [bool(tools - READING_TOOLS) for tools in unwanted],
+        [bool(call) and call["tool"] not in {*row["accept"], *READING_TOOLS} for row, call in wanted],
+        [bool(tools) and tools <= READING_TOOLS for tools in unwanted],
+    )
+    return [f"{statistics.mean(each):.1%}" for each in shares]
+
+
+def carries_seconds(row: Row, call: dict[str, Any]) -> bool:
+    return "seconds" not in row or call["args"].get("seconds") == row["seconds"]
+
+
+def part_of(row: Row) -> str:
+    """Errors are only ever looked at in the studied part."""
+    return "unseen" if hashlib.sha256(row["text"].encode()).digest()[0] % 2 else "studied"
+
+
+def ours() -> Callable[[str], Calls]:
+    from assistant.commands.parser import Parser
+    from assistant.config import load_settings
+    from assistant.tools.context import local_now
+    from assistant.tools.loading import load_registry
+
+    settings = load_settings()
+    parser = Parser(settings, load_registry(settings, print))
+    parser.warm()
+    return lambda text: [{"tool": call.tool, "args": call.args} for call in parser.parse(text, local_now())]
+
+
+def peer(language: str) -> Callable[[str], Calls]:
+    """With its own sentences, two lists to add to, and no devices."""
+    from hassil import Intents, TextSlotList, recognize
+    from home_assistant_intents import get_intents
+
+    intents = Intents.from_dict(get_intents({"zh": "zh-CN"}.get(language, language)))
+    lists = [(name, name, {"domain": "todo"}) for name in ("shopping", "to do", "grocery", "购物", "待办")]
+    names = {"name": TextSlotList.from_tuples(lists), "area": TextSlotList.from_tuples([])}
+    names["floor"] = names["area"]
+    tools = {f"Hass{intent}": tool for tool, known in PEER_TOOLS.items() for intent in known.split()}
+
+    def understand(text: str) -> Calls:
+        found = recognize(text, intents, slot_lists=names, intent_context={"area": "here"}, language=language)
+        if not found or found.intent.name not in tools:
+            return []
+        units = {"hours": 3600, "minutes": 60, "seconds": 1}
+        seconds = sum(found.entities[name].value * unit for name, unit in units.items() if name in found.entities)
+        return [{"tool": tools[found.intent.name], "args": {"seconds": seconds}}]
+
+    return understand
+
+
+def parsed(texts: list[str], *flags: str) -> list[Calls]:
+    output = assistant("parse", "-", *flags, lines="".join(f"{text}\n" for text in texts))
+    return [json.loads(each)["calls"] for each in output.splitlines()]
+
+
+def assistant(*arguments: str, lines: str = "") -> str:
+    command = [sys.executable, "-m", "assistant", *arguments]
+    return subprocess.run(command, input=lines, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+
+
+def read_rows(path: Path) -> list[Row]:
+    return [json.loads(each) for each in path.read_text(encoding="utf-8").splitlines()]
+
+
+def header(*names: str) -> None:
+    print()
+    line(*names)
+    line(*["---"] * len(names))
+
+
+def line(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -27,7 +27,9 @@ def run(args: argparse.Namespace) -> int:
     if not args.audio and instance.is_running(settings.home):
         note(instance.send(settings.home, f"dictate {args.output.absolute()}" if args.output else "dictate"))
         return 0
-    errors = []
+    errors: set[str] = set()
+    # The listener recovers from these by itself.
+    microphone_troubles: set[str] = set()
     with progress_bar() as progress:
 
         def show(event: events.Event) -> None:
@@ -36,8 +38,10 @@ def run(args: argparse.Namespace) -> int:
                     note("Listening. Say 'stop dictation', or press Ctrl-C, to end.")
                 case events.TaskProgress():
                     progress(event.text, event.done, event.total)
+                case events.Microphone():
+                    microphone_troubles.add(event.text)
                 case events.Error():
-                    errors.append(event)
+                    errors.add(event.text)
                     warn(event.text)
                 case events.Held() if event.text:
                     note(f"Not written ({event.reason}): {event.text}")
@@ -45,4 +49,4 @@ def run(args: argparse.Namespace) -> int:
                     note(event.text)
 
         asyncio.run(DictationSession(settings, show, args.output, args.audio, fast=args.fast).run())
-    return 1 if errors else 0
+    return 1 if errors - microphone_troubles else 0

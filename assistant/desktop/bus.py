@@ -23,4 +23,6 @@ def call(service: str, path: str, member: str, signature: str | None = None, *ar
     except TimeoutError:
         raise AssistantError(f"{service} does not answer. Restart it.") from None
     except (KeyError, OSError, RuntimeError, ValueError):
-        raise AssistantError("There is no D-Bus session bus. Run the assistant inside a desktop session.") from None
+        raise AssistantError(
+            "Notifications and media control need a D-Bus session bus. Run the assistant inside a desktop session."
+        ) from None

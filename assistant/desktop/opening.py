@@ -11,9 +11,9 @@ from assistant.errors import AssistantError
 
 _URL_SCHEMES = ("http", "https", "mailto")
 # Desktops run these when asked to open them.
-_PROGRAM_SUFFIX = re.compile(
-    r"\.(?:app|appimage|bat|cmd|com|command|desktop|exe|hta|jar|js|lnk|msi|ps1|pyw?|reg|run|scr|terminal|url|vbs|wsf)",
-    re.IGNORECASE,
+_PROGRAM_SUFFIX = (
+    r"(?i)\.(?:app|appimage|bat|cmd|com|command|desktop|exe|hta|jar|js|lnk|msi|ps1|pyw?|reg|run|scr|sh|terminal|url"
+    r"|vbs|workflow|wsf)"
 )
 _FAILS_WITHIN_SECONDS = 0.3
 
@@ -30,7 +30,9 @@ def launch(target: str) -> None:
         if not os.path.exists(path):  # noqa: PTH110 (unlike Path.exists, it takes any text)
             raise AssistantError(f"{path} does not exist. Check the name.")
         path = path.resolve()
-        if _PROGRAM_SUFFIX.fullmatch(path.suffix) or (not path.suffix and path.is_file() and os.access(path, os.X_OK)):
+        if re.fullmatch(_PROGRAM_SUFFIX, path.suffix) or (
+            not path.suffix and path.is_file() and os.access(path, os.X_OK)
+        ):
             raise AssistantError(f"{path} is a program, and opening it would run it. Open its folder instead.")
         target = str(path)
     show(target)

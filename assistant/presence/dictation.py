@@ -8,7 +8,7 @@ from assistant import events
 from assistant.desktop import clipboard, focus, typing
 from assistant.desktop.programs import desktop_kind
 from assistant.errors import AssistantError
-from assistant.presence.spoken_edits import spaced, split_edits
+from assistant.presence.spoken_edits import spaced, split_edits, without_last_sentence
 from assistant.text import language_of
 from assistant.threads import in_thread
 
@@ -32,13 +32,14 @@ class Dictation:
         """Returns False once "stop dictation" has ended it."""
         async with self._turn:
             for stretch, edit in split_edits(text):
-                if edit == "scratch":
-                    # Said in the same breath, it takes back only the words before it, which are not written yet.
-                    if not stretch:
-                        await self._apply(None, text)
-                elif stretch:
-                    await self._apply(stretch, text)
+                if edit == "scratch" and not stretch:
+                    await self._apply(None, text)
+                # Said in the same breath, "scratch that" takes back words that are not written yet.
+                elif kept := without_last_sentence(stretch) if edit == "scratch" else stretch:
+                    await self._apply(kept, text)
                 if edit == "resume":
+                    # A terminal that does not report its focus would otherwise seem to keep it for good.
+                    self.in_sight = False
                     await self.start()
                 elif edit == "stop":
                     self._emit(events.Dictation("off"))

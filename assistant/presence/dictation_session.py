@@ -6,6 +6,7 @@ from pathlib import Path
 
 from assistant import events
 from assistant.config import Settings
+from assistant.desktop.terminal import watching_focus
 from assistant.errors import AssistantError
 from assistant.listening.listener import Listener, Utterance
 from assistant.presence.dictation import Dictation
@@ -45,13 +46,8 @@ class DictationSession:
             raise AssistantError("Another assistant is just starting. Try again in a moment.")
         try:
             await self._dictation.start()
-            async with asyncio.TaskGroup() as group:
-                work = [self._listen(), self._feedback.run(), *([self._ring()] if self._is_live else [])]
-                tasks = [group.create_task(each) for each in work]
-                while (text := await self._heard.get()) is not None and await self._dictation.take(text):
-                    self._heard.task_done()
-                for task in tasks:
-                    task.cancel()
+            with watching_focus(self._set_in_sight):
+                await self._dictate()
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
         finally:
@@ -74,6 +70,18 @@ class DictationSession:
 
     def waives_minimum(self) -> bool:
         return True
+
+    async def _dictate(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            work = [self._listen(), self._feedback.run(), *([self._ring()] if self._is_live else [])]
+            tasks = [group.create_task(each) for each in work]
+            while (text := await self._heard.get()) is not None and await self._dictation.take(text):
+                self._heard.task_done()
+            for task in tasks:
+                task.cancel()
+
+    def _set_in_sight(self, in_sight: bool) -> None:
+        self._dictation.in_sight = self._feedback.in_sight = in_sight
 
     async def _listen(self) -> None:
         await self._listener.run()

@@ -29,10 +29,10 @@ _COMMANDS = {
     rf"|(?:停止|结束|退出)听写){_CLAUSE_END}",
     "resume": rf"(?:^(?:resume|continue|start) {_DICTATION}|^(?:继续|开始)听写){_CLAUSE_END}",
 }
+_ADDRESS = rf"(?:^(?:(?:hey|ok|okay|assistant|please|助手|请)[{_MARKS}]*){{1,3}})?"
+_ANY_COMMAND = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _COMMANDS.items())
 # The recogniser punctuates a command as if it were text.
-_COMMAND = re.compile(
-    "(?:" + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _COMMANDS.items()) + f")[{_MARKS}]*", re.IGNORECASE
-)
+_COMMAND = re.compile(f"{_ADDRESS}(?:{_ANY_COMMAND})[{_MARKS}]*", re.IGNORECASE)
 _BREAKS = {"line": "\n", "paragraph": "\n\n"}
 _UNSPACED = re.compile(rf"[{CJK}\u3000-\u303f\uff00-\uffef\s]")
 
@@ -57,3 +57,8 @@ def split_edits(said: str) -> list[tuple[str, Edit | None]]:
 def spaced(before: str, text: str) -> str:
     """The text with the space that it needs after what was written before."""
     return text if not before or _UNSPACED.match(before[-1]) or _UNSPACED.match(text) else f" {text}"
+
+
+def without_last_sentence(text: str) -> str:
+    earlier = re.match(r".*(?:[.!?](?=\s)|[。！？\n])(?=.*\w)", text, re.DOTALL)
+    return earlier[0] if earlier else ""

@@ -1,7 +1,7 @@
 """When a repeating reminder is next due. Rules follow the wall clock, so 07:00 stays 07:00 all year."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from assistant import wording
 from assistant.errors import AssistantError
@@ -16,6 +16,7 @@ _PERIODS = {
     "MONTHLY": ("month", "个月"),
     "YEARLY": ("year", "年"),
 }
+_EVEN_PERIODS = {"MINUTELY": timedelta(minutes=1), "HOURLY": timedelta(hours=1), "DAILY": timedelta(days=1)}
 _LIST = "(?:{0})(?:,(?:{0}))*"
 _VALUES = {
     "FREQ": "|".join(_PERIODS),
@@ -47,17 +48,15 @@ def next_occurrence(rule: str, anchor: datetime, now: datetime) -> datetime | No
     if parts["FREQ"] == "MONTHLY" and day in ("29", "30", "31") and not parts.keys() & {"BYHOUR", "BYMINUTE"}:
         # The standard skips a month that lacks the day; rent due on the 30th is due in February too.
         parts |= {"BYMONTHDAY": f"{day},-1", "BYSETPOS": "1"}
+    if "COUNT" not in parts and (period := _EVEN_PERIODS.get(parts["FREQ"])):
+        # Occurrences are counted one by one, so whole periods that have passed are skipped.
+        period *= int(parts.get("INTERVAL", 1))
+        anchor += period * max(0, (now.replace(tzinfo=None) - anchor) // period)
     try:
         occurrences = rrulestr(";".join(map("=".join, parts.items())), dtstart=anchor, ignoretz=True)
         return occurrences.after(now.replace(tzinfo=None))
     except (ValueError, OverflowError):
         raise _unusable(rule) from None
-
-
-def next_anchor(rule: str, anchor: datetime, occurrence: datetime) -> datetime:
-    """Counting from the newest occurrence keeps a frequent rule quick, where that does not change its meaning."""
-    parts = _parts(rule)
-    return occurrence if parts["FREQ"] in ("MINUTELY", "HOURLY") and "COUNT" not in parts else anchor
 
 
 def describe(rule: str, language: Language) -> str:

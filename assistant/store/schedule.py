@@ -51,8 +51,7 @@ class Reminder:
         occurrence = recurrence.next_occurrence(self.repeat, self.anchor, now) if self.repeat else None
         if occurrence is None:
             return None
-        at = datetime.fromtimestamp(recurrence.instant(occurrence, now), now.tzinfo)
-        return replace(self, at=at, anchor=recurrence.next_anchor(self.repeat, self.anchor, occurrence))
+        return replace(self, at=datetime.fromtimestamp(recurrence.instant(occurrence, now), now.tzinfo))
 
 
 class Schedule:
@@ -89,8 +88,7 @@ class Schedule:
             for row in list(connection.query("SELECT * FROM reminders WHERE due_at <= :now", when)):
                 alerts.append((row["due_at"], _reminder_alert(row, now)))
                 if following := _reminder(row, now).after(now):
-                    moved = {"due_at": following.at.timestamp(), "anchor": following.anchor.isoformat()}
-                    connection.table("reminders").update(row["id"], moved)
+                    connection.table("reminders").update(row["id"], {"due_at": following.at.timestamp()})
                 else:
                     _retire(connection, "reminders", row["id"])
         return [text for _, text in sorted(alerts)]

@@ -25,6 +25,10 @@ class Speaker:
         return [await self.dictation.take(text) for text in texts][-1]
 
 
+def run(*command):
+    subprocess.run(command, check=True)
+
+
 def clipboard():
     return subprocess.run(["xclip", "-selection", "clipboard", "-o"], capture_output=True, encoding="utf-8").stdout
 
@@ -66,7 +70,7 @@ async def test_english_chinese_and_accents_arrive_whole(editor):
 
 @pytest.mark.parametrize("setup", [["xdotool", "key", "Caps_Lock"], ["setxkbmap", "fr"], ["setxkbmap", "ru"]])
 async def test_the_keyboards_state_changes_nothing(editor, setup):
-    subprocess.run(setup, check=True)
+    run(*setup)
     window = editor()
     await Speaker().say("Quiz 42, été?")
     assert window.text == "Quiz 42, été?"
@@ -78,7 +82,7 @@ async def test_a_gtk_window_gets_every_character(display, spawn, window_named, m
     window_named("Gxmessage")
     text = "Zoë" + "".join(map(chr, range(0x4E00, 0x4E00 + 90)))
     await Speaker().say(text)
-    subprocess.run(["xdotool", "key", "Return"], check=True)
+    run("xdotool", "key", "Tab", "Return")
     assert dialog.stdout.readline().strip() == text
 
 
@@ -92,9 +96,9 @@ async def test_wayland(sway):
 
 async def test_scratch_that_takes_back_a_sentence_at_a_time(editor):
     window, speaker = editor(), Speaker()
-    assert await speaker.say("One.", "Two.", "你好。", "Scratch that.", "删除上一句", "Five, scratch that. Three.")
-    assert not await speaker.say("Stop dictation.")
-    assert window.text == "One. Three."
+    assert await speaker.say("One.", "Two.", "你好。", "Scratch that.", "删除上一句", "Two. Five, scratch that. Three.")
+    assert not await speaker.say("Assistant, stop dictation.")
+    assert window.text == "One. Two. Three."
     assert speaker.events[-1] == events.Dictation("off")
 
 
@@ -112,11 +116,29 @@ async def test_it_never_types_into_its_own_terminal(terminal, editor, monkeypatc
     assert speaker.events[-1].state == "paused"
     with pytest.raises(AssistantError, match="own window"):
         tools.context.registry["type_text"](tools.context, "Secret.")
-    subprocess.run(["xdotool", "type", "!"], check=True)
+    run("xdotool", "type", "!")
     assert own.keys_up_to("!") == "!"
     window = editor()
     await speaker.say("Hello.")
     assert window.text == "Hello."
+
+
+def test_a_terminal_reports_its_own_focus(editor, spawn, window_named, tmp_path):
+    log = tmp_path / "focus"
+    program = f"""
+import asyncio
+from assistant.desktop.terminal import watching_focus
+async def watch():
+    with watching_focus(lambda focused: open({str(log)!r}, "w").write(str(focused))):
+        await asyncio.Future()
+asyncio.run(watch())"""
+    spawn("xterm", "-e", sys.executable, "-c", program)
+    own = window_named("XTerm")
+    wait_for(log.exists, "the program")
+    editor()
+    wait_for(lambda: log.read_text() == "False", "the focus to leave")
+    own.focus()
+    wait_for(lambda: log.read_text() == "True", "the focus to return")
 
 
 async def test_it_pauses_while_the_focus_is_elsewhere(editor):
@@ -143,9 +165,10 @@ async def test_text_that_a_failing_helper_cannot_type_piles_up_on_the_clipboard(
     assert wait_for(lambda: "你好" in clipboard() and clipboard(), "the clipboard") == "One.你好。"
 
 
-async def test_nothing_is_typed_while_ctrl_is_held(editor):
+async def test_nothing_is_typed_while_ctrl_is_held(editor, monkeypatch):
+    monkeypatch.setattr("assistant.desktop.x11._HELD_KEY_SECONDS", 0.1)
     window, speaker = editor(), Speaker()
-    subprocess.run(["xdotool", "keydown", "ctrl"], check=True)
+    run("xdotool", "keydown", "ctrl")
     await speaker.say("jam")
     assert "held down" in speaker.events[-1].text
     assert window.text == ""
@@ -186,11 +209,11 @@ def test_nowhere_to_write_is_said_at_once(cli, arguments, remedy):
 
 def test_from_a_recording_into_a_window(editor, cli, tmp_path):
     window = editor()
-    speech = ["Set a timer for five minutes.", 2, "The weather is terrible.", 2, "Scratch that.", 2, "Stop dictation."]
+    speech = ["Set a timer for five minutes.", 2, "Scratch that.", 2, "What time is it? Stop dictation."]
     audio = recording(tmp_path / "speech.wav", 0.5, *speech, 2, "This comes too late.")
     done = cli("dictate", "--audio", audio, "--fast", "--model", "base", "--language", "en")
     assert done.returncode == 0, done.stderr
-    assert window.text.lower().replace("5", "five").rstrip(".") == "set a timer for five minutes"
+    assert window.text.lower().rstrip(".?, ") == "what time is it"
 
 
 @pytest.mark.parametrize("ending", ["second run", "interrupt"])

@@ -35,7 +35,7 @@ def test_sums(expression, value):
      ("60 miles per hour to km/h", "96.5606 km/h"), ("100 square feet to square meters", "9.2903 square meters"),
      ("2 GB to MB", "2000 MB"), ("3 jin to kg", "1.5 kg"), ("1 uk pint to ml", "568.261 ml"),
      ("2 Hours to Minutes", "120 Minutes"), ("1e3 m to km", "1 km"), ("100 Mb to MB", "12.5 MB"),
-     ("1 MW to kW", "1000 kW")],
+     ("1 MW to kW", "1000 kW"), ("2.54 cm to inches", "1 inch")],
 )  # fmt: skip
 def test_conversions(expression, answer):
     assert calculate(ENGLISH, expression).text.endswith(f" = {answer}")
@@ -52,7 +52,7 @@ def test_chinese_units(tools):
     ("expression", "problem"),
     [("9 ** 9 ** 9", "too large"), ("factorial(10 ** 9)", "too large"), ("1e999999999", "too large"),
      ("round(1, 10 ** 9)", "too large"), ("9 ** 9 ** 9 m to km", "too large"), ("1e300 ly to nm", "too large"),
-     ("1 / 0", "zero"), ("sqrt(-1)", "no real"), ("tan(90 degrees)", "no real"), ("1 cup to pounds", "different things"),
+     ("1 / 0", "zero"), ("sqrt(-1)", "no real"), ("tan(90 degrees)", "no real"), ("1 cup to kg", "different things"),
      ("5 dollars to euros", "currencies"), ("__import__('os').getcwd()", "cannot read"), ("(1).real", "cannot read"),
      ("1,5 + 1", "cannot read"), ("(" * 300, "cannot read"), ("1+" * 300, "longer than")],
 )  # fmt: skip

@@ -11,7 +11,7 @@ from assistant.tools.builtin import places
     ("language", "args", "answer"),
     [("en", {}, "It is 10:00."),
      ("en", {"show": "date"}, "Today is Monday 4 March 2030."),
-     ("en", {"city": "sao paulo"}, "It is 06:00 in Sao paulo."),
+     ("en", {"city": "sao paulo"}, "It is 06:00 in Sao Paulo."),
      ("en", {"city": "Hawaii"}, "It is 23:00 on Sunday in Hawaii."),
      ("en", {"city": "Portland, Oregon"}, "It is 01:00 in Portland, Oregon."),
      ("en", {"city": "india"}, "It is 14:30 in India."),

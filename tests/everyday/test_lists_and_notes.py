@@ -1,7 +1,13 @@
+import re
+from dataclasses import replace
+
 import pytest
 
+from assistant.commands.parser import Parser
 from assistant.errors import AssistantError
+from assistant.tools.builtin.general import _EXAMPLES
 from assistant.tools.definition import NothingFound
+from support.everyday import Tools
 
 
 def test_a_list_is_the_same_however_it_is_named(tools):
@@ -81,4 +87,15 @@ def test_a_deleted_note_comes_back_with_undo(tools):
 
 def test_help_offers_only_what_is_enabled(tools, settings, database):
     assert "Weather" in tools.help()
-    assert "Weather" not in type(tools)(tools.configure(disabled_tools=("weather",)).context.settings, database).help()
+    assert "Weather" not in Tools(replace(settings, disabled_tools=("weather",)), database).help()
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_every_example_in_the_help_is_understood(tools, settings, language):
+    parser = Parser(settings, tools.context.registry)
+    examples = {
+        re.split("[:：]", line)[1].strip(): line for line in tools.change(language=language).help().splitlines()[1:]
+    }
+    for sentence, line in examples.items():
+        (call,) = parser.parse(sentence, tools.now)
+        assert line in _EXAMPLES[call.tool]

@@ -74,6 +74,11 @@ def test_many_missed_repeats_are_one_alert(tools):
     assert rings_during(tools, 24) == ["09 12:00"]
 
 
+def test_an_interval_keeps_its_phase_for_years(tools):
+    tools.reminder_add(text="water", at="2020-03-04T09:05", repeat="FREQ=MINUTELY;INTERVAL=20")
+    assert tools.reminder_list(day="2099-01-01").startswith("Reminder at 00:05 on Thursday 1 January 2099")
+
+
 def test_a_counted_rule_runs_out(tools):
     tools.reminder_add(text="stretch", at="2030-03-04T11:00", repeat="FREQ=HOURLY;COUNT=3")
     assert rings_during(tools, 8) == ["04 11:00", "04 12:00", "04 13:00"]

@@ -1,4 +1,4 @@
-"""A text editor's window, as a program. It prints a line once it is shown, then answers each line of input with its text as JSON."""
+"""A text editor. It prints a line once it is shown, then answers each line of input with its text as JSON."""
 
 import json
 import sys

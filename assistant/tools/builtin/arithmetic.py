@@ -42,7 +42,7 @@ _SPELLINGS = (
 def _power(base: Fraction, exponent: Fraction) -> Any:
     if base and abs(exponent) * Fraction(abs(_log10(abs(base)))) > MAX_DIGITS:
         raise OverflowError
-    if exponent.denominator == 1 and abs(exponent) <= MAX_DIGITS:
+    if exponent.denominator == 1 and abs(exponent) * len(str(base.denominator)) <= MAX_DIGITS:
         return base**exponent
     if base < 0 and exponent.denominator % 2:
         return (-1 if exponent.numerator % 2 else 1) * math.pow(-base, exponent)

@@ -1,5 +1,6 @@
 """The time and the date, here and elsewhere."""
 
+import string
 from datetime import date, datetime
 from typing import Literal
 
@@ -21,7 +22,7 @@ def clock(
     if on:
         named = wording.full_date(local_day(context, on), context.language)
         return Result(context.say(f"That is {named}.", f"那天是{named}。"))
-    city = wording.capitalised(tidy(context, city))
+    city = tidy(context, string.capwords(city) if city.islower() else city)
     now = _time_in(context, city, here) if city else here
     place = context.say(f" in {city}", city) if city else ""
     if show == "date":

@@ -31,7 +31,7 @@ def undo(context: Context) -> Result:
     label = undo_last(context.database)
     if label is None:
         raise NothingFound(context.say("There is nothing to undo.", "没有可以撤销的更改。"))
-    return Result(context.say(f"Undid this: {label}", f"已撤销：{label}"))
+    return Result(context.say(f"Undid this: {label}", f"已撤销这一步：{label}"))
 
 
 @tool(effect="read")

@@ -114,7 +114,8 @@ class OpenMeteo:
         if needed:
             return await self._get("air-quality", **variables)
         with contextlib.suppress(AssistantError, TimeoutError):
-            return await asyncio.wait_for(self._get("air-quality", **variables), _EXTRA_AIR_SECONDS)
+            async with asyncio.timeout(_EXTRA_AIR_SECONDS):
+                return await self._get("air-quality", **variables)
         return {}
 
     async def _search(self, name: str) -> list[dict[str, Any]]:

@@ -61,8 +61,13 @@ def convert(context: Context, expression: str) -> str | None:
     )
     # Offsets between temperature scales leave a trace of rounding error at zero.
     total = round(total, 9) if target_unit in _TEMPERATURES else total
-    given = " ".join(f"{written(amount)} {name}" for amount, name in zip(amounts, names, strict=False))
-    return f"{given} = {written(Fraction(total), _SIGNIFICANT_DIGITS)} {names[-1]}"
+    given = " ".join(_quantity(written(amount), name) for amount, name in zip(amounts, names, strict=False))
+    return f"{given} = {_quantity(written(Fraction(total), _SIGNIFICANT_DIGITS), names[-1])}"
+
+
+def _quantity(number: str, name: str) -> str:
+    singular = re.sub(r"(?<=ch)es$|(?<=[a-z]{3})s$", "", name).replace("feet", "foot")
+    return f"{number} {singular if number == '1' else name}"
 
 
 def _settled(units: list[str]) -> list[str]:

@@ -60,7 +60,8 @@ class Instance:
 
     async def _serve(self, handle: Handler, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer), suppress(OSError, ValueError):
-            secret, _, command = (await asyncio.wait_for(reader.readline(), _TIMEOUT_SECONDS)).partition(b" ")
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
+                secret, _, command = (await reader.readline()).partition(b" ")
             if not secrets.compare_digest(secret, self._secret.encode()):
                 return
             try:

@@ -1,6 +1,7 @@
 """Text to speech, through Piper."""
 
 import functools
+import importlib.util
 import logging
 import re
 from pathlib import Path
@@ -11,7 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from assistant.audio.files import Samples
-from assistant.errors import AssistantError
+from assistant.errors import AssistantError, suggestion
 from assistant.models.cache import ensure
 from assistant.models.catalogue import catalogue
 from assistant.text import language_of, printable, words
@@ -62,15 +63,28 @@ def synthesise(sentence: str, voice: Any) -> tuple[Samples, int]:
     return np.concatenate([np.zeros(0, np.float32), *chunks]), voice.config.sample_rate
 
 
+def voice_name(name_or_file: str) -> str:
+    """The name checked, or the file's whole path."""
+    names = [entry.name for entry in catalogue().values() if entry.kind == "voice"]
+    path = Path(name_or_file).expanduser()
+    if name_or_file in names:
+        return name_or_file
+    if path.is_file():
+        return str(path.absolute())
+    hint = suggestion(name_or_file, names) or " 'assistant models list' shows the voices."
+    raise AssistantError(f"There is no voice or file '{name_or_file}'.{hint}")
+
+
+def require_piper() -> None:
+    if not importlib.util.find_spec("piper"):
+        remedy = "In the project's folder, run 'scripts/setup voice' or pip install '.[voice]'."
+        raise AssistantError(f"Spoken replies need the extra [voice]. {remedy}")
+
+
 def load_voice(name_or_file: str, progress: Progress = no_progress) -> Any:
-    try:
-        import piper  # noqa: F401
-    except ImportError:
-        remedy = "In the project's folder, run: pip install '.[voice]'"
-        raise AssistantError(f"Spoken replies need the extra [voice]. {remedy}") from None
-    if (entry := catalogue().get(name_or_file)) and entry.kind == "voice":
-        return _load(next(ensure(entry.name, progress).glob("*.onnx")))
-    return _load(Path(name_or_file).expanduser())
+    require_piper()
+    name = voice_name(name_or_file)
+    return _load(next(ensure(name, progress).glob("*.onnx")) if name in catalogue() else Path(name))
 
 
 @functools.cache
@@ -83,6 +97,5 @@ def _load(path: Path) -> Any:
         return PiperVoice.load(path)
     except Exception as error:  # ONNX Runtime's errors share no other base.
         raise AssistantError(
-            f"The voice '{path}' cannot be loaded ({error}). Set 'voice' to a name from 'assistant models list', "
-            "or to a Piper .onnx file with its .onnx.json beside it."
+            f"The voice {path} cannot be loaded ({error}). It must be a Piper .onnx file with its .onnx.json beside it."
         ) from None

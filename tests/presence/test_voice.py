@@ -57,5 +57,8 @@ def test_any_text_gives_a_bounded_amount_of_short_sentences(text, repeats):
 
 
 def test_a_wrong_voice_is_explained(tmp_path):
-    with pytest.raises(AssistantError, match="assistant models list"):
-        load_voice(str(tmp_path / "nobody.onnx"))
+    with pytest.raises(AssistantError, match="Did you mean 'piper-en'"):
+        load_voice("piper_en")
+    (tmp_path / "empty.onnx").touch()
+    with pytest.raises(AssistantError, match="must be a Piper"):
+        load_voice(str(tmp_path / "empty.onnx"))

@@ -81,10 +81,9 @@ def _search(args: argparse.Namespace, database: Database) -> None:
 
 def _remove(args: argparse.Namespace, database: Database) -> None:
     documents = Documents(database)
-    with database.write():
+    with documents.index.erasing():
         for folder in args.folders:
             documents.folders.remove(folder)
-    documents.index.erase_removed()
     show("\n".join(f"Removed {folder}." for folder in args.folders))
 
 

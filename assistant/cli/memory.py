@@ -66,6 +66,9 @@ def _add(args: argparse.Namespace, database: Database) -> None:
         show(f"{'Already known' if added.known else 'Remembered'} as {added.fact.id}: {added.fact.text}")
         if old := added.replaced:
             show(f"That replaces \"{old.text}\". 'assistant memory restore {old.id}' brings it back.")
+    if args.text == ["-"]:
+        with progress_bar() as progress:
+            embed_pending(Memory(database, progress))
 
 
 def _list(args: argparse.Namespace, database: Database) -> None:

@@ -11,6 +11,7 @@ from assistant.search.files import Unreadable
 from assistant.search.passages import Block
 from assistant.search.readers import is_document, read_passages
 from assistant.search.terms import index_terms
+from assistant.store.bulk import insert_rows
 from assistant.store.database import Database
 from assistant.text import printable
 from assistant.threads import Progress, no_progress
@@ -128,13 +129,9 @@ class Folders:
             self._drop([path])
             insert = "INSERT INTO documents (path, stamp, problem) VALUES (?, ?, ?)"
             document = connection.conn.execute(insert, [path, stamp, problem]).lastrowid
-            for heading, context, text, terms in rows:
-                insert = "INSERT INTO passages (document, heading, context, text, terms) VALUES (?, ?, ?, ?, ?)"
-                passage = connection.conn.execute(insert, [document, heading, context, text, terms]).lastrowid
-                if vector := kept.get((context, text)):
-                    connection.conn.execute(
-                        "INSERT INTO passages_vectors (id, vector) VALUES (?, ?)", [passage, vector]
-                    )
+            ids = insert_rows(connection, "passages", [row | {"document": document} for row in rows])
+            unchanged = zip(ids, (kept.get((row["context"], row["text"])) for row in rows), strict=True)
+            insert_rows(connection, "passages_vectors", [{"id": each, "vector": old} for each, old in unchanged if old])
 
     def _drop(self, paths: list[str]) -> None:
         if paths:
@@ -185,8 +182,8 @@ def _is_inside(path: str, folders: list[str]) -> bool:
     return any(f"{path}{os.sep}".startswith(folder.rstrip(os.sep) + os.sep) for folder in folders)
 
 
-def _row(name: str, passage: Block) -> tuple[str, str, str, str]:
+def _row(name: str, passage: Block) -> dict[str, str]:
     heading = passage.place or (passage.headings[-1] if passage.headings else "")
     context = " > ".join([name.replace("_", " "), *passage.headings])
     heading, context, text = map(printable, (heading, context, passage.text))
-    return heading, context, text, index_terms(f"{context} {text}")
+    return {"heading": heading, "context": context, "text": text, "terms": index_terms(f"{context} {text}")}

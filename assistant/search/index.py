@@ -7,8 +7,8 @@ import itertools
 import json
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Literal
 
@@ -29,10 +29,13 @@ RERANKED = 12
 # The cross-encoder's time grows with the text, so fewer long rows are reranked than short ones.
 _RERANKED_CHARACTERS = {"memories": 2400, "passages": 4800}
 _ROW_CHARACTERS = 800
+# Scanning a large table takes part of that time.
+_ROWS_A_CHARACTER = 100
+_MANY_ROWS = 100_000
 RERANK_WEIGHT = 0.6
 _EMBEDDING_BATCH = 256
 # A search embeds this many new rows itself. A longer backlog is left to `embed_pending`.
-_CATCH_UP_ROWS = 64
+_CATCH_UP_ROWS = 500
 _MODEL_RETRY_SECONDS = 300
 
 
@@ -92,9 +95,11 @@ class HybridIndex:
         self.search("warm up", 1)
         self.embed_pending()
 
-    def erase_removed(self) -> None:
-        """Leaves no byte of the deleted rows in the database's files."""
+    @contextmanager
+    def erasing(self) -> Iterator[Connection]:
+        """One transaction, after which no byte of the rows that it deleted is left in the database's files."""
         with self._database.write() as connection:
+            yield connection
             # FTS5 only marks a deletion: the words stay in its segments until those are written anew.
             connection.execute(f"INSERT INTO {self._table}_words ({self._table}_words) VALUES ('rebuild')")
         with self._database.read() as connection:
@@ -145,7 +150,8 @@ class HybridIndex:
         """The cross-encoder reads English only: other rows keep their places."""
         texts = [hit.text[:_ROW_CHARACTERS] for hit in hits[:RERANKED]]
         spent = itertools.accumulate(len(query) + len(text) for text in texts)
-        affordable = sum(characters <= _RERANKED_CHARACTERS[self._table] for characters in spent)
+        budget = _RERANKED_CHARACTERS[self._table] - min(len(self._snapshot.ids), _MANY_ROWS) // _ROWS_A_CHARACTER
+        affordable = max(1, sum(characters <= budget for characters in spent))
         places = [place for place in range(affordable) if language_of(query + texts[place]) == "en"]
         logits = self._if_available(encoders.rerank, query, [texts[place] for place in places]) if places else None
         if logits is None:

@@ -65,9 +65,9 @@ def _owner_differs(query: str, text: str, word: str) -> bool:
 def _kind_differs(query: str, text: str, word: str, missing: list[str]) -> bool:
     """The query has "home insurance", and the text "car insurance"."""
     start = _start_of(word)
-    link = rf"{_LETTERS}*(?:{_POSSESSIVE}| ?)"
+    link = rf"{_LETTERS}{{0,20}}(?:{_POSSESSIVE}| ?)"
     kind = next((each for each in missing if re.search(_start_of(each) + link + start, query, re.I)), "")
-    before = re.findall(rf"(\w+)(?:{_POSSESSIVE}| is | was | |(?=[{CJK}])){start}", text, re.I) if kind else []
+    before = re.findall(rf"(\w{{1,20}})(?:{_POSSESSIVE}| is | was | |(?=[{CJK}])){start}", text, re.I) if kind else []
     others = [words[-1] if (words := content_words(each)) else "" for each in before]
     asked = content_words(query)
     return bool(others) and all(each and each not in asked and is_cjk(each) == is_cjk(kind) for each in others)

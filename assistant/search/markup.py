@@ -67,8 +67,9 @@ class _Page(HTMLParser):
     @classmethod
     def blocks_of(cls, html: str) -> list[Block]:
         page = cls()
-        page.feed(html)
-        page.close()
+        # Browsers take "<![" for the start of a comment, where this parser may give up. A last tag flushes the text
+        # in place of close(), whose time is quadratic in what was left open.
+        page.feed(html.replace("<![", "<!") + "<p>")
         page._end_table()
         return page._blocks
 

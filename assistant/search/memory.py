@@ -105,6 +105,10 @@ class Memory:
             return found[0]
         raise AssistantError(f"There is no memory {memory_id}. 'assistant memory list --all' shows their numbers.")
 
+    def about(self, topics: Iterable[str]) -> list[Fact]:
+        """Oldest first, superseded ones too. Turns of conversations have the empty topic."""
+        return self._select("topic IN (SELECT value FROM json_each(?)) ORDER BY id", json.dumps(list(topics)))
+
     def with_texts(self, texts: Iterable[str]) -> list[Fact]:
         return self._select("text IN (SELECT value FROM json_each(?))", json.dumps(list(texts)))
 
@@ -115,7 +119,7 @@ class Memory:
         text = checked_text(text)
         claim = claim_of(text)
         with undoable(self._database, _label(text)) as change:
-            rivals = {fact: claim_of(fact.text) for fact in self._about(claim.topic)}
+            rivals = {fact: claim_of(fact.text) for fact in self._current(claim.topic)}
             if known := next((fact for fact, rival in rivals.items() if rival == claim), None):
                 return Added(known, known=True)
             contradicted = [fact for fact, rival in rivals.items() if claim.contradicts(rival)]
@@ -162,7 +166,7 @@ class Memory:
 
     def forget(self, ids: Iterable[int], *, trace_id: str = "") -> list[Fact]:
         """Erases memories, their older versions, the runs that quote them and the run `trace_id`, byte for byte."""
-        with self._database.write() as connection:
+        with self.index.erasing() as connection:
             facts = self.with_versions(ids)
             erased = [fact.id for fact in facts]
             connection.execute(
@@ -170,7 +174,6 @@ class Memory:
             )
             erase_history(connection, "memories", erased)
             Runs(self._database).erase_quoting([fact.text for fact in facts], also=[trace_id])
-        self.index.erase_removed()
         return facts
 
     def profile(self) -> Profile:
@@ -180,7 +183,7 @@ class Memory:
         from assistant.search.values import CITY, ONLY
 
         def newest(topic: str, kinds: frozenset[str]) -> Any:
-            claims = (claim_of(fact.text) for fact in self._about(topic))
+            claims = (claim_of(fact.text) for fact in self._current(topic))
             return next((claim.wording for claim in claims if claim.kinds == kinds and not claim.negated), "")
 
         return Profile(re.split(" (?:with|near|since|for) |!", newest(HOME, CITY))[0], newest(UNITS, ONLY))
@@ -192,8 +195,8 @@ class Memory:
             change.update("memories", replaced.id, {"superseded_by": memory_id})
         return Added(self.get(memory_id), replaced=replaced)
 
-    def _about(self, topic: str) -> list[Fact]:
-        return self._select("topic = ? AND superseded_by IS NULL ORDER BY id DESC", topic)
+    def _current(self, topic: str) -> list[Fact]:
+        return [fact for fact in reversed(self.about([topic])) if fact.superseded_by is None]
 
     def _with_ids(self, ids: Sequence[int]) -> list[Fact]:
         found = {fact.id: fact for fact in self._select("id IN (SELECT value FROM json_each(?))", json.dumps(ids))}

@@ -43,18 +43,27 @@ def read_csv(path: Path) -> Table:
 
 
 def table_of(rows: Iterable[Row]) -> Table:
-    """The header is the first row that is about as full as the usual one."""
+    """The header is the first row that spans the columns in use."""
     stripped = ((number, [cell.strip() for cell in cells]) for number, cells in rows)
     filled = [(number, cells) for number, cells in stripped if any(cells)]
     if not filled:
         return Table([], [], [])
-    counts = [0 if cells[0].startswith("# ") else sum(map(bool, cells)) for _, cells in filled[:_SAMPLE_ROWS]]
-    usual = max(counts, key=lambda count: (count > 1, counts.count(count), count))
-    start = next(place for place, count in enumerate(counts) if count > usual * 0.7 or count == usual)
+    sample = [cells for _, cells in filled[:_SAMPLE_ROWS]]
+    uses = Counter(column for cells in sample for column, cell in enumerate(cells) if cell)
+    columns = sorted(column for column, count in uses.items() if count > 1)
+    start = next((place for place, cells in enumerate(sample) if _spans(cells, columns)), 0)
     titles = [" ".join(filter(None, cells)) for _, cells in filled[:start]]
     header = filled[start][1]
     body = [(number, cells + [""] * (len(header) - len(cells))) for number, cells in filled[start + 1 :]]
     return Table(titles, header, [row for row in body if row[1] != header])
+
+
+def _spans(cells: list[str], columns: list[int]) -> bool:
+    """A header may leave its first cell empty, where a title leaves the last ones."""
+    if not columns or cells[0].startswith("# "):
+        return False
+    filled = [column < len(cells) and bool(cells[column]) for column in columns]
+    return sum(filled) / len(filled) > (0.49 if filled[-1] else 0.7)
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:

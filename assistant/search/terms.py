@@ -8,6 +8,7 @@ from assistant.text import CJK
 MAX_QUERY_TERMS = 48
 
 _TOKEN = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]+)")
+_ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _FILLER = re.compile(
     r"(?<=[a-z])(?:n['’]t|['’](?:s|m|re|ve|ll|d))\b|\b(?:kind|type|sort)s? of\b|(?<=\bwi)-(?=fi)|(?<=\be)-(?=mail)"
 )
@@ -40,8 +41,12 @@ _PLAIN_FORMS = {form: forms[0] for forms in map(str.split, _IRREGULAR.split(",")
 
 def index_terms(text: str) -> str:
     """Chinese has no spaces, so each character and each pair of characters is a term."""
+    folded = _folded(text)
+    if folded.isascii():
+        words = folded.translate(_ASCII_SEPARATORS).split()
+        return " ".join(map(_PLAIN_FORMS.get, words, words))  # type: ignore[arg-type]
     terms = []
-    for run, word in _TOKEN.findall(_folded(text)):
+    for run, word in _TOKEN.findall(folded):
         terms += [*run, *_pairs(run)] if run else [_PLAIN_FORMS.get(word, word)]
     return " ".join(terms)
 

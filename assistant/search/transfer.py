@@ -14,6 +14,7 @@ from assistant.errors import AssistantError
 from assistant.search.claims import claim_of
 from assistant.search.conversations import speakers_of
 from assistant.search.memory import Fact, Memory, checked_text, memory_row
+from assistant.store.bulk import insert_rows
 from assistant.store.database import Database
 from assistant.threads import Progress
 
@@ -48,19 +49,21 @@ def import_text(database: Database, name: str, text: str, progress: Progress) ->
             progress("Reading memories", len(rows), len(facts))
     identities = list(_identities(facts))
     with database.write() as connection:
-        stored = Memory(database).recent(-1, superseded=True)[::-1]
-        ids = dict(zip(_identities(stored), (fact.id for fact in stored), strict=True))
-        added = []
-        for fact, row, identity in zip(facts, rows, identities, strict=True):
+        stored = Memory(database).about({row["topic"] for row in rows})
+        # The file's first turn has none before it, but was stored behind whatever came earlier.
+        ids: dict[Hashable, int] = {(("", fact.text), 1): fact.id for fact in stored if fact.speaker}
+        ids.update(zip(_identities(stored), (fact.id for fact in stored), strict=True))
+        new: dict[Hashable, int] = {}
+        for place, identity in enumerate(identities):
             if identity not in ids:
-                insert = f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-                ids[identity] = connection.conn.execute(insert, list(row.values())).lastrowid or 0
-                added.append((fact, ids[identity]))
+                new.setdefault(identity, place)
+        ids.update(zip(new, insert_rows(connection, "memories", [rows[place] for place in new.values()]), strict=True))
+        successors = ((identity, facts[place].superseded_by) for identity, place in new.items())
         connection.conn.executemany(
             "UPDATE memories SET superseded_by = ? WHERE id = ?",
-            [(ids[identities[fact.superseded_by]], new_id) for fact, new_id in added if fact.superseded_by is not None],
+            [(ids[identities[successor]], ids[identity]) for identity, successor in successors if successor],
         )
-    return Imported(len(added), len(facts) - len(added))
+    return Imported(len(new), len(facts) - len(new))
 
 
 def _identities(facts: list[Fact]) -> Iterator[Hashable]:
@@ -74,7 +77,7 @@ def _identities(facts: list[Fact]) -> Iterator[Hashable]:
             yield key, seen[key]
         else:
             yield claim_of(fact.text)
-        previous_turn = fact.text if fact.speaker else ""
+        previous_turn = fact.text if fact.speaker else previous_turn
 
 
 def _parsed(name: str, text: str) -> list[Fact]:

@@ -120,7 +120,7 @@ def test_transcripts(folder, name, text):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("separator", ",;\t|")
-@pytest.mark.parametrize("top", ["", "Sales, March\r\n\r\n", "sep={}\r\n", "# Exported today\r\nTitle{0}{0}\r\n"])
+@pytest.mark.parametrize("top", ["", "Sales, March\r\n\r\n", "sep={0}\r\n", "# Exported today\r\nTitle{0}{0}\r\n"])
 def test_a_table_reads_the_same_however_it_was_saved(folder, encoding, separator, top):
     text = top + 'name{0}note{0}sum\r\nZoë{0}"late; but, paid"{0} 5\r\n{0}{0}\r\nBen{0}{0}7\r\nCy{0}café\r\n'
     (folder / "a.csv").write_bytes(text.format(separator).encode(encoding))

@@ -31,6 +31,11 @@ def test_an_import_keeps_order_and_every_turn_but_no_repeated_fact(memory, datab
     assert [each["speaker"] for each in records] == ["Al", "Bo", "Al", "Bo", "Al", "", "", ""]
 
 
+def test_a_second_conversation_keeps_what_it_shares_with_the_first(memory, database):
+    later = ["Bo: Hi again!", "Al: Thanks!", "Bo: Any news?", "Al: None."]
+    assert [imported(database, lines_of(lines)).added for lines in (TALK, later, later, TALK)] == [5, 4, 0, 0]
+
+
 def test_an_export_imports_whole(cli, memory, database, tmp_path, monkeypatch):
     imported(database, lines_of(TALK))
     for text in ("I live in Leeds", "I live in York", "I live in Leeds", "两行\n\u2028\x1b[2J"):

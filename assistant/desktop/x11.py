@@ -53,11 +53,16 @@ def check() -> None:
 def press(text: str) -> None:
     """A character that the layout lacks is put on an unused key, which keeps it until the window has read it."""
     with connected() as display:
+        if (window := _focused(display)) is None:
+            raise AssistantError("No window has the focus. Click one.")
         layout, spare_codes = _keyboard(display)
         caps_lock = [(display.keysym_to_keycode(XK.XK_Caps_Lock), False)] if _released(display) & X.LockMask else []
         _strike(display, caps_lock)
         try:
             while text:
+                # The held key that was waited for may have been the Alt of Alt+Tab.
+                if _focused(display) != window:
+                    raise AssistantError("The focus moved while the text was being typed.")
                 text = _press_batch(display, text, layout, spare_codes)
         finally:
             _strike(display, caps_lock)
@@ -186,10 +191,10 @@ def _process_id(display: Any, window: Any) -> int:
 def _focused(display: Any) -> Any:
     """The application's own top-level window, not the widget inside it nor the frame around it."""
     root, window = display.screen().root, display.get_input_focus().focus
-    if window == X.PointerRoot:
+    if window in (X.PointerRoot, root):
         # Without a window manager, keys go to the window under the pointer.
         window = root.query_pointer().child
-    if isinstance(window, int) or window == root:
+    if isinstance(window, int):
         return None
     while not window.get_wm_class() and (parent := window.query_tree().parent) != root:
         window = parent

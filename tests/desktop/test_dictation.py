@@ -165,6 +165,21 @@ async def test_text_that_a_failing_helper_cannot_type_piles_up_on_the_clipboard(
     assert wait_for(lambda: "你好" in clipboard() and clipboard(), "the clipboard") == "One.你好。"
 
 
+async def test_with_no_window_the_text_goes_to_the_clipboard(display):
+    await Speaker().say("Hello.")
+    assert wait_for(clipboard, "the clipboard") == "Hello."
+
+
+async def test_a_switch_to_a_terminal_just_before_typing_is_noticed(terminal, editor, monkeypatch):
+    shell, speaker = terminal(), Speaker()
+    editor()
+    monkeypatch.setattr("assistant.desktop.x11._released", lambda display: shell.focus() or 0)
+    await speaker.say("reboot new line")
+    run("xdotool", "type", "!")
+    assert shell.keys_up_to("!") == "!"
+    assert "focus moved" in speaker.events[-1].text
+
+
 async def test_nothing_is_typed_while_ctrl_is_held(editor, monkeypatch):
     monkeypatch.setattr("assistant.desktop.x11._HELD_KEY_SECONDS", 0.1)
     window, speaker = editor(), Speaker()

@@ -156,6 +156,9 @@ class Assistant:
     def toggle_microphone(self) -> None:
         listener = self._listening().listener
         listener.set_open(not listener.is_open)
+        if listener.is_open:
+            # Otherwise what is said over a reply would be held as the assistant's own voice.
+            self.feedback.silence()
 
     async def set_dictation(self, on: bool) -> None:
         await self._listening().set_dictation(on)

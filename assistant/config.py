@@ -171,7 +171,8 @@ def _adapter(key: str) -> Any:
 
     from pydantic import Field, TypeAdapter
 
-    return TypeAdapter(Annotated[FIELDS[key].type, Field(**FIELDS[key].metadata["bounds"])])
+    bounded: Any = Annotated[FIELDS[key].type, Field(**FIELDS[key].metadata["bounds"])]
+    return TypeAdapter(bounded)
 
 
 def _read_file(path: Path) -> dict[str, Any]:

@@ -46,9 +46,9 @@ def short_reply(text: str) -> str | None:
 
 
 def count_tokens(value: object) -> int:
-    """A chat model's tokens in a text or JSON value, erring high: one a digit or CJK character, one for three others."""
+    """Tokens in a text or JSON value, erring high: one a digit or CJK character, one for three others."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    dense = len(re.findall(rf"[{CJK}\d]", text))
+    dense = sum(map(text.count, "0123456789")) + (0 if text.isascii() else len(re.findall(f"[{CJK}]", text)))
     return dense + (len(text) - dense) // 3 + 1
 
 

@@ -30,7 +30,8 @@ def read_cases(path: Path) -> list[Case]:
     """JSON objects one after another, on a line each or spread over several, or one JSON list of them."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise AssistantError(f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB. Split it.")
-    text, cases, end = read_text(path), [], 0
+    text, end = read_text(path), 0
+    cases: list[Case] = []
     next_value = re.compile(r"\S")
     while start := next_value.search(text, end):
         try:

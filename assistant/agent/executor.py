@@ -126,7 +126,9 @@ class Executor:
         if early := turn.early_results.pop(step.id, None):
             return early
         step.status = "running"
-        await turn.recorder.save(step)
+        # After a crash, a change that had started must not start again.
+        if tool.effect != "read":
+            await turn.recorder.save(step)
         if tool.background:
             turn.in_background = True
             turn.emit(TaskProgress(step.id, tool.name, 0, 0))

@@ -1,5 +1,6 @@
 """The decider that needs no chat model."""
 
+import re
 from datetime import datetime
 
 from assistant.agent.permissions import may_run_overheard
@@ -8,6 +9,8 @@ from assistant.agent.turn import NOTHING_FOUND, Ending, Turn, asks_for
 from assistant.commands.parser import Call, Parser
 from assistant.store.runs import Run, Step
 from assistant.tools.context import Context
+
+_QUESTION = re.compile(r"^(?:who|what|when|where|which|why|how|is|are|do|does|did)\b|[?？吗]$|什么|哪|谁|多少", re.I)
 
 
 class Offline:
@@ -71,11 +74,17 @@ class Offline:
 
 
 def no_chat_model(turn: Turn) -> Ending:
-    text = turn.say(
-        "I can't do that without a chat model. Offline I handle timers, reminders, lists, notes, memory, your "
+    lead = turn.say("I can't do that without a chat model. ", "没有对话模型，我做不了这件事。")
+    if _QUESTION.search(turn.run.text):
+        lead = turn.say(
+            "I don't know: my memory and your documents have nothing on it, and there is no chat model. ",
+            "我不知道：记忆和文档里都没有找到，也没有对话模型。",
+        )
+    text = lead + turn.say(
+        "Offline I handle timers, reminders, lists, notes, memory, your "
         'documents, sums, weather and the desktop: ask "what can you do?". To add a model, start Ollama, llama.cpp or '
         "LM Studio on this machine, or set ASSISTANT_LLM_URL.",
-        "没有对话模型，我做不了这件事。离线时我能处理计时器、提醒、清单、笔记、记忆、文档、计算、天气和桌面操作，"
+        "离线时我能处理计时器、提醒、清单、笔记、记忆、文档、计算、天气和桌面操作，"
         "可以问“你能做什么？”。要添加模型，请在本机启动 Ollama、llama.cpp 或 LM Studio，或设置 ASSISTANT_LLM_URL。",
     )
     return Ending("ignored", text, why_ignored="not a built-in command, and there is no chat model")

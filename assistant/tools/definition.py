@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Function = Callable[..., Any]
 Effect = Literal["read", "undoable", "change"]
 
+_PLAIN = (str, int, bool)
+
 
 @dataclass(frozen=True)
 class Result:
@@ -107,11 +109,13 @@ class Tool:
 
     def validate(self, args: dict[str, Any]) -> dict[str, Any]:
         """The arguments as the signature's types. The error says how to put them right."""
-        if self.json_schema or not (args or self.missing(args)):
+        known = self.parameters
+        # Plain values of the very type need no pydantic, which takes a tenth of a second to load.
+        plain = all(name in known and type(each) is known[name].annotation in _PLAIN for name, each in args.items())
+        if self.json_schema or (plain and not self.missing(args)):
             return args
         from pydantic import ValidationError
 
-        known = self.parameters
         problems = [f"there is no argument '{name}'.{suggestion(name, known)}" for name in args if name not in known]
         # Models often send null for an argument that they mean to leave out.
         given = {name: value for name, value in args.items() if value is not None}

@@ -1,4 +1,4 @@
-"""Who is being spoken to, and what may happen inside the pause. Utterances are given as the listener would give them."""
+"""Who is being spoken to, and what may happen inside the pause. The tests play the listener."""
 
 import asyncio
 import json
@@ -43,11 +43,19 @@ def room(start):
 @pytest.mark.parametrize(
     ("text", "rest"),
     [
-        ("Assistant, open it.", "open it."), ("Hey assistant what now", "what now"), ("Assistance, open it", "open it"),
-        ("A sistant open it", "open it"), ("Assistant.", ""), ("助手，打开 Chrome", "打开 Chrome"), ("嘿住手打开它", "打开它"),
-        ("Assistance was needed", None), ("My assistant is late", None), ("Resistant strains", None), ("助理来了", None),
+        ("Assistant, open it.", "open it."),
+        ("Hey assistant what now", "what now"),
+        ("Assistance, open it", "open it"),
+        ("A sistant open it", "open it"),
+        ("Assistant.", ""),
+        ("助手，打开 Chrome", "打开 Chrome"),
+        ("嘿住手打开它", "打开它"),
+        ("Assistance was needed", None),
+        ("My assistant is late", None),
+        ("Resistant strains", None),
+        ("助理来了", None),
     ],
-)  # fmt: skip
+)
 def test_the_wake_word_may_be_misheard_a_little(text, rest):
     assert after_wake_word(text, ["assistant", "助手"]) == rest
 

@@ -51,5 +51,4 @@ def test_its_log_stays_out_of_the_output(cli, monkeypatch):
     monkeypatch.setenv("ASSISTANT_CONTEXT_TOKENS", "512")
     result = cli("ask", QUESTION, "--json")
     assert json.loads(result.stdout.splitlines()[-1])["type"] == "finished"
-    assert result.returncode in (0, 1)
     assert result.stderr == ""

@@ -25,6 +25,10 @@ class Endpoint:
     key: str = field(default="", repr=False)
 
     @property
+    def name(self) -> str:
+        return self.model or self.host
+
+    @property
     def host(self) -> str:
         return urlsplit(self.url).netloc.rpartition("@")[2]
 
@@ -156,5 +160,5 @@ async def _ask(endpoint: Endpoint, path: str, body: dict[str, Any] | None = None
 
 
 def transport_options(url: str) -> dict[str, Any]:
-    """A proxy must never carry loopback traffic off the machine. Plain HTTP has no use for certificates, which load slowly."""
+    """A proxy must never carry loopback traffic off the machine. Plain HTTP skips loading certificates."""
     return {"trust_env": not is_loopback(url), "verify": url.startswith("https"), "follow_redirects": False}

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import json
 import re
 import time
 from collections.abc import Awaitable, Callable
@@ -70,7 +71,7 @@ class Model:
         return self._endpoints
 
     def announce(self, endpoint: Endpoint | None) -> None:
-        event = ChatModel(endpoint.model or endpoint.host, endpoint.remote) if endpoint else ChatModel("", False)
+        event = ChatModel(endpoint.name, endpoint.remote) if endpoint else ChatModel("", False)
         if event != self._announced:
             self._announced = event
             self._emit(event)
@@ -108,11 +109,7 @@ class Model:
         except _NoTools:
             await request.confirm()
             self._without_tools.add(endpoint)
-            self._emit(
-                Notice(
-                    f"{endpoint.model or endpoint.host} cannot call tools, so it only answers. Built-in commands still act."
-                )
-            )
+            self._emit(Notice(f"{endpoint.name} cannot call tools, so it only answers. Built-in commands still act."))
             reply = await self._stream(endpoint, request)
         except TemporaryError:
             self._endpoints = []
@@ -135,7 +132,11 @@ class Model:
         try:
             # Untyped chunks, because many servers break the types that the package would build.
             sending = self._clients[endpoint].post(
-                "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[Any]
+                "/chat/completions",
+                content=json.dumps(body).encode(),
+                cast_to=object,
+                stream=True,
+                stream_cls=openai.AsyncStream[Any],
             )
             # One limit over all tries, so that a stalled server is not waited for three times.
             async with asyncio.timeout(self._settings.llm_timeout_seconds):

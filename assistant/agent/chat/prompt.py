@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -29,12 +30,14 @@ _REPLY_SHARE = 0.2
 _TOOLS_SHARE = 0.35
 _SUMMARY_SHARE = 0.1
 _RESULT_SHARE = 0.25
+_ANSWER_SHARE = 0.4
 _SHORTEST_RESULT_TOKENS = 40
 _WHOLE_TURNS = 6
 _MAX_PINNED = 20
 
 _ENTITY = re.compile(
-    r"[\w.+-]{1,64}@[\w-]+\.[\w.]*\w|(?<![A-Za-z\d#-])[A-Z#]{0,6}-?\d[\d-]{2,30}\d|(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}"
+    r"[\w.+-]{1,64}@[\w-]+\.[\w.]*\w|(?<![A-Za-z\d#-])[A-Z#]{0,6}-?\d[\d-]{2,30}\d"
+    r"|(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}"
     rf"|(?<=[叫姓])[{CJK}]{{2,3}}|(?<=[“「《])[^”」》]{{2,12}}"
 )
 
@@ -50,6 +53,11 @@ class Prompt:
     # Why the last reply was rejected, as further messages.
     correction: list[Message] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        # Most of a prompt is the same in every round.
+        self._redacted = cache(self.redactor.text)
+        self._offers = cache(self._offers_within)
+
     def build(self, budget_tokens: int, with_tools: bool) -> tuple[list[Message], list[Message]]:
         """The instruction is never dropped or cut: whatever else does not fit is."""
         instruction = {"role": "user", "content": self.turn.run.text}
@@ -57,24 +65,24 @@ class Prompt:
         left = int(budget_tokens * (1 - _REPLY_SHARE)) - count_tokens([system, instruction, *self.correction])
         if left < 0:
             raise ContextOverflow("That is too long for the chat model. Shorten it, or raise context_tokens.")
-        tools = (
-            _fitting([_offer(tool) for tool in self.tools], min(left // 2, int(budget_tokens * _TOOLS_SHARE)))
-            if with_tools
-            else []
-        )
-        left -= count_tokens(tools)
-        rounds, was_cut = self._rounds(left, int(budget_tokens * _RESULT_SHARE), with_tools)
-        if was_cut and with_tools:
-            tools.append(_offer(result_read))
-        left -= count_tokens(rounds)
+        tools, tokens = self._offers(min(left // 2, int(budget_tokens * _TOOLS_SHARE)) if with_tools else 0)
+        rounds, was_cut = self._rounds(left - tokens, int(budget_tokens * _RESULT_SHARE), with_tools)
+        left -= tokens + count_tokens(rounds)
 
         # Overheard speech never reaches a chat model, not even later.
         past = [run for run in reversed(self.turn.history) if run.addressed and run.answer]
         summary_tokens = int(budget_tokens * _SUMMARY_SHARE)
-        recent = _fitting([_exchange(run, summary_tokens * 2) for run in past[:_WHOLE_TURNS]], left - summary_tokens)
+        answer_tokens = int(budget_tokens * _ANSWER_SHARE)
+        recent = _fitting([_exchange(run, answer_tokens) for run in past[:_WHOLE_TURNS]], left - summary_tokens)
         system["content"] += _summary(past[len(recent) :], min(left, summary_tokens))
         history = [message for exchange in reversed(recent) for message in exchange]
-        return self.redactor.value([system, *history, instruction, *rounds, *self.correction]), tools
+        messages = [system, *history, instruction, *rounds, *self.correction]
+        redacted = [message | {"content": self._redacted(message["content"])} for message in messages]
+        return redacted, [*tools, _offer(result_read)] if was_cut else tools
+
+    def _offers_within(self, tokens: int) -> tuple[list[Message], int]:
+        offers = _fitting([_offer(tool) for tool in self.tools], tokens)
+        return offers, count_tokens(offers)
 
     def _system_text(self, with_tools: bool) -> str:
         lines = [_RULES, "" if with_tools else _NO_TOOLS, f"Now: {self.now:%A %Y-%m-%d %H:%M %Z}.", self.profile]
@@ -91,7 +99,7 @@ class Prompt:
             together = list(group)
             share = max(_SHORTEST_RESULT_TOKENS, min(result_tokens, left_tokens // len(together)))
             for step in together:
-                whole = self.redactor.text(step.result if step.data == NOTHING_FOUND else full_text(step))
+                whole = self._redacted(step.result if step.data == NOTHING_FOUND else full_text(step))
                 shown = _cut(whole, share)
                 if shown != whole:
                     was_cut = True
@@ -136,7 +144,7 @@ def _exchange(run: Run, answer_tokens: int) -> list[Message]:
     """Without its tool results, so that they cannot leak into a new answer."""
     return [
         {"role": "user", "content": run.text},
-        {"role": "assistant", "content": _cut(run.answer, answer_tokens * 2)},
+        {"role": "assistant", "content": _cut(run.answer, answer_tokens)},
     ]
 
 

@@ -22,6 +22,7 @@ CREATE TABLE steps (
     id TEXT PRIMARY KEY,
     trace_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
     parent TEXT NOT NULL,
+    call_id TEXT NOT NULL,
     round INTEGER NOT NULL,
     tool TEXT NOT NULL,
     args TEXT NOT NULL,

@@ -7,10 +7,14 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
+from typing import TYPE_CHECKING
 
 from assistant.cli.options import add_listening_options
-from assistant.config import Settings, load_settings
+from assistant.config import load_settings
 from assistant.errors import AssistantError
+
+if TYPE_CHECKING:
+    from assistant.tui.application import AssistantApp
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,20 +25,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         raise AssistantError("The screen needs a terminal. Without one, use 'assistant listen' or 'assistant ask'.")
-    return asyncio.run(_show(load_settings(vars(args)), listen=not args.no_mic))
-
-
-async def _show(settings: Settings, *, listen: bool) -> int:
-    from assistant.app import Assistant
+    settings = load_settings(vars(args))
     from assistant.tui.application import AssistantApp
 
-    async with Assistant(settings) as assistant:
-        app = AssistantApp(assistant, listen=listen)
-        loop = asyncio.get_running_loop()
-        signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(app.exit, None, 130))
-        with _terminal_kept_clean():
-            await app.run_async()
+    app = AssistantApp(settings, listen=not args.no_mic)
+    # A key passes the interpreter's lock between threads several times, each after this long if a thread is busy.
+    sys.setswitchinterval(0.001)
+    with _terminal_kept_clean():
+        asyncio.run(_show(app))
+    if app.failure:
+        raise app.failure
     return app.return_code or 0
+
+
+async def _show(app: "AssistantApp") -> None:
+    loop = asyncio.get_running_loop()
+    signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(app.exit, None, 130))
+    await app.run_async()
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from textual import work
 from textual.content import Content
@@ -12,10 +13,12 @@ from textual.message import Message
 
 from assistant import events
 from assistant.errors import AssistantError
-from assistant.store.schedule import Timer
 from assistant.threads import in_thread
-from assistant.tui.parts import Label, bar
+from assistant.tui.parts import MUTED, Label, bar
 from assistant.tui.wording import one_line, stopwatch
+
+if TYPE_CHECKING:
+    from assistant.store.schedule import Timer
 
 # A timer set by another process shows within this time.
 _IDLE_POLL_SECONDS = 2.0
@@ -24,26 +27,22 @@ _SHOWN_TASKS = 3
 
 
 class Timers(Label):
-    def __init__(self, read: Callable[[], list[Timer]]) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.display = False
-        self._read = read
         self._changed = asyncio.Event()
-
-    def on_mount(self) -> None:
-        self._watch_timers()
 
     def look_now(self) -> None:
         self._changed.set()
 
     @work(name="timers")
-    async def _watch_timers(self) -> None:
+    async def follow(self, read: Callable[[], list["Timer"]]) -> None:
         while True:
             self._changed.clear()
             timers = []
             # The assistant's own poll reports a database that cannot be read.
             with contextlib.suppress(AssistantError):
-                timers = sorted(await in_thread(self._read), key=lambda timer: (timer.paused, timer.remaining_seconds))
+                timers = sorted(await in_thread(read), key=lambda timer: (timer.paused, timer.remaining_seconds))
             self._draw(timers)
             running = timers and not timers[0].paused
             with contextlib.suppress(TimeoutError):
@@ -51,18 +50,18 @@ class Timers(Label):
                 async with asyncio.timeout(timers[0].remaining_seconds % 1 + 0.01 if running else _IDLE_POLL_SECONDS):
                     await self._changed.wait()
 
-    def _draw(self, timers: list[Timer]) -> None:
+    def _draw(self, timers: list["Timer"]) -> None:
         parts = [_timer(timer) for timer in timers[:_SHOWN_TIMERS]]
         if more := len(timers[_SHOWN_TIMERS:]):
-            parts.append(Content.styled(f"and {more} more", "$text-muted"))
+            parts.append(Content.styled(f"and {more} more", MUTED))
         line = Content("    ").join(parts)
         self.show(line, resize=not isinstance(self.content, Content) or line.cell_length != self.content.cell_length)
         self.display = bool(timers)
 
 
-def _timer(timer: Timer) -> Content:
+def _timer(timer: "Timer") -> Content:
     time_left = stopwatch(timer.remaining_seconds)
-    clock = (f"‖ {time_left} paused", "$text-muted") if timer.paused else (f"◷ {time_left}", "bold $text-accent")
+    clock = (f"‖ {time_left} paused", MUTED) if timer.paused else (f"◷ {time_left}", "bold $text-accent")
     return Content.assemble(clock, " ", one_line(timer.name, 30))
 
 
@@ -75,10 +74,18 @@ class Tasks(Label):
         super().__init__()
         self.display = False
         self._running_tasks: dict[str, events.TaskProgress] = {}
+        self._downloads: set[str] = set()
 
-    def progress(self, event: events.TaskProgress) -> None:
+    def progress(self, event: events.TaskProgress, *, is_download: bool) -> None:
         self._running_tasks[event.id] = event
+        if is_download:
+            self._downloads.add(event.id)
         self._draw()
+
+    def end_downloads(self) -> None:
+        """A download that fails sends no last report. One that goes on is back with its next."""
+        while self._downloads:
+            self.end(self._downloads.pop())
 
     def end(self, task_id: str) -> None:
         if self._running_tasks.pop(task_id, None):
@@ -92,7 +99,7 @@ class Tasks(Label):
         tasks = list(self._running_tasks.values())
         lines = [_task(task) for task in tasks[:_SHOWN_TASKS]]
         if more := len(tasks[_SHOWN_TASKS:]):
-            lines.append(Content.styled(f"and {more} more", "$text-muted"))
+            lines.append(Content.styled(f"and {more} more", MUTED))
         self.show(Content("\n").join(lines), resize=len(lines) != self.size.height)
         self.display = bool(tasks)
 
@@ -100,4 +107,4 @@ class Tasks(Label):
 def _task(task: events.TaskProgress) -> Content:
     fraction = min(1, task.done / task.total) if task.total else 0
     share = f" {fraction:4.0%} " if task.total else "    … "
-    return Content.assemble(bar(fraction, 16, "$text-primary"), (share, "$text-muted"), one_line(task.text))
+    return Content.assemble(bar(fraction, 16, "$text-primary"), (share, MUTED), one_line(task.text))

@@ -1,10 +1,11 @@
 """The Textual application: it runs the assistant for as long as the screen is open."""
 
+import asyncio
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events as ui
 from textual.app import App, SystemCommand
@@ -14,11 +15,15 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from assistant import events
-from assistant.app import Assistant
-from assistant.config import save_setting
+from assistant.config import Settings, save_setting
 from assistant.errors import suggestion
+from assistant.threads import in_thread
 from assistant.tui.home import Home
 
+if TYPE_CHECKING:
+    from assistant.app import Assistant
+
+_CLOSING_SECONDS = 3
 _COMMANDS = (
     ("Mute or unmute", "^T  In push mode, start and stop talking", "microphone"),
     ("Listening mode", "F6  What speech without the wake word may do", "modes"),
@@ -46,19 +51,21 @@ class AssistantApp(App[None]):
         Binding("ctrl+q,ctrl+c", "quit", priority=True),
     ]
 
-    def __init__(self, assistant: Assistant, *, listen: bool) -> None:
+    def __init__(self, settings: Settings, *, listen: bool) -> None:
         # Textual's own answer to NO_COLOR is shades of grey, unless it uses the terminal's palette.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.assistant = assistant
+        self._settings = settings
         self.animation_level = "none"
         self._listen = listen
+        self._running_assistant: asyncio.Task[None] | None = None
+        self.failure: Exception | None = None
 
     def get_default_screen(self) -> Screen[None]:
-        self.home = Home(self.assistant, self._listen)
+        self.home = Home(self._settings, self._listen)
         return self.home
 
     def on_mount(self) -> None:
-        wanted = self.assistant.settings.theme
+        wanted = self._settings.theme
         if self.no_color:
             self.theme = "ansi-dark"
         elif wanted in self.available_themes:
@@ -68,12 +75,14 @@ class AssistantApp(App[None]):
             self.post_message(Happened(events.Error(f"There is no theme '{wanted}'.{hint} ^P lists them.")))
         self._saved_theme = self.theme
         self.theme_changed_signal.subscribe(self, self._save_theme)
-        self._unsubscribe = self.assistant.events.subscribe(self._receive)
         # Loading competes with drawing, so it starts once the first frame is out.
-        self.call_after_refresh(self.home.request, "assistant", partial(self.assistant.stay, self._listen))
+        self.home.call_after_refresh(self._start)
 
-    def on_unmount(self) -> None:
-        self._unsubscribe()
+    async def on_unmount(self) -> None:
+        """The assistant ends its runs and closes its database before the process goes."""
+        if self._running_assistant:
+            self._running_assistant.cancel()
+            await asyncio.wait([self._running_assistant], timeout=_CLOSING_SECONDS)
 
     def on_happened(self, happened: Happened) -> None:
         self.home.show(happened.event)
@@ -85,7 +94,7 @@ class AssistantApp(App[None]):
         await super().on_event(event)
 
     def watch_app_focus(self, focused: bool) -> None:
-        self.assistant.set_in_sight(focused)
+        self.home.request("report focus", lambda: self.home.assistant.set_in_sight(focused))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if screen is self.home:
@@ -102,6 +111,19 @@ class AssistantApp(App[None]):
         if not self.no_color:
             self.theme = "textual-light" if self.current_theme.dark else "textual-dark"
 
+    def _start(self) -> None:
+        self._running_assistant = asyncio.create_task(self._run_assistant(), name="assistant")
+
+    async def _run_assistant(self) -> None:
+        try:
+            async with await in_thread(_load, self._settings) as assistant:
+                assistant.events.subscribe(self._receive)
+                self.home.attach(assistant)
+                await assistant.stay(self._listen)
+        except Exception as error:
+            self.failure = error
+            self.exit()
+
     def _receive(self, event: events.Event) -> None:
         if isinstance(event, events.Level):
             # These never cease, and a message for each would cost more than the meter.
@@ -112,4 +134,10 @@ class AssistantApp(App[None]):
     def _save_theme(self, theme: Theme) -> None:
         if theme.name != self._saved_theme:
             self._saved_theme = theme.name
-            self.home.request("save theme", partial(save_setting, self.assistant.settings.home, "theme", theme.name))
+            self.home.request("save theme", partial(save_setting, self._settings.home, "theme", theme.name))
+
+
+def _load(settings: Settings) -> "Assistant":
+    from assistant.app import Assistant
+
+    return Assistant(settings)

@@ -2,10 +2,12 @@
 
 import time
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from assistant import events
-from assistant.store.runs import Run
+
+if TYPE_CHECKING:
+    from assistant.store.runs import Run
 
 
 @dataclass
@@ -36,7 +38,7 @@ class Card:
     sources: list[str] = field(default_factory=list)
 
     @classmethod
-    def from_run(cls, run: Run) -> "Card":
+    def from_run(cls, run: "Run") -> "Card":
         card = cls(run.trace_id, run.text, run.source, run.started_at, run.outcome, run.memories)
         card.answer, card.markdown = run.answer, run.decider == "chat"
         for step in run.steps:

@@ -25,7 +25,7 @@ class Control(Enum):
 
     @property
     def shown_key(self) -> str:
-        return self.key.replace("ctrl+", "^") if "+" in self.key else self.key.upper()
+        return self.key.replace("ctrl+", "^").upper()
 
 
 @dataclass

@@ -1,11 +1,14 @@
 """The main screen's widgets, and which of them each event goes to."""
 
+import asyncio
+from typing import TYPE_CHECKING
+
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.screen import Screen
 
 from assistant import events
-from assistant.app import Assistant
+from assistant.config import Settings
 from assistant.errors import AssistantError
 from assistant.threads import in_thread
 from assistant.tui.activity import Tasks, Timers
@@ -16,6 +19,9 @@ from assistant.tui.parts import button
 from assistant.tui.prompt import MAX_HISTORY, Prompt
 from assistant.tui.status import StatusBar
 from assistant.tui.wording import one_line
+
+if TYPE_CHECKING:
+    from assistant.app import Assistant
 
 # Speech gets its card once something takes it, or after this long, so that ignored talk never flashes by.
 _UNDECIDED_SECONDS = 0.4
@@ -34,20 +40,21 @@ _FOOTER = (
 class Conversation(Screen[None]):
     AUTO_FOCUS = "Prompt"
 
-    def __init__(self, assistant: Assistant, listen: bool) -> None:
+    # It loads after the first frame, and is there once `attached` is set.
+    assistant: "Assistant"
+
+    def __init__(self, settings: Settings, listen: bool) -> None:
         super().__init__()
-        self.assistant = assistant
-        self.welcome = Welcome(assistant.settings, listen)
-        self.status = StatusBar(assistant.settings.mode, listen)
+        self.attached = asyncio.Event()
+        self.welcome = Welcome(settings, listen)
+        self.status = StatusBar(settings.mode, listen)
         self.feed = Feed()
-        self.timers = Timers(lambda: assistant.schedule.timers(assistant.context.now()))
+        self.timers = Timers()
         self.tasks = Tasks()
         self.overheard = Overheard()
         self.preview = Preview()
         self.preview.display = listen
-        self.prompt = Prompt(
-            lambda: [run.text for run in assistant.runs.recent(MAX_HISTORY) if run.source == "keyboard"]
-        )
+        self.prompt = Prompt()
         self._undecided: dict[str, events.Instruction] = {}
 
     def compose(self) -> ComposeResult:
@@ -57,6 +64,14 @@ class Conversation(Screen[None]):
     def on_mount(self) -> None:
         self.feed.add(self.welcome)
         self.app.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self.feed.restyle))
+
+    def attach(self, assistant: "Assistant") -> None:
+        self.assistant = assistant
+        self.timers.follow(lambda: assistant.schedule.timers(assistant.context.now()))
+        self.prompt.stored_lines = lambda: [
+            run.text for run in assistant.runs.recent(MAX_HISTORY) if run.source == "keyboard"
+        ]
+        self.attached.set()
 
     def show(self, event: events.Event) -> None:
         match event:
@@ -76,6 +91,8 @@ class Conversation(Screen[None]):
                 self._show_progress(event)
             case events.Alert() | events.Error() | events.Notice():
                 self.feed.note(event)
+                if isinstance(event, events.Error):
+                    self.tasks.end_downloads()
                 if not (self.is_active and self.feed.following):
                     self.app.notify(one_line(event.text), markup=False)
 
@@ -133,4 +150,4 @@ class Conversation(Screen[None]):
         if step.status != "running" if step else event.done >= event.total > 0:
             self.tasks.end(event.id)
         else:
-            self.tasks.progress(event)
+            self.tasks.progress(event, is_download=step is None)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
+from rich.style import Style
 from textual import events as ui
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
@@ -104,7 +105,7 @@ class Feed(BlockScroll[Entry], can_focus=True):
 
     def draw(self, block: Entry) -> list[Line]:
         if self._painter is None:
-            styles = {name: self.get_component_rich_style(f"feed--{name}", partial=True) for name in STYLE_NAMES}
+            styles = {name: self._own_style(f"feed--{name}") for name in STYLE_NAMES}
             self._painter = Painter(self.scrollable_content_region.width - 1, styles)
         if isinstance(block, Card):
             rows, edge = self._rows(block), MARKS[block.outcome][1]
@@ -174,20 +175,24 @@ class Feed(BlockScroll[Entry], can_focus=True):
         self._painter = None
         self.touch(*self.blocks)
 
+    def _own_style(self, component: str) -> Style:
+        """Only what the stylesheet sets for it, so that styles can be layered, with its colours blended."""
+        own, blended = self.get_component_rich_style(component, partial=True), self.get_component_rich_style(component)
+        return own + Style.from_color(own.color and blended.color, own.bgcolor and blended.bgcolor)
+
     def _rows(self, card: Card) -> list[Row]:
         return list(card_rows(card, self._opened.get(card, ()), latest=card is self.latest))
 
     def _candidates(self) -> Iterator[tuple[Card, Row]]:
         """The rows that a key may act on, likeliest first."""
-        if self.selection:
-            card, key = self.selection
-            cards = [card]
-            yield from ((card, row) for row in self._rows(card) if row.key == key)
-        else:
-            latest = self.latest
-            cards = [card for card in reversed(self.cards.values()) if card is latest or _is_live(card)]
-        for card in cards:
-            yield from ((card, row) for row in self._rows(card) if row.urgent or row.key == "instruction")
+        selected = [self.selection[0]] if self.selection else []
+        latest = self.latest
+        asking = [card for card in reversed(self.cards.values()) if card is latest or _is_live(card)]
+        for card in dict.fromkeys(selected + asking):
+            rows = self._rows(card)
+            chosen = [row for row in rows if self.selection == (card, row.key)]
+            others = [row for row in rows if (row.urgent or row.key == "instruction") and row not in chosen]
+            yield from ((card, row) for row in chosen + others)
 
     def _shows_buttons(self, row: Row) -> bool:
         lines = (self.line_at(y)[1] for y in range(self.size.height))
@@ -202,7 +207,9 @@ class Feed(BlockScroll[Entry], can_focus=True):
         spanned = [y for y, line in enumerate(self.lines_of(card)) if line.row and line.row.key == key] or [0]
         self.settle()
         top, height = self.top_of(card) + spanned[0], len(spanned)
-        self.scroll_to_region(Region(0, top, 1, min(height, self.size.height)), animate=False, immediate=True)
+        # Of a row taller than the view, the end is shown: its buttons are there.
+        hidden = max(0, height - self.size.height)
+        self.scroll_to_region(Region(0, top + hidden, 1, height - hidden), animate=False, immediate=True)
 
     def _tick(self) -> None:
         if busy := [card for card in self.cards.values() if card.busy]:

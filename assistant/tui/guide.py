@@ -67,8 +67,8 @@ class Welcome:
         for pair in SUGGESTIONS:
             examples.add_row(*(Text(example, "primary") for example in pair))
         return [
-            Row(body=[Text("Welcome to Assistant", "bold"), Text(), listening, Text()]),
-            Row(body=[Text("Say or type, then pause:" if self.listen else "Type, then press Enter:", "muted")]),
+            Row(body=[Text(), Text("Welcome to Assistant", "bold"), Text(), listening, Text()]),
+            Row(body=[Text("Say it and pause, or type it:" if self.listen else "Type, then press Enter:", "muted")]),
             Row(body=[examples], indent=2),
             Row(body=[Text(), Text("F6 changes the listening mode. F1 lists every key.", "muted")]),
         ]

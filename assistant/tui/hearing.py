@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.timer import Timer
 
 from assistant import events
-from assistant.tui.parts import Label, bar, button
+from assistant.tui.parts import MUTED, Label, bar, button
 from assistant.tui.wording import one_line
 
 _HELD_SECONDS = 6
@@ -49,7 +49,7 @@ class Preview(Horizontal):
                 burning = bar(left / total, _FUSE_CELLS, "$text-accent") + f" {max(0, left):.1f} s" if total else ""
                 self._fuse.show(burning, resize=False)
             case events.Microphone() | events.Dictation():
-                self._resting = Content.styled(one_line(event.text), "$text-muted")
+                self._resting = Content.styled(one_line(event.text), MUTED)
                 self.clear()
 
     def clear(self) -> None:
@@ -92,7 +92,7 @@ class Overheard(Horizontal):
         self.recent.append(event)
         self.display = True
         said, reason = f"“{one_line(event.text)}”", f"  {one_line(event.reason)}"
-        self._text.show(Content.assemble(("Ignored ", "$text-muted"), said, (reason, "$text-muted")), resize=False)
+        self._text.show(Content.assemble(("Ignored ", MUTED), said, (reason, MUTED)), resize=False)
         self.set_timer(_IGNORED_SECONDS, lambda: self._expire(event))
 
     def _expire(self, event: events.Ignored) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -12,7 +12,6 @@ from textual.widgets import Input
 from assistant import events
 from assistant.config import Mode, save_setting
 from assistant.errors import AssistantError
-from assistant.store.runs import Run
 from assistant.threads import in_thread
 from assistant.tui.activity import Tasks
 from assistant.tui.cards import Card, StepView
@@ -24,6 +23,9 @@ from assistant.tui.panels.dialogs import ArgumentEditor, Help, Picker, TextEdito
 from assistant.tui.panels.history import HistoryPanel, TracePanel
 from assistant.tui.sources import safe_target
 from assistant.tui.wording import one_line
+
+if TYPE_CHECKING:
+    from assistant.store.runs import Run
 
 Choice = TypeVar("Choice")
 
@@ -45,15 +47,19 @@ class Home(Conversation):
         *(Binding(each.key, f"use('{each.name}')") for each in Control if each is not Control.TRACE),
     ]
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "help" or self.attached.is_set()
+
     def request(self, name: str, send: Callable[[], object]) -> None:
         """Runs it beside the keyboard. What the assistant refuses becomes a note."""
 
         async def attempt() -> None:
+            await self.attached.wait()
             try:
                 if isinstance(pending := send(), Awaitable):
                     await pending
-            except (AssistantError, OSError) as error:
-                self.show(events.Error(str(error)))
+            except Exception as error:  # No single request is worth the timers and tasks that are running.
+                self.show(events.Error(str(error) if isinstance(error, AssistantError) else repr(error)))
 
         self.run_worker(attempt(), name)
 
@@ -104,7 +110,7 @@ class Home(Conversation):
         self.feed.scroll_relative(y=by * (self.feed.size.height - 1), animate=False)
 
     def action_microphone(self) -> None:
-        self.request("toggle microphone", self.assistant.toggle_microphone)
+        self.request("toggle microphone", lambda: self.assistant.toggle_microphone())
 
     def action_dictation(self) -> None:
         self.request("dictation", partial(self.assistant.set_dictation, self.status.dictation == "off"))
@@ -185,12 +191,12 @@ class Home(Conversation):
     def _trace(self, trace_id: str) -> None:
         self.ask("show card", TracePanel(self.assistant.runs, trace_id), self._show_card)
 
-    def _show_card(self, run: Run) -> None:
+    def _show_card(self, run: "Run") -> None:
         if run.trace_id not in self.feed.cards:
             self.feed.add(Card.from_run(run))
         self.feed.select(self.feed.cards[run.trace_id], "instruction")
 
-    async def _continue(self, chosen: Run) -> None:
+    async def _continue(self, chosen: "Run") -> None:
         await self.assistant.continue_conversation(chosen.trace_id)
         runs = await in_thread(self.assistant.runs.recent, _CONTINUED_CARDS, conversation=chosen.conversation)
         for run in reversed(runs):

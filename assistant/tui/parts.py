@@ -7,6 +7,7 @@ from textual.events import Click
 from textual.widgets import Static
 
 METER_CELLS = 8
+MUTED = "$foreground 65%"
 
 
 class Label(Static):

@@ -5,6 +5,8 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.events import Paste
+from textual.geometry import Size
+from textual.reactive import Reactive
 from textual.widgets import Input
 
 from assistant.errors import AssistantError
@@ -16,6 +18,9 @@ MAX_HISTORY = 200
 
 class Field(Input):
     """An input that pastes every line, and whose steady cursor costs nothing while idle."""
+
+    # It has no scrollbar, so its length need not lay out the screen on every key.
+    virtual_size = Reactive(Size(0, 0))
 
     def on_mount(self) -> None:
         self.cursor_blink = False
@@ -36,9 +41,9 @@ class Prompt(Field):
         Binding("down", "recall(-1)"),
     ]
 
-    def __init__(self, stored_lines: Callable[[], list[str]]) -> None:
+    def __init__(self) -> None:
         super().__init__(placeholder="Type an instruction")
-        self._stored_lines = stored_lines
+        self.stored_lines: Callable[[], list[str]] = list
         self._typed: list[str] = []
         # While browsing: the draft, then earlier lines, newest first.
         self._browsed: list[str] = []
@@ -60,7 +65,7 @@ class Prompt(Field):
     async def action_recall(self, by: int) -> None:
         if self._position == 0:
             try:
-                stored = await in_thread(self._stored_lines)
+                stored = await in_thread(self.stored_lines)
             except AssistantError:
                 stored = []
             self._browsed = ["", *dict.fromkeys(self._typed + stored)]

@@ -20,7 +20,7 @@ _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _NOTE_MARKS = {"alert": ("◆", "warning"), "error": ("✗", "error"), "notice": ("·", "muted")}
 
 
-@dataclass
+@dataclass(eq=False)
 class Row:
     """A title that is cut to one line, with `aside` at its right, then a body that wraps."""
 

@@ -51,7 +51,7 @@ class BlockScroll(ScrollView, Generic[Block]):
     def lines_of(self, block: Block) -> list[Line]:
         if block in self._stale:
             self._stale.remove(block)
-            self.blocks[block] = [_BLANK, *self.draw(block)]
+            self.blocks[block] = [*self.draw(block), _BLANK]
         return self.blocks[block]
 
     def top_of(self, block: Block) -> int:

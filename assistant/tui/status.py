@@ -46,7 +46,8 @@ class StatusBar(Horizontal):
         match event:
             case events.Microphone():
                 self.microphone, self._recogniser = event, event.recogniser or self._recogniser
-                self.show_level(0)
+                if event.state != "listening":
+                    self.show_level(0)
             case events.Dictation():
                 self.dictation = event.state
             case events.ChatModel():

@@ -14,7 +14,7 @@ from textual.widgets import OptionList
 from assistant.errors import AssistantError
 from assistant.threads import in_thread
 from assistant.tui.panels.panel import Panel
-from assistant.tui.parts import Label
+from assistant.tui.parts import MUTED, Label
 from assistant.tui.prompt import Field
 
 Item = TypeVar("Item")
@@ -85,7 +85,7 @@ class Browser(Panel[Item], Generic[Item]):
         if self._items:
             self._options.highlighted = 0
         else:
-            self._details.show(Content.styled("Nothing matches." if query else self.EMPTY, "$text-muted"))
+            self._details.show(Content.styled("Nothing matches." if query else self.EMPTY, MUTED))
 
     def action_move(self, by: int) -> None:
         if self._options.highlighted is not None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
@@ -12,12 +12,14 @@ from textual.widgets import OptionList
 
 from assistant.errors import AssistantError
 from assistant.text import printable
-from assistant.tools.definition import Tool
 from assistant.tui.guide import KEYS
 from assistant.tui.panels.panel import Panel
 from assistant.tui.parts import Label
 from assistant.tui.prompt import Field
 from assistant.tui.wording import exact, is_plain, one_line
+
+if TYPE_CHECKING:
+    from assistant.tools.definition import Tool
 
 
 class TextEditor(Panel[str]):
@@ -43,7 +45,7 @@ class ArgumentEditor(Panel[dict[str, Any]]):
     AUTO_FOCUS = "Field"
     BUTTONS = (("Enter", "Go on", "accept"), ("Tab", "Next", "next"))
 
-    def __init__(self, tool: Tool, args: dict[str, Any]) -> None:
+    def __init__(self, tool: "Tool", args: dict[str, Any]) -> None:
         super().__init__(f"Arguments of {tool.name}")
         self._tool, self._args = tool, args
         self._schemas: dict[str, Any] = tool.schema.get("properties", {})

@@ -12,6 +12,7 @@ from assistant.text import printable
 from assistant.threads import in_thread
 from assistant.tui.panels.browser import MAX_ITEMS, Browser
 from assistant.tui.panels.dialogs import Confirmation, TextEditor
+from assistant.tui.parts import MUTED
 from assistant.tui.wording import moment, one_line
 
 
@@ -32,7 +33,7 @@ class MemoryPanel(Browser[Fact]):
         return Content(one_line(item.text))
 
     def details(self, item: Fact) -> Content:
-        return Content.assemble(printable(item.text), (f"\nRemembered {moment(item.created_at)}", "$text-muted"))
+        return Content.assemble(printable(item.text), (f"\nRemembered {moment(item.created_at)}", MUTED))
 
     def action_choose(self) -> None:
         if fact := self.current:

@@ -9,7 +9,7 @@ from textual.widget import Widget
 from assistant.audio.microphone import capture, level_of
 from assistant.errors import AssistantError
 from assistant.tui.panels.dialogs import Picker
-from assistant.tui.parts import METER_CELLS, Label, meter
+from assistant.tui.parts import METER_CELLS, MUTED, Label, meter
 from assistant.tui.wording import one_line
 
 # Each meter is a process of its own.
@@ -58,8 +58,8 @@ class MicrophonePicker(Picker):
                     if (level := meter(level_of(block))) != shown:
                         self.options.replace_option_prompt_at_index(number, self._line(name, shown := level))
         except AssistantError:
-            busy = Content.styled("busy".ljust(METER_CELLS), "$text-muted")
+            busy = Content.styled("busy".ljust(METER_CELLS), MUTED)
             self.options.replace_option_prompt_at_index(number, self._line(name, busy))
 
     def _line(self, name: str, level: Content) -> Content:
-        return Content.assemble(level, "  ", one_line(name), ("  in use" * (name == self._current), "$text-muted"))
+        return Content.assemble(level, "  ", one_line(name), ("  in use" * (name == self._current), MUTED))

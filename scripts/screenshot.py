@@ -1,0 +1,71 @@
+"""Makes docs/screenshot.svg from the real application: real speech in, built-in commands, no chat model.
+
+Run it from the project's folder with the development environment: python scripts/screenshot.py
+"""
+
+import asyncio
+import html
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from rich.cells import cell_len
+
+PROJECT = Path(__file__).parent.parent
+sys.path.insert(0, str(PROJECT / "tests"))
+
+from support.rigs import PulseServer, recording  # noqa: E402
+from support.screen import screen  # noqa: E402
+
+SIZE = (96, 30)
+SPOKEN = ("Set a pasta timer for nine minutes.", "Add milk and eggs to my shopping list.")
+TYPED = ("十分钟后提醒我喝水", "what is 15% of 80")
+OVERHEARD = "I think the neighbours have painted their fence."
+IN_THE_PAUSE = "Remember that I parked on level three."
+
+
+async def capture(pulse: PulseServer, folder: Path) -> str:
+    async def say(text: str) -> None:
+        await asyncio.to_thread(lambda: pulse.play(recording(folder / "speech.wav", 0.3, text)))
+
+    async with screen(listen=True, size=SIZE, model="small", sounds=False, notifications=False) as user:
+        await user.sees("Listening")
+        for count, text in enumerate(SPOKEN, 1):
+            await say(text)
+            await user.until(lambda count=count: len(user.of_type("finished")) == count)
+        for text in TYPED:
+            await user.finish(text)
+        await user.finish("remember that the spare key is under the blue pot")
+        await user.finish("forget where the spare key is")
+        await user.finish("set a laundry timer for 45 minutes")
+        await asyncio.sleep(9)  # For eight seconds after an answer, any speech counts as addressed.
+        await say(OVERHEARD)
+        await user.sees("Ignored")
+        await say(IN_THE_PAUSE)
+        await user.until(lambda: "parked" in user.text and re.search(r"━ ?─+ 0\.\d s", user.text))
+        return user.app.export_screenshot(simplify=True)
+
+
+def self_contained(svg: str) -> str:
+    """Without the web fonts and the link that the exporter adds, and with two cells for a Chinese character."""
+
+    def widened(span: re.Match[str]) -> str:
+        text = html.unescape(span["text"])
+        return f'textLength="{float(span["width"]) * cell_len(text) / len(text):g}"{span["rest"]}'
+
+    svg = re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", svg, flags=re.DOTALL)
+    return re.sub(r'textLength="(?P<width>[\d.]+)"(?P<rest>[^>]*>(?P<text>[^<]+))', widened, svg)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, PulseServer() as pulse:
+        os.environ.pop("NO_COLOR", None)
+        os.environ.update(ASSISTANT_HOME=folder, ASSISTANT_LLM_URL="off", PULSE_SERVER=pulse.address)
+        svg = asyncio.run(capture(pulse, Path(folder)))
+    (PROJECT / "docs" / "screenshot.svg").write_text(self_contained(svg), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -40,7 +40,7 @@ async def play(samples: Samples, rate: int) -> None:
                     await child.communicate(soxr.resample(samples, rate, int(device_rate)).tobytes())
                 if await child.wait() == 0:
                     return
-        raise AssistantError("Sound cannot be played. Check the speaker; 'assistant doctor' checks PortAudio.")
+        raise AssistantError("Sound cannot be played. Connect a speaker; on Linux, PortAudio must be installed too.")
     finally:
         with suppress(ProcessLookupError):
             child.kill()

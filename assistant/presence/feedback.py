@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from assistant import events
 from assistant.config import Settings
 from assistant.errors import AssistantError
-from assistant.threads import in_thread
+from assistant.text import Language, language_of
+from assistant.threads import in_thread, progress_on_loop
 
 if TYPE_CHECKING:
     from assistant.presence.cues import Cue
@@ -31,9 +32,9 @@ _HEARD_AFTER_SECONDS = 0.3
 
 @dataclass
 class _Run:
-    by_voice: bool
-    # The sound for "heard" waits for a sign that the speech was meant for the assistant.
-    acknowledged: bool = False
+    language: Language = "en"
+    # Speech gets the sound for "heard", but only at the first sign that it was meant for the assistant.
+    unacknowledged: bool = False
     silenced: bool = False
     reply: Reply | None = None
 
@@ -81,36 +82,43 @@ class Feedback:
             case events.Alert():
                 self._notify(event.text)
                 self._start(self._play("alert"))
-                self._say(_Run(by_voice=False), event.text)
+                self._say(_Run(), event.text)
             case events.Error() | events.Dictation(state="paused") if not self.in_sight:
                 self._notify(event.text)
             case events.Instruction() if event.source != "api":
-                self._runs[event.trace_id] = _Run(by_voice=event.source == "voice")
+                self._runs[event.trace_id] = _Run(language_of(event.text), event.source == "voice")
             case events.Ignored(addressed=False):
                 self._runs.pop(event.trace_id, None)
             case events.RunEvent() if event.trace_id in self._runs:
                 self._follow(self._runs[event.trace_id], event)
 
     def _follow(self, run: _Run, event: events.RunEvent) -> None:
-        if run.by_voice and not run.acknowledged:
-            run.acknowledged = True
+        if run.unacknowledged:
+            run.unacknowledged = False
             if not self.in_sight and self._settings.sounds:
-                self._start(self._acknowledge(event.trace_id))
+                self._start(self._acknowledge(event.trace_id, run))
         match event:
             case events.Delta():
                 self._say(run, event.text, complete=False)
             case events.Answer() | events.Question():
-                self._say(run, event.text)
-                if not self.in_sight:
-                    self._notify(event.text)
+                self._tell(run, event.text)
+            case events.Approval():
+                self._tell(run, _request(event, run.language))
             case events.Finished():
                 del self._runs[event.trace_id]
+                if event.outcome == "approval":
+                    self._runs[event.trace_id] = _Run(run.language)
                 if not self.in_sight and self._settings.sounds and not run.reply and event.outcome in _CUES:
                     self._start(self._play(_CUES[event.outcome]))
 
-    async def _acknowledge(self, trace_id: str) -> None:
+    def _tell(self, run: _Run, text: str) -> None:
+        self._say(run, text)
+        if not self.in_sight:
+            self._notify(text)
+
+    async def _acknowledge(self, trace_id: str, run: _Run) -> None:
         await asyncio.sleep(_HEARD_AFTER_SECONDS)
-        if trace_id in self._runs and not self._runs[trace_id].reply:
+        if self._runs.get(trace_id) is run and not run.reply:
             await self._play("heard")
 
     async def _play(self, cue: Cue) -> None:
@@ -147,11 +155,7 @@ class Feedback:
     def _narrator(self) -> Narrator:
         from assistant.presence.narrator import Narrator
 
-        loop = asyncio.get_running_loop()
-
-        def progress(label: str, done: float, total: float) -> None:
-            loop.call_soon_threadsafe(self._emit, events.TaskProgress("voice", label, done, total))
-
+        progress = progress_on_loop(lambda *state: self._emit(events.TaskProgress("voice", *state)))
         return Narrator(self._settings.voice, self._own_voice, progress)
 
     def _start(self, work: Coroutine[object, object, None]) -> asyncio.Task[None]:
@@ -166,3 +170,12 @@ class Feedback:
         if not task.cancelled() and (error := task.exception()) and str(error) not in self._reported:
             self._reported.add(str(error))
             self._emit(events.Notice(str(error)))
+
+
+def _request(approval: events.Approval, language: Language) -> str:
+    """Names all that would be approved, since the listener may see no screen."""
+    values = [each for value in approval.args.values() for each in (value if isinstance(value, list) else [value])]
+    step = f"{approval.tool.replace('_', ' ')}: {', '.join(map(str, values))}".rstrip(": .。")
+    if language == "zh":
+        return f"{step}。{'请用键盘批准。' if approval.key_only else '同意吗？'}"
+    return f"{step}. {'Approve it from the keyboard.' if approval.key_only else 'Do you approve?'}"

@@ -75,6 +75,14 @@ async def test_a_slow_run_is_acknowledged(settings, outputs):
     assert outputs == ["heard"]
 
 
+async def test_an_approval_is_asked_for_and_its_outcome_told(settings, outputs):
+    rig = Rig(settings, sounds=False)
+    approval = events.Approval("1", "forget", {"memories": ["I like tea"]}, trace_id="t")
+    await rig.settle(heard(), approval, events.Finished("approval", trace_id="t"))
+    await rig.settle(*answer("Forgotten."))
+    assert outputs == ["forget: I like tea. Do you approve?", "Forgotten."]
+
+
 async def test_in_sight_only_alerts_sound(settings, outputs):
     await Rig(settings, in_sight=True).settle(heard(), *answer(), events.Error("Oh."), events.Alert("Tea is ready."))
     assert sorted(outputs) == ["Tea is ready.", "alert"]

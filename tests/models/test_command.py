@@ -1,0 +1,23 @@
+import json
+
+from assistant.models.cache import folder_of
+
+
+def test_a_bare_pull_asks_for_all_that_the_defaults_need(hub, cli):
+    result = cli("models", "pull")
+    assert result.returncode == 1
+    failed = {line.split("'")[1] for line in result.stderr.splitlines()}
+    assert failed == {"tiny", "base", "small", "embedder", "reranker"}
+    assert len(hub.requests) == 5
+
+
+def test_a_wrong_name_stops_the_pull_before_any_download(hub, cli):
+    assert "Did you mean 'small'?" in cli("models", "pull", "tiny", "smal").stderr
+    assert hub.requests == []
+
+
+def test_list_and_remove(hub, cli):
+    folder_of("base").mkdir(parents=True)
+    assert [each["name"] for each in json.loads(cli("models", "list", "--json").stdout) if each["cached"]] == ["base"]
+    assert cli("models", "remove", "base", "tiny").stdout == "Removed base.\ntiny is not downloaded.\n"
+    assert " yes " not in cli("models").stdout

@@ -13,9 +13,16 @@ class Heard:
 
     text: str
     language: str
-    # The typical probability of a word or token, from 0 to 1.
-    confidence: float = 1.0
     rejected: str = ""
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Times count from the start of the samples. The text starts with a space if it follows one."""
+
+    start_seconds: float
+    end_seconds: float
+    text: str
 
 
 class Stream(Protocol):
@@ -23,6 +30,9 @@ class Stream(Protocol):
 
     def feed(self, samples: Samples) -> str:
         """Takes the next samples and returns the whole text so far."""
+
+    def finish(self) -> Heard:
+        """The whole text so far, its last word settled. More samples may follow."""
 
 
 class Recogniser(Protocol):

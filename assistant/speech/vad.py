@@ -37,6 +37,11 @@ class VoiceActivity:
         return np.ravel(speech)
 
 
+def whole_frames(samples: Samples) -> Samples:
+    """The samples, then silence up to the end of a frame."""
+    return np.pad(samples, (0, FRAME_SAMPLES - len(samples) % FRAME_SAMPLES))
+
+
 @functools.cache
 def _session() -> Any:
     import onnxruntime

@@ -1,0 +1,38 @@
+"""Recognises the text that Whisper makes up: loops, descriptions of sounds, and the credits of its training videos."""
+
+import re
+
+from assistant.speech.whisper import Reading
+from assistant.text import words
+
+# People repeat a word ("no, no, no, no") more often than a phrase.
+_LOOP = re.compile(r"(?<!\S)(?:(\S+ )\1{7,}|((?:\S+ ){2,4}?)\2{3,}|((?:\S+ ){5,60}?)\3{2,})")
+_SOUNDS = re.compile(r"\[[^]]*]|\*[^*]+\*|[♪♫]+|^\s*[(（][^)）]*[)）]\s*$")
+_CREDITS = re.compile(
+    r"amara\.org|^\W*(?:subtitles|captions|transcribed|transcription) by\b"
+    r"|字幕(?:由|组|志愿者|制作|提供|by)|请不吝点赞|明镜与点点",
+    re.IGNORECASE,
+)
+_SIGN_OFFS = re.compile(
+    r"\W*(?:(?:thanks|thank you) for watching|please subscribe|(?:谢谢|感谢)(?:大家|您的)?(?:观看|收看))\W*", re.I
+)
+
+
+def is_looping(reading: Reading) -> bool:
+    return reading.overran or bool(_LOOP.search(" ".join([*words(reading.text), ""])))
+
+
+def is_noise(reading: Reading, language_chances: dict[str, float], voiced_seconds: float) -> bool:
+    """A bark or a sneeze is short, like no language, and read without conviction. No one sign is enough alone."""
+    foreignness = 1 - sum(sorted(language_chances.values())[-2:])
+    doubt = foreignness + reading.no_speech_probability - reading.mean_log_probability
+    return doubt > (1.4 if voiced_seconds < 1.2 else 2.2)
+
+
+def spoken_part(text: str, reading: Reading) -> str:
+    """The text without what nobody said. People do say sign-offs, so those go only where Whisper doubts itself."""
+    doubtful = reading.no_speech_probability > 0.3 or reading.mean_log_probability < -0.8
+    if _CREDITS.search(text) or (doubtful and _SIGN_OFFS.fullmatch(text)):
+        return ""
+    text = _SOUNDS.sub("", text)
+    return text if words(text) else ""

@@ -1,0 +1,92 @@
+"""Whisper for one utterance at a time, quickly enough to finish inside the pause."""
+
+import re
+import threading
+
+import numpy as np
+
+from assistant.audio.files import SAMPLE_RATE, Samples
+from assistant.config import Settings
+from assistant.speech.engine import Heard
+from assistant.speech.guards import is_looping, is_noise, spoken_part
+from assistant.speech.spelling import in_simplified, with_vocabulary
+from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity, whole_frames
+from assistant.speech.whisper import FULL_WINDOW_SECONDS, Reading, Whisper
+from assistant.text import language_of
+
+# A short command has no context of its own. These say what kind of thing is coming; the Chinese one also shows that
+# Latin names stay as they are.
+_PROMPTS = {
+    "en": "How is the weather? Set a timer. Remind me tomorrow. Add it to my list. Pause, resume, stop.",
+    "zh": "天气怎么样？设个计时器，提醒我，加到清单。打开 Firefox。",
+}
+# A language that is at least this likely, as a share of the likeliest, is tried as well.
+_CLOSE_LANGUAGE_SHARE = 0.02
+_MIXED_HEAD_START = 0.5
+_LEAST_VOICE_PROBABILITY = 0.25
+_CANCELED = Heard("", "", "canceled")
+
+
+class LiveWhisper:
+    def __init__(self, name: str, whisper: Whisper, languages: list[str], settings: Settings) -> None:
+        self.name = name
+        self._whisper = whisper
+        self._languages = languages
+        self._vocabulary = settings.vocabulary
+        self._taught = (*settings.vocabulary, *settings.wake_words)
+        self._warm()
+
+    def _warm(self) -> None:
+        """The first call of each stage compiles its kernels, and shows whether the model knows the languages."""
+        encoded = self._whisper.encode(np.zeros(SAMPLE_RATE, np.float32), window_seconds=0)
+        known = self._whisper.languages(encoded)
+        self._languages = [each for each in self._languages if each in known] or self._languages
+        self._whisper.decode([encoded], self._languages[0], speech_seconds=-1)
+        in_simplified("", "zh")
+
+    def stream(self) -> None:
+        return None
+
+    def decode(self, samples: Samples, *, preview: bool = False, canceled: threading.Event | None = None) -> Heard:
+        canceled = canceled or threading.Event()
+        voiced = VoiceActivity().probabilities(whole_frames(samples)) > _LEAST_VOICE_PROBABILITY
+        if not voiced.any():
+            return Heard("", "", "no speech")
+        if canceled.is_set():
+            return _CANCELED
+        encoded = self._whisper.encode(samples)
+        if canceled.is_set():
+            return _CANCELED
+        chances = self._whisper.languages(encoded)
+        readings = {}
+        for language in self._likely(chances)[: 1 if preview else 2]:
+            if canceled.is_set():
+                return _CANCELED
+            readings[language] = self._read(encoded, samples, language)
+        language = max(readings, key=lambda each: _merit(readings[each]))
+        reading = readings[language]
+        if is_looping(reading) and not (preview or canceled.is_set()):
+            reading = self._read(self._whisper.encode(samples, FULL_WINDOW_SECONDS), samples, language, careful=True)
+        if is_looping(reading):
+            return Heard("", language, "not understood")
+        text = spoken_part(in_simplified(reading.text, language), reading).strip()
+        if not text or is_noise(reading, chances, voiced.sum() * FRAME_SAMPLES / SAMPLE_RATE):
+            return Heard("", language, "no speech")
+        return Heard(with_vocabulary(text, self._vocabulary, self._whisper.is_common), language)
+
+    def _likely(self, chances: dict[str, float]) -> list[str]:
+        ranked = sorted(self._languages, key=lambda each: -chances.get(each, 0))
+        return [each for each in ranked if chances.get(each, 0) >= chances.get(ranked[0], 0) * _CLOSE_LANGUAGE_SHARE]
+
+    def _read(self, encoded: Samples, samples: Samples, language: str, careful: bool = False) -> Reading:
+        # Chinese terms would draw the text of another language into Chinese.
+        taught = ", ".join(term for term in self._taught if language_of(term) in ("en", language))
+        prompt = "" if careful else f"{taught}. {_PROMPTS.get(language, '')}".lstrip(". ").strip()
+        seconds = len(samples) / SAMPLE_RATE
+        return self._whisper.decode([encoded], language, speech_seconds=seconds, prompt=prompt, timestamps=careful)[0]
+
+
+def _merit(reading: Reading) -> float:
+    """Read as English, "打开 Chrome" is a confident "Chrome", so a reading in two scripts has a head start."""
+    is_mixed = language_of(reading.text) == "zh" and re.search("[A-Za-z]{2}", reading.text)
+    return reading.mean_log_probability + (_MIXED_HEAD_START if is_mixed else 0)

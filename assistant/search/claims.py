@@ -44,7 +44,8 @@ _RELATIONS = [
         (r"(?P<who>.+?) drives? an? (?P<value>.+)", "drive"),
         (r"(?P<who>i|we) parked(?: (?:the|my|our) car)? (?P<value>(?:in|on|at|by|near|behind|outside) .+)", "park"),
         (r"(?P<who>my|the|our) car is parked (?P<value>.+)", "park"),
-        (r"(?P<who>[^把]+?)(?:的家|家)?(?:住在|搬到了?|搬去了?|搬家到了?|(?<=^我)住(?![院宿址过的]))(?P<value>.+)", "live"),
+        (r"(?P<who>[^把]+?)(?:的家|家)?(?:住在|搬到了?|搬去了?|搬家到了?|(?<=^我)住(?![院宿址过的]))"
+         r"(?P<value>.+)", "live"),
         (r"(?P<who>我)的?(?:家|城市|所在的?城市)[在是](?P<value>.+)", "live"),
         (r"(?P<who>.+?)在(?P<value>(?!周|晚|家).+?)(?:工作|上班)", "work"),
         (r"(?P<who>我?)[的把]?车子?停(?:在|到了?)(?P<value>.+)", "park"),

@@ -151,8 +151,8 @@ class HybridIndex:
         texts = [hit.text[:_ROW_CHARACTERS] for hit in hits[:RERANKED]]
         spent = itertools.accumulate(len(query) + len(text) for text in texts)
         budget = _RERANKED_CHARACTERS[self._table] - min(len(self._snapshot.ids), _MANY_ROWS) // _ROWS_A_CHARACTER
-        affordable = max(1, sum(characters <= budget for characters in spent))
-        places = [place for place in range(affordable) if language_of(query + texts[place]) == "en"]
+        affordable = texts[: max(1, sum(characters <= budget for characters in spent))]
+        places = [place for place, text in enumerate(affordable) if language_of(query + text) == "en"]
         logits = self._if_available(encoders.rerank, query, [texts[place] for place in places]) if places else None
         if logits is None:
             return hits

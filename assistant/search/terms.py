@@ -44,7 +44,7 @@ def index_terms(text: str) -> str:
     folded = _folded(text)
     if folded.isascii():
         words = folded.translate(_ASCII_SEPARATORS).split()
-        return " ".join(map(_PLAIN_FORMS.get, words, words))  # type: ignore[arg-type]
+        return " ".join(map(_PLAIN_FORMS.get, words, words))
     terms = []
     for run, word in _TOKEN.findall(folded):
         terms += [*run, *_pairs(run)] if run else [_PLAIN_FORMS.get(word, word)]

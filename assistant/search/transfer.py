@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from dateutil.parser import parse
+
 from assistant.errors import AssistantError
 from assistant.search.claims import claim_of
 from assistant.search.conversations import speakers_of
@@ -18,7 +20,8 @@ from assistant.store.bulk import insert_rows
 from assistant.store.database import Database
 from assistant.threads import Progress
 
-_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]|(?:```|//|#).*)*+")
+_TRAILING_COMMA = re.compile(r",(?=\s*[}\]][ \t,]*$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def _parsed(name: str, text: str) -> list[Fact]:
     for line, value in _values(name, text):
         record = {str(key).strip().lower(): each for key, each in value.items()} if isinstance(value, dict) else {}
         try:
-            if not isinstance(said := record.get("text"), str):
+            if "text" not in record or not isinstance(said := record["text"] or "", str):
                 raise AssistantError('Each line needs text, as in {"text": "The spare key is with Anna"}.')
             if said.strip():
                 facts.append(Fact(len(facts), checked_text(said), _moment(record.get("created_at"), now)))
@@ -106,7 +109,8 @@ def _parsed(name: str, text: str) -> list[Fact]:
 
 
 def _values(name: str, text: str) -> Iterator[tuple[int, Any]]:
-    """Each value with its line. Values may span lines, and a JSON list stands for its items."""
+    """Each value with its line. Values may span lines, a list stands for its items, and comments are skipped."""
+    text = _TRAILING_COMMA.sub("", text)
     decoder, position, line = json.JSONDecoder(strict=False), 0, 1
     while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
         line += gap[0].count("\n")
@@ -123,7 +127,16 @@ def _values(name: str, text: str) -> Iterator[tuple[int, Any]]:
 def _moment(value: Any, now: float) -> float:
     if value in (None, ""):
         return now
-    with suppress(ValueError, TypeError, OverflowError, OSError):
-        moment = datetime.fromisoformat(value.strip()) if isinstance(value, str) else datetime.fromtimestamp(value)
-        return moment.timestamp()
-    raise AssistantError(f"created_at is {value!r}, which is no ISO date such as 2026-05-31T09:00:00.")
+    try:
+        if not isinstance(value, str):
+            # JavaScript counts milliseconds.
+            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value).timestamp()
+        with suppress(ValueError):
+            return datetime.fromisoformat(value).timestamp()
+        readings = {parse(value, dayfirst=first and not value[:4].isdigit()).timestamp() for first in (False, True)}
+    except (ValueError, TypeError, ArithmeticError, OSError):
+        readings = set()
+    if len(readings) != 1:
+        problem = "could have the day or the month first" if readings else "is no date"
+        raise AssistantError(f"created_at {value!r} {problem}. Write it like 2026-05-31.")
+    return readings.pop()

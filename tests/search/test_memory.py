@@ -50,7 +50,8 @@ def test_a_question_finds_its_fact_alone(filled, question, answer):
 @pytest.mark.parametrize(
     "question",
     ["when is Carl's birthday?", "when is my birthday", "where do I live?", "when does the home insurance renew?",
-     "where does my brother live", "what is the capital of France?", "爸爸的生日是哪天", "李老师的办公室在哪", "我的眼镜在哪", "?"],
+     "where does my brother live", "what is the capital of France?", "爸爸的生日是哪天",
+     "李老师的办公室在哪", "我的眼镜在哪", "?"],
 )  # fmt: skip
 def test_the_nearest_row_is_no_answer(filled, question):
     assert filled.relevant(question) == []

@@ -50,7 +50,8 @@ def write_pdf(path, *texts, password=None):
 
 
 def test_markdown(folder):
-    text = "---\ntags: home\n---\nFlat\n====\n## Boiler\nOpen the\n**valves**.\n```\n# no heading\n```\n## Keys\n# Car\nRed"
+    text = "---\ntags: home\n---\nFlat\n====\n## Boiler\nOpen the\n**valves**."
+    text += "\n```\n# no heading\n```\n## Keys\n# Car\nRed"
     assert read(folder / "a.md", text) == [
         ("", "tags: home"),
         ("Flat > Boiler", "Open the valves.\n# no heading"),

@@ -1,5 +1,6 @@
 import json
 import stat
+from datetime import datetime
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -55,7 +56,12 @@ def test_an_export_imports_whole(cli, memory, database, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "text",
-    ['\r\n{"text": "a"}\r\n\r\n{"Text": " b "}', '[{"text": "a"},\n {"text": "b"}]', '{\n"text": "a"\n},{"text":"b"}'],
+    [
+        '\r\n{"text": "a"}\r\n\r\n{"Text": " b "}',
+        '[{"text": "a"},\n {"text": "b"}]',
+        '{\n"text": "a"\n},{"text":"b"}',
+        '```\n// mine\n{"text": "a",}\n{"text": null}\n{"text": "b"}\n```',
+    ],
 )
 def test_layout_does_not_matter(memory, database, text):
     imported(database, text)
@@ -69,6 +75,14 @@ def test_a_bad_line_is_named_and_nothing_is_imported(memory, database, line):
     with pytest.raises(AssistantError, match="line 3"):
         imported(database, '{"text": "good"}\n\n' + line)
     assert memory.is_empty()
+
+
+@pytest.mark.parametrize(
+    "date", ["2024-03-14T12:00", "14.03.2024 12:00", "3/14/2024 12:00", "12:00 pm on 14 March, 2024"]
+)
+def test_a_date_is_read_however_it_is_spelled(memory, database, date):
+    imported(database, json.dumps({"text": "a", "created_at": date}))
+    assert datetime.fromtimestamp(memory.recent()[0].created_at) == datetime(2024, 3, 14, 12)
 
 
 _VALUES = st.none() | st.integers(0, 3) | st.integers() | st.floats() | st.text(max_size=9) | st.lists(st.none())

@@ -121,7 +121,7 @@ def convert_reranker(source: Path, target: Path) -> None:
 
 def convert_embedder(source: Path, target: Path) -> None:
     """Most of this model is its vocabulary, so it is saved twice: whole, and with the core scripts alone."""
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
     checkpoint = Checkpoint(source)
     tokenizer = ModelProto.FromString((source / "sentencepiece.bpe.model").read_bytes())

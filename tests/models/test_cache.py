@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from huggingface_hub import constants
-from support.rigs import wait_for
 
 from assistant.config import models_folder
 from assistant.errors import AssistantError
 from assistant.models.cache import ensure, is_cached, remove
 from assistant.models.catalogue import catalogue
+from support.rigs import wait_for
 
 
 def stored_files():

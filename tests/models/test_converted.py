@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.rigs import spoken
 
 from assistant.models.cache import ensure
 from assistant.search.encoders import DIMENSIONS, embed, rerank
+from support.rigs import spoken
 
 
 def test_whisper_loads_in_faster_whisper_and_keeps_no_checkpoint():

@@ -7,7 +7,6 @@ from typing import get_args
 import numpy as np
 import pytest
 import soxr
-from support.rigs import wait_for
 
 from assistant import events
 from assistant.audio import speaker
@@ -15,6 +14,7 @@ from assistant.presence.cues import RATE, Cue, sound_of
 from assistant.presence.feedback import Feedback
 from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity
 from assistant.threads import in_thread
+from support.rigs import wait_for
 
 
 class Rig:

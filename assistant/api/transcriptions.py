@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 from pydantic import BaseModel, Field
@@ -16,10 +17,10 @@ from assistant.config import Settings
 from assistant.errors import AssistantError
 from assistant.models.cache import is_cached
 from assistant.models.catalogue import catalogue
-from assistant.threads import in_thread
+from assistant.threads import Progress, in_thread
 
 if TYPE_CHECKING:
-    from assistant.speech.transcription import Transcript
+    from assistant.speech.transcription import Transcriber, Transcript
 
 MAX_UPLOAD_BYTES = 200 * 1024 * 1024
 _UPLOADS_IN_MEMORY = 4
@@ -46,7 +47,9 @@ class Transcriptions:
         self._settings = settings
         self._uploads = asyncio.Semaphore(_UPLOADS_IN_MEMORY)
         # One recording already uses every core.
-        self._recogniser = asyncio.Lock()
+        self._turn = threading.Lock()
+        # Kept, because loading its model would take a third of a short recording's time.
+        self._transcriber: Transcriber | None = None
 
     def routes(self) -> list[Route]:
         return [
@@ -80,17 +83,24 @@ class Transcriptions:
             if abandoned.is_set():
                 raise ClientDisconnect
 
-        def work() -> "Transcript":
-            from assistant.speech.transcription import transcribe
-
-            language, model = options.language or None, _local_model(options.model)
-            return transcribe(audio, settings=self._settings, language=language, model=model, progress=check)
-
         try:
-            async with self._recogniser:
-                return await in_thread(work)
+            return await in_thread(self._run_job, audio, options, check)
         finally:
             abandoned.set()
+
+    def _run_job(self, audio: BinaryIO, options: Options, progress: Progress) -> "Transcript":
+        from assistant.speech.transcription import Job, Transcriber
+
+        settings = replace(
+            self._settings,
+            language=options.language or self._settings.language,
+            transcribe_model=_local_model(options.model) or self._settings.transcribe_model,
+        )
+        with self._turn:
+            if not self._transcriber or self._transcriber.settings != settings:
+                self._transcriber = Transcriber(settings, progress)
+            self._transcriber.progress = progress
+            return Job(self._transcriber, audio).transcript()
 
 
 async def _read_form(request: Request) -> FormData:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+import httpx2
 import openai
 import psutil
 import pytest
@@ -182,6 +183,15 @@ def test_the_real_openai_client_transcribes(api, tmp_path):
             transcribe(**options)
     with pytest.raises(openai.AuthenticationError):
         client.with_options(api_key="wrong").models.list()
+
+
+def test_a_transcription_that_nobody_waits_for_spoils_no_other(api, tmp_path):
+    short = recording(tmp_path / "short.wav", "The garden needs water every morning.")
+    long = recording(tmp_path / "long.wav", *["The garden needs water every morning.", 0.3] * 100)
+    with pytest.raises(httpx2.TimeoutException):
+        api.client.post("/v1/audio/transcriptions", files={"file": long.read_bytes()}, timeout=1)
+    reply = api.client.post("/v1/audio/transcriptions", files={"file": short.read_bytes()})
+    assert reply.json()["text"].count("garden") == 1
 
 
 async def test_a_large_upload_stays_in_memory():

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from assistant import AssistantError
 from assistant.text import count_tokens
-from support.chat_server import Status
 from support.extending import enable, pack_module, talking
 from support.rigs import recording
 
@@ -92,7 +91,7 @@ async def test_one_bad_part_is_named_and_a_model_that_skips_a_section_saves_noth
 async def test_a_recording_is_transcribed_and_its_transcript_outlives_a_failure(chat, tmp_path, home, monkeypatch):
     monkeypatch.setenv("ASSISTANT_TRANSCRIBE_MODEL", "base")
     audio = recording(tmp_path / "standup.wav", "Good morning, everyone.", 6.0, "We agreed to paint the kitchen green.")
-    chat.will(Status(400), note_taker)
+    chat.will(*["I cannot."] * 3, note_taker)
     async with talking() as talk:
         failed = await talk.run("meeting_minutes", file=str(audio))
         assert str(home / "writing" / "standup.srt") in failed.text

@@ -63,11 +63,13 @@ class Capture:
         self._requests.write(json.dumps(request).encode() + b"\n")
         trouble = "The sound system does not answer. Restart it, or plug the microphone in again."
         with suppress(TimeoutError):
-            while line := await asyncio.wait_for(self._output.readline(), _ANSWER_SECONDS):
-                answer: dict[str, Any] = json.loads(line)
-                if "trouble" not in answer:
-                    return answer
-                on_trouble(trouble := answer["trouble"])
+            async with asyncio.timeout(_ANSWER_SECONDS) as deadline:
+                while line := await self._output.readline():
+                    answer: dict[str, Any] = json.loads(line)
+                    if "trouble" not in answer:
+                        return answer
+                    on_trouble(trouble := answer["trouble"])
+                    deadline.reschedule(asyncio.get_running_loop().time() + _ANSWER_SECONDS)
         raise AssistantError(trouble)
 
 

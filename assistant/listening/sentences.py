@@ -9,7 +9,11 @@ from collections.abc import Sequence
 from assistant.listening.wake import after_wake_word
 from assistant.text import CJK, language_of, short_reply, words
 
-_FILLER = re.compile(r"u+h*m+|u+h+|e+r+m*|e+h+m*|a+h+|h+m+|m+h*m+|o+h+|huh|[嗯呃额唔啊哦噢]")
+# With the ways in which a recogniser spells a cough, a sneeze, a laugh or a sigh.
+_FILLER = re.compile(
+    r"u+h*m+|u+h+|e+r+m*|e+h+m*|a+h+|h+m+|m+h*m+|o+h+|huh|[嗯呃额唔啊哦噢]"
+    r"|ahem|a+h?t?choo+|(?:h[aeo]h?){2,}|ha+h?|a+r*g+h+|u+g+h+|a+w+|s+h+|phew|pf+t*|[哈咳唉哎哼]"
+)
 _CJK = re.compile(f"[{CJK}]")
 _TRAILS_OFF = re.compile(r"(?:\.\.\.|…|[-–—+×÷*/])\W*$")
 # Only the end of a sentence matters, and this keeps the patterns quick on any length.

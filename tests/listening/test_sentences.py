@@ -41,7 +41,16 @@ def test_finished(text):
 
 @pytest.mark.parametrize(
     ("text", "length"),
-    [("Next.", 4), ("Um, uh... hmm", 0), ("Uh, go!", 2), ("暂停。", 4), ("嗯，好", 2), ("♪ ...", 0), ("It's 5", 4)],
+    [
+        ("Next.", 4),
+        ("Um, uh... hmm", 0),
+        ("Uh, go!", 2),
+        ("暂停。", 4),
+        ("嗯，好", 2),
+        ("♪ ...", 0),
+        ("It's 5", 4),
+        ("Ahem. Haha!", 0),
+    ],
 )
 def test_length_counts_letters_without_fillers(text, length):
     assert spoken_length(text) == length

@@ -26,6 +26,10 @@ _SHORTEST_GAP_SECONDS = 0.1
 _LONGEST_GAP_SECONDS = 3600.0
 
 
+class UnreadableRecording(AssistantError):
+    """The fault is in this one file, so a job with several can go on."""
+
+
 def read_blocks(source: Path | BinaryIO) -> Iterator[Samples]:
     """The first sound track, about a second at a time. Gaps become silence, so a sample's index is its time."""
     import av
@@ -63,12 +67,12 @@ def _opened(source: Path | BinaryIO) -> Iterator["InputContainer"]:
             container = av.open(file, "r", container_options={"protocol_whitelist": "none"}, metadata_errors="ignore")
             stack.enter_context(container)
             if not container.streams.audio:
-                raise AssistantError(f"{name} has no sound track. Choose a recording with sound.")
+                raise UnreadableRecording(f"{name} has no sound track. Choose a recording with sound.")
             yield container
         except av.FFmpegError as error:
-            raise AssistantError(f"{name} cannot be read as audio: {error.strerror}. Check that it plays.") from None
+            raise UnreadableRecording(f"{name} is not readable audio: {error.strerror}. Check that it plays.") from None
         except OSError as error:
-            raise AssistantError(f"{name} cannot be read: {error.strerror}. Check the path.") from None
+            raise UnreadableRecording(f"{name} cannot be read: {error.strerror}. Check the path.") from None
 
 
 def _gapless(container: "InputContainer") -> Iterator["AudioFrame"]:

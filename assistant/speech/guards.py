@@ -22,6 +22,10 @@ def is_looping(reading: Reading) -> bool:
     return reading.overran or bool(_LOOP.search(" ".join([*words(reading.text), ""])))
 
 
+def without_loops(text: str) -> str:
+    return re.sub(r"(.+?)\1{2,}", r"\1", text)
+
+
 def is_noise(reading: Reading, language_chances: dict[str, float], voiced_seconds: float) -> bool:
     """A bark or a sneeze is short, like no language, and read without conviction. No one sign is enough alone."""
     foreignness = 1 - sum(sorted(language_chances.values())[-2:])

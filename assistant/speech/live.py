@@ -9,7 +9,7 @@ from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.config import Settings
 from assistant.speech.engine import Heard
 from assistant.speech.guards import is_looping, is_noise, spoken_part
-from assistant.speech.spelling import in_simplified, with_vocabulary
+from assistant.speech.spelling import in_simplified, vocabulary_prompt, with_vocabulary
 from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity, whole_frames
 from assistant.speech.whisper import FULL_WINDOW_SECONDS, Reading, Whisper
 from assistant.text import language_of
@@ -79,9 +79,7 @@ class LiveWhisper:
         return [each for each in ranked if chances.get(each, 0) >= chances.get(ranked[0], 0) * _CLOSE_LANGUAGE_SHARE]
 
     def _read(self, encoded: Samples, samples: Samples, language: str, careful: bool = False) -> Reading:
-        # Chinese terms would draw the text of another language into Chinese.
-        taught = ", ".join(term for term in self._taught if language_of(term) in ("en", language))
-        prompt = "" if careful else f"{taught}. {_PROMPTS.get(language, '')}".lstrip(". ").strip()
+        prompt = "" if careful else vocabulary_prompt(self._taught, language, _PROMPTS.get(language, ""))
         seconds = len(samples) / SAMPLE_RATE
         return self._whisper.decode([encoded], language, speech_seconds=seconds, prompt=prompt, timestamps=careful)[0]
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from assistant.text import CJK, HAN
+from assistant.text import CJK, HAN, language_of
 
 _WORD = re.compile(rf"(?:(?![{CJK}])[^\W_])+")
 _AFTER_HAN = re.compile(rf"(?<=[{HAN}])[,?!:;] *")
@@ -20,6 +20,12 @@ def in_simplified(text: str, language: str) -> str:
     if language not in ("zh", "yue"):
         return text
     return _AFTER_HAN.sub(lambda mark: mark[0].translate(_FULL_WIDTH), _converter().convert(text))
+
+
+def vocabulary_prompt(vocabulary: Sequence[str], language: str, example: str) -> str:
+    """Text for Whisper to take as said just before. Chinese terms would draw other languages into Chinese."""
+    terms = ", ".join(term for term in vocabulary if language in ("zh", "yue", "ja") or language_of(term) != "zh")
+    return f"{terms}. {example}".rstrip() if terms else example
 
 
 def with_vocabulary(text: str, vocabulary: Sequence[str], is_common: Callable[[str], bool]) -> str:

@@ -99,7 +99,7 @@ class Whisper:
     ) -> list[Reading]:
         """Reads encoded windows in one batch. `speech_seconds` is the most that any of them holds."""
         start = self._start_tokens(language, prompt, timestamps)
-        tokens_per_second = 30 if language in _MANY_TOKENS else 11
+        tokens_per_second = 30 if language in _MANY_TOKENS else 7 if language == "en" else 11
         limit = min(12 + math.ceil(speech_seconds * tokens_per_second), _MAX_POSITIONS // 2)
         results = self._model.generate(
             self._view(self._with_tails(windows)),

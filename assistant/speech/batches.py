@@ -1,0 +1,149 @@
+"""Reads many windows at once, and reads again those that went wrong."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from assistant.audio.files import Samples
+from assistant.speech.engine import Phrase
+from assistant.speech.guards import is_looping, is_noise, spoken_part, without_loops
+from assistant.speech.segments import Segment, segments_of
+from assistant.speech.spelling import in_simplified, vocabulary_prompt, with_vocabulary
+from assistant.speech.timing import timed_words
+from assistant.speech.vosk_engine import Vosk
+from assistant.speech.whisper import Reading, Whisper
+from assistant.speech.windows import FRAME_SECONDS, Window
+
+# Without an example, Whisper often writes Chinese with no punctuation.
+_PROMPTS = {"zh": "好，我们开始吧。"}
+# The decoder's memory grows with the windows in a batch times the longest of them.
+_BATCH_SECONDS = 120
+_SURE_OF_LANGUAGE = 0.8
+_SHORTEST_SECONDS_TO_HALVE = 4
+_LONGEST_UNREAD_SECONDS = 1.2
+# Even slow speech has about twice as many.
+_LEAST_BYTES_PER_VOICED_SECOND = 6
+
+
+class Work(NamedTuple):
+    """The steps lead to the results, and show how far the work has come."""
+
+    steps: Sequence[Future[Any]]
+    results: Sequence[Future[list[Segment]]]
+
+
+class _Encoded(NamedTuple):
+    window: Window
+    frames: Samples
+    language_chances: dict[str, float]
+
+
+class VoskBatches:
+    def __init__(self, vosk: Vosk) -> None:
+        self._vosk = vosk
+
+    def submit(self, windows: Sequence[Window], pool: Executor) -> Work:
+        return Work([], [pool.submit(self._read, window) for window in windows])
+
+    def _read(self, window: Window) -> list[Segment]:
+        return list(segments_of(timed_words(window, self._vosk.phrases(window.samples)), self._vosk.language))
+
+
+class WhisperBatches:
+    """The encoder is bound by arithmetic, so it takes each window alone at its own length. The decoder is bound by
+    reading its weights, so it takes several windows of like length together.
+    """
+
+    def __init__(self, whisper: Whisper, workers: int, language: str, vocabulary: Sequence[str]) -> None:
+        self._whisper = whisper
+        self._workers = workers
+        self._language = language
+        self._vocabulary = vocabulary
+
+    def submit(self, windows: Sequence[Window], pool: Executor) -> Work:
+        """The pool starts work in order, so a batch only ever waits for encodings that are under way."""
+        ordered = sorted(windows, key=lambda window: -window.seconds)
+        encodings = [pool.submit(self._encode, window) for window in ordered]
+        results: list[Future[list[Segment]]] = []
+        first = 0
+        while first < len(ordered):
+            fair_share = math.ceil((len(ordered) - first) / max(self._workers - len(results), 1))
+            count = min(fair_share, int(_BATCH_SECONDS / ordered[first].seconds))
+            results.append(pool.submit(self._read_batch, encodings[first : first + count], encodings))
+            first += count
+        return Work(encodings, results)
+
+    def _encode(self, window: Window) -> _Encoded:
+        frames = self._whisper.encode(window.samples)
+        return _Encoded(window, frames, {self._language: 1.0} if self._language else self._whisper.languages(frames))
+
+    def _read_batch(self, batch: Sequence[Future[_Encoded]], neighbours: Sequence[Future[_Encoded]]) -> list[Segment]:
+        votes: Counter[str] = Counter()
+        for each in neighbours:
+            votes.update(each.result().language_chances)
+        return self._read([each.result() for each in batch], votes.most_common(1)[0][0], beam_size=1)
+
+    def _read(self, batch: Sequence[_Encoded], usual_language: str, beam_size: int) -> list[Segment]:
+        """Read in the wrong language, speech comes out translated; so a window that is sure of its own keeps it."""
+        by_language: dict[str, list[_Encoded]] = {}
+        for each in batch:
+            sure = (code for code, chance in each.language_chances.items() if chance >= _SURE_OF_LANGUAGE)
+            by_language.setdefault(next(sure, usual_language), []).append(each)
+        segments = []
+        for language, group in by_language.items():
+            readings = self._whisper.decode(
+                [each.frames for each in group],
+                language,
+                speech_seconds=max(each.window.seconds for each in group),
+                prompt=vocabulary_prompt(self._vocabulary, language, _PROMPTS.get(language, "")),
+                timestamps=True,
+                beam_size=beam_size,
+            )
+            for each, reading in zip(group, readings, strict=True):
+                segments += self._checked(each, reading, language)
+        return segments
+
+    def _checked(self, encoded: _Encoded, reading: Reading, language: str) -> list[Segment]:
+        window = encoded.window
+        reading = _within_speech(window, reading)
+        if window.seconds >= _SHORTEST_SECONDS_TO_HALVE and (is_looping(reading) or _skips_speech(window, reading)):
+            halves = [self._encode(half) for half in window.halves() if half.voiced.any()]
+            return self._read(halves, language, beam_size=2)
+        if is_noise(reading, encoded.language_chances, _longest_voiced_seconds(window)):
+            return []
+        phrases = reading.phrases
+        if is_looping(reading):
+            phrases = [Phrase(0, window.seconds, without_loops(reading.text))]
+        written = [replace(phrase, text=self._written(phrase.text, reading, language)) for phrase in phrases]
+        return list(segments_of(timed_words(window, written), language))
+
+    def _written(self, text: str, reading: Reading, language: str) -> str:
+        text = spoken_part(in_simplified(text, language), reading)
+        return with_vocabulary(text, self._vocabulary, self._whisper.is_common)
+
+
+def _within_speech(window: Window, reading: Reading) -> Reading:
+    """A loop mostly begins where the speech ends, and then all that comes before it is sound."""
+    last_seconds = np.flatnonzero(window.voiced)[-1] * FRAME_SECONDS
+    phrases = reading.phrases[:1] + [each for each in reading.phrases[1:] if each.start_seconds < last_seconds]
+    return reading if phrases == reading.phrases else replace(reading, phrases=phrases, overran=False)
+
+
+def _skips_speech(window: Window, reading: Reading) -> bool:
+    """Whisper may stop early or jump a sentence, above all where the speaker changes."""
+    unread = window.voiced
+    for phrase in reading.phrases:
+        span = unread[round(phrase.start_seconds / FRAME_SECONDS) : round(phrase.end_seconds / FRAME_SECONDS)]
+        if span.sum() * FRAME_SECONDS <= 1 + len(phrase.text.encode()) / _LEAST_BYTES_PER_VOICED_SECOND:
+            span[:] = False
+    return bool(unread.sum() * FRAME_SECONDS > _LONGEST_UNREAD_SECONDS)
+
+
+def _longest_voiced_seconds(window: Window) -> float:
+    silent_at = np.flatnonzero(np.concatenate([[True], ~window.voiced, [True]]))
+    return float(np.diff(silent_at).max() * FRAME_SECONDS)

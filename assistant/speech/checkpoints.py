@@ -1,0 +1,49 @@
+"""What an unfinished transcription has so far, kept so that it can go on from there."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import astuple
+from pathlib import Path
+
+from assistant.speech.remembered import fingerprint
+from assistant.speech.segments import Segment
+
+_LIFE_SECONDS = 14 * 24 * 3600
+
+
+class Checkpoint:
+    """A line for each stretch that is done. It counts only for the same recording, unchanged, read the same way."""
+
+    def __init__(self, home: Path, recording: Path, *choices: object) -> None:
+        self._path = home / "unfinished" / f"{fingerprint(recording, *choices)}.jsonl"
+        self.done_seconds = 0.0
+
+    def load(self) -> list[Segment]:
+        self._forget_abandoned()
+        segments = []
+        with suppress(FileNotFoundError), self._path.open("rb") as lines:
+            for line in lines:
+                # A kill can tear a line, and two jobs on one recording both write each stretch.
+                with suppress(ValueError):
+                    start, end, rows = json.loads(line)
+                    if start == self.done_seconds:
+                        segments += [Segment(*row) for row in rows]
+                        self.done_seconds = end
+        return segments
+
+    def add(self, segments: list[Segment], done_seconds: float) -> None:
+        self._path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._path.parent.mkdir(mode=0o700, exist_ok=True)
+        with self._path.open("a", encoding="utf-8") as lines:
+            lines.write("\n" + json.dumps([self.done_seconds, done_seconds, list(map(astuple, segments))]))
+        self.done_seconds = done_seconds
+
+    def discard(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+    def _forget_abandoned(self) -> None:
+        for path in self._path.parent.glob("*.jsonl"):
+            with suppress(FileNotFoundError):
+                if time.time() - path.stat().st_mtime > _LIFE_SECONDS:
+                    path.unlink()

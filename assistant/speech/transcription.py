@@ -1,0 +1,165 @@
+"""Turns a recording into text: reading, finding speech, encoding and decoding all overlap."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO
+
+from assistant.audio.files import SAMPLE_RATE, Samples, duration_seconds, read_blocks
+from assistant.config import Settings, load_settings
+from assistant.speech.batches import VoskBatches, WhisperBatches, Work
+from assistant.speech.checkpoints import Checkpoint
+from assistant.speech.choices import language_code, model_folder, model_name
+from assistant.speech.formats import Transcript
+from assistant.speech.segments import Segment
+from assistant.speech.vosk_engine import load_vosk
+from assistant.speech.whisper import Whisper, core_count
+from assistant.speech.windows import Window, speech_windows
+from assistant.threads import Progress, no_progress
+
+__all__ = ["Job", "Transcriber", "Transcript", "transcribe"]
+
+# Each worker holds a batch in memory; further cores become threads of a worker.
+_MOST_WORKERS = 4
+_ROUND_SECONDS_PER_WORKER = 80
+_ONE_WINDOW_SECONDS = 20
+_REPORT_SECONDS = 0.2
+
+
+def transcribe(
+    source: str | os.PathLike[str] | BinaryIO,
+    *,
+    settings: Settings | None = None,
+    language: str | None = None,
+    model: str | None = None,
+    progress: Progress = no_progress,
+) -> Transcript:
+    """Transcribes an audio or video file. An exception from `progress` stops it; for a path, the next call resumes."""
+    settings = settings or load_settings()
+    settings = replace(
+        settings, language=language or settings.language, transcribe_model=model or settings.transcribe_model
+    )
+    opened = Path(source).expanduser() if isinstance(source, str | os.PathLike) else source
+    job = Job(Transcriber(settings, progress), opened)
+    transcript = job.transcript()
+    job.discard_checkpoint()
+    return transcript
+
+
+class Transcriber:
+    """One model for any number of recordings. It is loaded when the first speech is found."""
+
+    def __init__(self, settings: Settings, progress: Progress) -> None:
+        self.settings = settings
+        self.progress = progress
+        self.language = language_code(settings.language)
+        name = model_name(settings, settings.transcribe_model)
+        self.model = Settings.transcribe_model if name == "auto" else name
+        self._loaded: tuple[int, WhisperBatches | VoskBatches] | None = None
+
+    def batches(self, workers: int) -> WhisperBatches | VoskBatches:
+        """Loads it again only if a long recording follows short ones, which had all the cores in one worker."""
+        if not self._loaded or self._loaded[0] < workers:
+            self._loaded = None
+            self._loaded = workers, self._load(workers)
+        return self._loaded[1]
+
+    def _load(self, workers: int) -> WhisperBatches | VoskBatches:
+        settings = self.settings
+        if settings.engine == "vosk":
+            return VoskBatches(load_vosk(self.model, settings, self.progress))
+        folder = model_folder(self.model, self.progress)
+        whisper = Whisper(folder, settings.device, threads=core_count(settings.threads) // workers, workers=workers)
+        return WhisperBatches(whisper, workers, self.language, settings.vocabulary)
+
+
+class Job:
+    """One recording. Its checkpoint stays until the caller has put the result somewhere safe."""
+
+    def __init__(self, transcriber: Transcriber, source: Path | BinaryIO) -> None:
+        self._transcriber = transcriber
+        self._source = source
+        self._label = f"Transcribing {source.name}" if isinstance(source, Path) else "Transcribing"
+        self._read_seconds = self._done_seconds = self._claimed_seconds = 0.0
+        self._checkpoint: Checkpoint | None = None
+        # A named pipe can be read only once.
+        if isinstance(source, Path) and source.is_file():
+            self._claimed_seconds = duration_seconds(source)
+            settings = transcriber.settings
+            choices = transcriber.model, transcriber.language, settings.vocabulary
+            self._checkpoint = Checkpoint(settings.home, source, *choices)
+
+    def transcript(self) -> Transcript:
+        return Transcript(list(self.segments()), self._read_seconds)
+
+    def segments(self) -> Iterator[Segment]:
+        if self._checkpoint:
+            yield from self._checkpoint.load()
+            self._done_seconds = self._checkpoint.done_seconds
+        resume_seconds = self._done_seconds
+        # Finding the speech again from the start is quick, and gives the same windows as before.
+        windows = (each for each in speech_windows(self._blocks()) if each.end_seconds > resume_seconds)
+        pool = ThreadPoolExecutor(self._workers)
+        try:
+            under_way: deque[tuple[Work, float]] = deque()
+            for group in _rounds(windows, self._workers * _ROUND_SECONDS_PER_WORKER):
+                under_way.append((self._transcriber.batches(self._workers).submit(group, pool), group[-1].end_seconds))
+                # The second round keeps the workers busy while the first is finished and the third is read.
+                if len(under_way) == 2:
+                    yield from self._finished(*under_way.popleft())
+            while under_way:
+                yield from self._finished(*under_way.popleft())
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        self._transcriber.progress(self._label, self._read_seconds or 1, self._read_seconds or 1)
+
+    def discard_checkpoint(self) -> None:
+        if self._checkpoint:
+            self._checkpoint.discard()
+
+    @cached_property
+    def _workers(self) -> int:
+        """A thread a worker is fastest, as long as there are windows for them all."""
+        cores = core_count(self._transcriber.settings.threads)
+        if 0 < self._claimed_seconds < _ONE_WINDOW_SECONDS or self._transcriber.settings.device == "cuda":
+            return 1
+        return cores // math.ceil(cores / _MOST_WORKERS)
+
+    def _blocks(self) -> Iterator[Samples]:
+        for block in read_blocks(self._source):
+            self._read_seconds += len(block) / SAMPLE_RATE
+            self._report()
+            yield block
+
+    def _finished(self, work: Work, end_seconds: float) -> list[Segment]:
+        start_seconds, steps = self._done_seconds, [*work.steps, *work.results]
+        while wait(work.results, _REPORT_SECONDS).not_done:
+            share = sum(step.done() for step in steps) / len(steps)
+            self._done_seconds = start_seconds + share * (end_seconds - start_seconds)
+            self._report()
+        segments = sorted((segment for each in work.results for segment in each.result()), key=lambda each: each.start)
+        if self._checkpoint:
+            self._checkpoint.add(segments, end_seconds)
+        self._done_seconds = end_seconds
+        self._report()
+        return segments
+
+    def _report(self) -> None:
+        total = self._claimed_seconds and max(self._claimed_seconds, self._read_seconds)
+        self._transcriber.progress(self._label, self._done_seconds, total)
+
+
+def _rounds(windows: Iterable[Window], seconds: float) -> Iterator[list[Window]]:
+    group: list[Window] = []
+    for window in windows:
+        group.append(window)
+        if sum(each.seconds for each in group) >= seconds:
+            yield group
+            group = []
+    if group:
+        yield group

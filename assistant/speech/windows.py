@@ -1,0 +1,113 @@
+"""Packs a recording's speech into windows for the recogniser, without its silences and with every cut in a pause."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assistant.audio.files import SAMPLE_RATE, Samples
+from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity, whole_frames
+
+FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
+
+# Speech starts above the first probability and goes on while it stays above the second.
+_STARTS, _GOES_ON = 0.5, 0.25
+_MARGIN_FRAMES = 6
+_LONGEST_LEAD_IN_FRAMES = 30
+# A longer window costs more for each second of speech; a shorter one is padded. The last is for speech with no pause.
+_SHORTEST_FRAMES, _USUAL_FRAMES, _LONGEST_FRAMES = (round(seconds / FRAME_SECONDS) for seconds in (7.5, 15, 28))
+_LONG_PAUSE_FRAMES = 60
+
+
+class Frame(NamedTuple):
+    number: int
+    samples: Samples
+    voiced: bool
+
+
+@dataclass(frozen=True)
+class Window:
+    """Frames in order, not always neighbours in the recording. No frame is in two windows."""
+
+    frames: list[Frame]
+
+    @property
+    def samples(self) -> Samples:
+        return np.concatenate([frame.samples for frame in self.frames])
+
+    @property
+    def voiced(self) -> NDArray[np.bool_]:
+        return np.array([frame.voiced for frame in self.frames])
+
+    @property
+    def seconds(self) -> float:
+        return len(self.frames) * FRAME_SECONDS
+
+    @property
+    def end_seconds(self) -> float:
+        """In the recording."""
+        return (self.frames[-1].number + 1) * FRAME_SECONDS
+
+    def halves(self) -> tuple["Window", "Window"]:
+        count = len(self.frames)
+        cut, _ = _best_cut(self.frames, count // 5, count - count // 5)
+        return Window(self.frames[:cut]), Window(self.frames[cut:])
+
+
+def speech_windows(blocks: Iterable[Samples]) -> Iterator[Window]:
+    frames: list[Frame] = []
+    for frame in _near_speech(_judged_frames(blocks)):
+        frames.append(frame)
+        if len(frames) >= _USUAL_FRAMES and len(frames) % _MARGIN_FRAMES == 0:
+            cut, is_pause = _best_cut(frames, _SHORTEST_FRAMES, len(frames) - _MARGIN_FRAMES)
+            if is_pause or len(frames) >= _LONGEST_FRAMES:
+                yield Window(frames[:cut])
+                frames = frames[cut:]
+    if any(frame.voiced for frame in frames):
+        yield Window(frames)
+
+
+def _judged_frames(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, float]]:
+    activity = VoiceActivity()
+    rest: Samples = np.zeros(0, np.float32)
+    for block in blocks:
+        rest = np.concatenate([rest, block])
+        if count := len(rest) // FRAME_SAMPLES * FRAME_SAMPLES:
+            whole, rest = rest[:count], rest[count:]
+            yield from zip(whole.reshape(-1, FRAME_SAMPLES), activity.probabilities(whole).tolist(), strict=True)
+    last = whole_frames(rest)
+    yield last, activity.probability(last)
+
+
+def _near_speech(judged: Iterable[tuple[Samples, float]]) -> Iterator[Frame]:
+    """Speech, from its first doubtful frame on, with a margin on both sides."""
+    lead_in: deque[Frame] = deque(maxlen=_LONGEST_LEAD_IN_FRAMES)
+    frames_to_keep = 0
+    for number, (samples, probability) in enumerate(judged):
+        frame = Frame(number, samples, probability > _GOES_ON)
+        if probability > _STARTS or (frames_to_keep and frame.voiced):
+            frames_to_keep = _MARGIN_FRAMES + 1
+            yield from lead_in
+            lead_in.clear()
+        if frames_to_keep:
+            frames_to_keep -= 1
+            yield frame
+            continue
+        lead_in.append(frame)
+        while len(lead_in) > _MARGIN_FRAMES and not any(each.voiced for each in list(lead_in)[: _MARGIN_FRAMES + 1]):
+            lead_in.popleft()
+
+
+def _best_cut(frames: list[Frame], first: int, last: int) -> tuple[int, bool]:
+    """The middle of the longest pause in the range, and True; if there is none, its quietest moment and False."""
+    voiced_at = np.flatnonzero([frame.voiced for frame in frames])
+    numbers = np.array([frame.number for frame in frames])
+    middles = (voiced_at[:-1] + voiced_at[1:] + 1) // 2
+    pauses = np.where((middles >= first) & (middles <= last), np.diff(numbers[voiced_at]) - 1, 0)
+    if pauses.max(initial=0) >= 3:
+        return int(middles[np.minimum(pauses, _LONG_PAUSE_FRAMES).argmax()]), True
+    power = np.array([np.square(frame.samples).mean() for frame in frames[first:last]])
+    return first + 2 + int(np.convolve(power, np.ones(4), "valid").argmin()), False

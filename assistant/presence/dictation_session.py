@@ -18,6 +18,7 @@ from assistant.threads import in_thread
 from assistant.tools.context import local_now
 
 _ALERT_POLL_SECONDS = 1
+_LAST_WORDS_SECONDS = 10
 
 
 class DictationSession:
@@ -36,6 +37,9 @@ class DictationSession:
         self._feedback.in_sight = False
         self._events.subscribe(show)
         self._events.subscribe(self._feedback.on_event)
+        self._events.subscribe(self._follow)
+        self._nothing_under_way = asyncio.Event()
+        self._nothing_under_way.set()
         # None ends the dictation.
         self._heard: asyncio.Queue[str | None] = asyncio.Queue()
 
@@ -55,6 +59,7 @@ class DictationSession:
 
     def hear(self, utterance: Utterance) -> None:
         self._heard.put_nowait(utterance.text)
+        self._nothing_under_way.set()
 
     async def settled(self) -> None:
         await self._heard.join()
@@ -75,10 +80,35 @@ class DictationSession:
         async with asyncio.TaskGroup() as group:
             work = [self._listen(), self._feedback.run(), *([self._ring()] if self._is_live else [])]
             tasks = [group.create_task(each) for each in work]
-            while (text := await self._heard.get()) is not None and await self._dictation.take(text):
-                self._heard.task_done()
+            try:
+                await self._write()
+            except asyncio.CancelledError:
+                await self._finish()
+                await self._write()
+                raise
             for task in tasks:
                 task.cancel()
+
+    async def _write(self) -> None:
+        while (text := await self._heard.get()) is not None and await self._dictation.take(text):
+            self._heard.task_done()
+
+    async def _finish(self) -> None:
+        """Closing the microphone sends the sentence that is under way, so the last words are not lost."""
+        self._listener.set_open(False)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_LAST_WORDS_SECONDS):
+                await self._nothing_under_way.wait()
+        self._heard.put_nowait(None)
+
+    def _follow(self, event: events.Event) -> None:
+        match event:
+            case events.Countdown(total_seconds=0):
+                pass
+            case events.Partial() | events.Countdown():
+                self._nothing_under_way.clear()
+            case events.Held():
+                self._nothing_under_way.set()
 
     def _set_in_sight(self, in_sight: bool) -> None:
         self._dictation.in_sight = self._feedback.in_sight = in_sight
@@ -101,5 +131,5 @@ class DictationSession:
             return "Listening." if self._listener.is_open else "Muted."
         if command != "dictate":
             raise AssistantError("Dictation is on already. 'assistant dictate' ends it.")
-        self._heard.put_nowait(None)
+        await self._finish()
         return "Dictation is off."

@@ -1,6 +1,8 @@
+import asyncio
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -10,6 +12,7 @@ from assistant import events
 from assistant.desktop import macos, typing
 from assistant.errors import AssistantError
 from assistant.presence.dictation import Dictation
+from assistant.presence.dictation_session import DictationSession
 from assistant.presence.spoken_edits import split_edits
 from support.rigs import recording, wait_for
 
@@ -229,6 +232,23 @@ def test_from_a_recording_into_a_window(editor, cli, tmp_path):
     done = cli("dictate", "--audio", audio, "--fast", "--model", "base", "--language", "en")
     assert done.returncode == 0, done.stderr
     assert window.text.lower().rstrip(".?, ") == "what time is it"
+
+
+async def test_ending_keeps_the_sentence_whose_pause_still_runs(settings, tmp_path, monkeypatch):
+    monkeypatch.setattr("assistant.presence.dictation_session._LAST_WORDS_SECONDS", 300)
+    settings = replace(settings, model="base", language="en", pause_seconds=10)
+    path, audio = tmp_path / "meeting.txt", recording(tmp_path / "speech.wav", 0.5, "The meeting is closed.", 20)
+    paused = asyncio.Event()
+
+    def show(event):
+        if isinstance(event, events.Countdown) and event.total_seconds - event.remaining_seconds > 0.5:
+            paused.set()
+
+    dictating = asyncio.create_task(DictationSession(settings, show, path, audio, fast=False).run())
+    await paused.wait()
+    dictating.cancel()
+    await asyncio.wait([dictating])
+    assert "meeting" in path.read_text()
 
 
 @pytest.mark.parametrize("ending", ["second run", "interrupt"])

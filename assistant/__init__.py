@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 # These libraries read their telemetry switches once, on import.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# By default OpenMP threads spin so long for each other that a busy machine slows decoding many times over.
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 if TYPE_CHECKING:
     from assistant.errors import AssistantError, TemporaryError

@@ -1,6 +1,7 @@
 """Wires the parts together, once. Front ends subscribe to `events` and call the methods here."""
 
 import asyncio
+import os
 import time
 from collections.abc import Coroutine
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -43,6 +44,8 @@ class Assistant:
     """Use it with `async with`. It answers as soon as that is entered; `stay` adds listening and alerts."""
 
     def __init__(self, settings: Settings) -> None:
+        # Packed weights speed up Intel CPUs but double a model's memory, too much for a process that stays all day.
+        os.environ.setdefault("CT2_PACKED_GEMM", "0")
         self.settings = settings
         self.events = EventBus()
         self.database = Database(settings.database_path)

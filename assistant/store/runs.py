@@ -146,7 +146,16 @@ class Runs:
 
         def quoted(stored: str) -> bool:
             spaced = _spaced(stored.replace("\\n", " "))
-            return any(quote in spaced for quote in quotes)
+            # A trace that quotes "the password is tulip42" has only "the password is [redacted]".
+            return any(quote in spaced for quote in quotes) or (
+                " redacted " in spaced
+                and any(
+                    f"{quote[:end]} redacted " in spaced
+                    for quote in quotes
+                    for end in range(1, len(quote))
+                    if quote[end] == " "
+                )
+            )
 
         with self._database.write() as connection:
             connection.conn.create_function("quoted", 1, quoted)

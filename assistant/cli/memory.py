@@ -93,10 +93,7 @@ def _restore(args: argparse.Namespace, database: Database) -> None:
 def _forget(args: argparse.Namespace, database: Database) -> None:
     with progress_bar() as progress:
         memory = Memory(database, progress)
-        if args.id:
-            facts = memory.with_versions(memory.get(each).id for each in args.id)
-        else:
-            facts = memory.recent(-1, superseded=True) if args.all else memory.meant_by(" ".join(args.query))
+        facts = _to_forget(args, memory)
     if not facts:
         raise AssistantError("No memory matches, so nothing was erased. 'assistant memory list' shows them.")
     if not args.yes:
@@ -105,6 +102,21 @@ def _forget(args: argparse.Namespace, database: Database) -> None:
         if reply.lower() != "y" and short_reply(reply) != "yes":
             raise AssistantError("Nothing was erased. In a script, confirm with --yes.")
     show("\n".join(f"Erased: {fact.text}" for fact in memory.forget(fact.id for fact in facts)))
+
+
+def _to_forget(args: argparse.Namespace, memory: Memory) -> list[Fact]:
+    if args.all:
+        return memory.recent(-1, superseded=True)
+    if args.id:
+        return memory.with_versions(memory.get(each).id for each in args.id)
+    query = " ".join(args.query).strip()
+    if not query:
+        raise AssistantError("The query is empty. Say what to forget, or use --id or --all.")
+    meant = memory.meant_by(query)
+    numbered = memory.with_versions([int(query)]) if query.isdecimal() and len(query) < 19 else []
+    if meant and numbered and meant != numbered:
+        raise AssistantError(f"{query} is one memory's number and in another's text. Use --id {query}, or more words.")
+    return numbered or meant
 
 
 def _export(args: argparse.Namespace, database: Database) -> None:

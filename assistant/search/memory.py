@@ -19,28 +19,8 @@ if TYPE_CHECKING:
     from assistant.search.index import HybridIndex
 
 MAX_MEMORY_CHARACTERS = 20_000
-_EVERYTHING = {
-    "everything",
-    "all",
-    "all memories",
-    "all my memories",
-    "everything about me",
-    "一 切",
-    "全 部",
-    "所 有 记 忆",
-}
-_THE_LAST = {
-    "",
-    "that",
-    "this",
-    "it",
-    "the last thing",
-    "what i just said",
-    "那 个",
-    "这 个",
-    "刚 才 的",
-    "刚 才 说 的",
-}
+_EVERYTHING = re.compile("everything(?:aboutme)?|all(?:(?:my|your)?memories)?|一切|全部|(?:全部|所有)的?记忆")
+_THE_LAST = re.compile("that|this|it|thelastthing|whatijust(?:said|toldyou)|[那这]个|刚才说?的")
 
 
 @dataclass(frozen=True)
@@ -156,12 +136,12 @@ class Memory:
         """What a request to forget names, with older versions: all that hold its every word, else the best answer."""
         if self.is_empty():
             return []
-        said = " ".join(words(query))
-        if said in _EVERYTHING:
+        said = "".join(words(query))
+        if _EVERYTHING.fullmatch(said):
             return self.recent(-1, superseded=True)
-        if said in _THE_LAST:
+        if _THE_LAST.fullmatch(said):
             return self.with_versions(fact.id for fact in self.recent(1))
-        ids = [fact.id for fact in self.with_texts([checked_text(query)])] or self.index.holding_all(query)
+        ids = [fact.id for fact in self.with_texts([query.strip()])] or self.index.holding_all(query)
         return self.with_versions(ids or self.index.relevant(query, 1))
 
     def forget(self, ids: Iterable[int], *, trace_id: str = "") -> list[Fact]:

@@ -9,8 +9,8 @@ from assistant.search.snapshot import Positions, Scores, Snapshot
 # What a turn takes from the one so many places away. An answer leans most on the question before it.
 NEIGHBOUR_WORDS = {-2: 0.4, -1: 0.7, 1: 0.35, 2: 0.25}
 NEIGHBOUR_MEANING = {-1: 0.3, 1: 0.3}
-# What is asked about a person was mostly said by that person.
-OTHER_SPEAKER_PENALTY = 3.0
+# What is asked about a person was mostly said by that person. More would bury it when the asker has mixed them up.
+OTHER_SPEAKER_PENALTY = 2.0
 # Where few rows match, or all are alike, a bare z-score would blow small differences up.
 _LEAST_WORD_SPREAD = 1.0
 _LEAST_COSINE_SPREAD = 0.08

@@ -85,12 +85,20 @@ def test_undo_brings_back_nothing_forgotten(memory, database):
         ("Ben's birthday", [2]),
         ("车位", [3]),
         ("the", []),
+        ("?", []),
     ],
 )
 def test_what_a_request_to_forget_means(no_models, memory, query, meant):
     for text in ("Anna's birthday is on the 3rd", "Ben's birthday is on 9 June", "我的车位是 B17"):
         memory.add(text)
     assert [fact.id for fact in memory.meant_by(query)] == meant
+
+
+def test_a_number_that_could_mean_two_memories_erases_neither(cli, memory):
+    for text in ("the bins go out on Tuesday", "I park on level 1"):
+        memory.add(text)
+    assert "--id 1" in cli("memory", "forget", "1", "--yes").stderr
+    assert cli("memory", "forget", "--id", "1", "--yes").stdout == "Erased: the bins go out on Tuesday\n"
 
 
 def test_the_command_asks_first(cli, memory, home):

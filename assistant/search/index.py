@@ -25,7 +25,7 @@ from assistant.text import language_of
 from assistant.threads import Progress
 
 MAX_QUERY_CHARACTERS = 2000
-RERANKED = 10
+RERANKED = 12
 # The cross-encoder's time grows with the text, so fewer long rows are reranked than short ones.
 _RERANKED_CHARACTERS = {"memories": 2400, "passages": 4800}
 _ROW_CHARACTERS = 800

@@ -1,6 +1,6 @@
-"""Search quality and speed beside plain FTS5. It needs no data folder: its sets are in memory_sets/.
+"""Search quality and speed beside plain FTS5. Its sets are in memory_sets/, so it ignores the data folder.
 
-Usage: python scripts/benchmarks/memory.py [quality] [scale]
+Usage: python scripts/benchmarks/memory.py [DATA] [quality] [scale]
 """
 
 import json

@@ -45,6 +45,15 @@ async def test_forgetting_leaves_no_byte_while_the_assistant_runs(settings, home
     assert b"vault" not in bytes_in(home)
 
 
+async def test_traces_with_the_secret_redacted_go_too(no_models, settings, home):
+    async with Assistant(settings) as assistant:
+        await run(assistant, "remember", text="Zelda's wifi password is tulip42")
+        await run(assistant, "recall", query="Zelda's wifi password")
+        await assistant.approve((await run(assistant, "forget", query="Zelda"))[Approval].id, True)
+        await assistant.idle()
+        assert b"zelda" not in bytes_in(home)
+
+
 async def test_only_what_was_shown_is_erased(no_models, settings):
     async with Assistant(settings) as assistant:
         assistant.memory.add("Anna's birthday is on 3 May")

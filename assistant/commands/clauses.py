@@ -13,7 +13,7 @@ Reader = Callable[[Sentence, Sequence[Call]], list[Call]]
 
 def cuts_of(sentence: Sentence, after_text: bool) -> list[int]:
     """Where another command may start. Free text has "and" and commas of its own, so ending it takes a plain sign."""
-    cuts = []
+    cuts: list[int] = []
     for position in range(1, len(sentence)):
         joined = sentence.match("conjunction", position)
         if after_text:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from assistant.commands.phrasebook import Phrasebook
 from assistant.config import models_folder
+from assistant.models.cache import is_cached
 from assistant.models.catalogue import catalogue
 from assistant.search.encoders import embed
 from assistant.threads import Progress
@@ -23,8 +24,8 @@ from assistant.threads import Progress
 EXAMPLES = Path(__file__).parent / "examples"
 OUT_OF_SCOPE = "none"
 
-_RIDGE = 0.3
-_WORD_WEIGHT = 0.8
+_RIDGE = 0.2
+_WORD_WEIGHT = 1.1
 # A word in the examples of this many tools says little, and is at home with any of them.
 _COMMON_TOOLS = 4
 
@@ -50,7 +51,8 @@ class Matcher:
             meanings = embed([text for _, text in examples], progress)
             self._weights = self._train(meanings, spelled)
             _keep(self._weights, path)
-        embed(["ready"], progress)
+        if not is_cached("embedder"):  # The weights have outlived it.
+            embed(["ready"], progress)
 
     def scores(self, text: str, words: Sequence[str]) -> dict[str, float]:
         """Near 1 for the tool that fits, near 0 for the others."""

@@ -19,7 +19,8 @@ def read_integer(sentence: "Sentence", start: int) -> dict[int, int]:
     word = sentence.word(start)
     if word.isdecimal():
         return {start + 1: int(word)} if len(word) <= _MAX_DIGITS else {}
-    pieces, ends = [], [start]
+    pieces: list[str] = []
+    ends = [start]
     while len(pieces) < _MAX_WORDS and (found := sentence.match("numeral", ends[-1])):
         if pieces and sentence.tokens[ends[-1]].after_pause:
             break

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from assistant.commands.calls import Call, Slots, make_call
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.sentence import Sentence
-from assistant.commands.templates import Bindings, Template, resolve
+from assistant.commands.templates import Bindings, resolve
 from assistant.errors import AssistantError
+from assistant.models.cache import is_cached
 from assistant.threads import Progress
 from assistant.tools.definition import Tool
 from assistant.tools.registry import Registry
@@ -19,14 +20,14 @@ if TYPE_CHECKING:
 _MAX_WORDS = 48
 _RETRY_SECONDS = 300
 _MIN_SCORE = 0.25
-# A cue is evidence that the matcher does not weigh, so a tool may trail "none" by this much.
-_CUE_WEIGHT = 0.1
-_MIN_OVERHEARD_SCORE = 0.6
+# A cue is evidence that the matcher does not weigh, so a tool may trail its rivals by this much.
+_CUE_WEIGHT = 0.15
+_SURE_SCORE = 0.5
 # Words that fill no slot and that the tool's examples and phrases lack. With more, part of the meaning is lost.
 _MAX_STRANGE_WORDS = {"en": 2.5, "zh": 6}
 _MAX_STRANGE_SHARE = 0.35
 # The lead over "none" at which all of those are allowed; a smaller one allows fewer.
-_SURE_LEAD = 0.35
+_SURE_LEAD = 0.4
 
 
 class Paraphrases:
@@ -51,42 +52,59 @@ class Paraphrases:
 
     def match(self, sentence: Sentence, overheard: bool) -> list[Call]:
         candidates = self._candidates(sentence, overheard)
-        if not candidates or not (matcher := self.matcher(sentence.book)):
+        cued = [tool for tool in candidates if _found(sentence, tool.name, "cues")[0]]
+        # A sentence without any cue is not worth a download.
+        if not (candidates and (cued or is_cached("embedder")) and (matcher := self.matcher(sentence.book))):
+            return []
+        # Without its cue, only a question stands a chance, and only in words that its tool knows.
+        questions = [tool for tool in candidates if tool.effect == "read" and tool not in cued]
+        uncued = [tool for tool in questions if all(matcher.is_familiar(tool.name, word) for word in sentence.words)]
+        if not (cued or uncued):
             return []
         scores = matcher.scores(sentence.said(0, len(sentence)), sentence.words)
-        tool = max(candidates, key=lambda each: scores[each.name])
-        score = scores[tool.name]
-        if score + _CUE_WEIGHT <= scores["none"] or score < (_MIN_OVERHEARD_SCORE if overheard else _MIN_SCORE):
+        tool = _choose(sentence, cued + uncued, scores)
+        if tool is None or (overheard and scores[tool.name] < _SURE_SCORE):
             return []
         slots, spare = _find_slots(sentence, tool.name)
         strange = sum(not matcher.is_familiar(tool.name, sentence.words[at]) for at in spare)
-        certainty = 0 if overheard else min(1, max(0, score - scores["none"]) / _SURE_LEAD)
-        allowed = min(certainty * _MAX_STRANGE_WORDS[sentence.book.language], (len(sentence) - 1) * _MAX_STRANGE_SHARE)
-        if strange > allowed or slots.get("refused"):
-            return []
-        if tool.effect != "read" and any(sentence.match("left_over", at) for at in spare):
-            return []
-        call = make_call(tool, slots, sentence)
+        allowed = 0 if overheard else _strange_words_allowed(sentence, scores[tool.name] - scores["none"])
+        left_over = tool.effect != "read" and any(sentence.match("left_over", at) for at in spare)
+        call = None if strange > allowed or left_over or slots.get("refused") else make_call(tool, slots, sentence)
         return [call] if call else []
 
     def _candidates(self, sentence: Sentence, overheard: bool) -> list[Tool]:
-        """The tools of which the sentence has a cue. With none, no model is loaded."""
         if not 0 < len(sentence) <= _MAX_WORDS or sentence.has("no_command"):
             return []
-        if overheard and not (sentence.has("request") and sentence.has("our_subject")):
+        if overheard and not (sentence.has("our_subject") and sentence.has("request")):
             return []
-        tools = [tool for name in sentence.book.tools if (tool := self._registry.get(name)) and _cued(sentence, name)]
-        return [tool for tool in tools if tool.effect == "read"] if tools and sentence.has("no_change") else tools
+        names = [name for name, sections in sentence.book.tools.items() if "cues" in sections]
+        tools = [tool for name in names if (tool := self._registry.get(name))]
+        return [tool for tool in tools if tool.effect == "read"] if sentence.has("no_change") else tools
 
 
-def _cued(sentence: Sentence, tool: str) -> bool:
-    """Whether every one of the tool's cues occurs somewhere, and nothing that speaks against it."""
+def _found(sentence: Sentence, tool: str, section: str) -> list[bool]:
+    """For each of the section's templates, whether it occurs anywhere."""
+    positions = range(len(sentence))
+    return [any(each.match(sentence, at) for at in positions) for each in sentence.book.rules(tool, section)]
 
-    def occurs(template: Template) -> bool:
-        return any(template.match(sentence, position) for position in range(len(sentence)))
 
-    cues = sentence.book.rules(tool, "cues")
-    return bool(cues) and all(map(occurs, cues)) and not any(map(occurs, sentence.book.rules(tool, "unless")))
+def _choose(sentence: Sentence, candidates: list[Tool], scores: dict[str, float]) -> Tool | None:
+    """The best tool that the words bear out: the fewer of its cues occur, the surer the matcher must be."""
+    for tool in sorted(candidates, key=lambda each: scores[each.name], reverse=True):
+        score = scores[tool.name]
+        rivals = scores.values() if tool.effect != "read" else [scores["none"]]
+        if score < _MIN_SCORE or score + _CUE_WEIGHT < max(rivals):
+            continue
+        subject, *others = _found(sentence, tool.name, "cues")
+        borne_out = all(others) or score >= _SURE_SCORE if subject else score - scores["none"] >= _SURE_SCORE
+        if borne_out and not any(_found(sentence, tool.name, "unless")):
+            return tool
+    return None
+
+
+def _strange_words_allowed(sentence: Sentence, lead: float) -> float:
+    certainty = min(1, (lead + _CUE_WEIGHT) / _SURE_LEAD)
+    return min(certainty * _MAX_STRANGE_WORDS[sentence.book.language], len(sentence) * _MAX_STRANGE_SHARE)
 
 
 def _find_slots(sentence: Sentence, tool: str) -> tuple[Slots, list[int]]:

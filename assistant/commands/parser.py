@@ -5,7 +5,8 @@ import threading
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from assistant.commands.calls import Call, make_call
+from assistant.commands.answers import answered, restated
+from assistant.commands.calls import Call
 from assistant.commands.clauses import cuts_of, read_clauses
 from assistant.commands.custom import CustomPhrases, Report
 from assistant.commands.follow_ups import follow_up
@@ -13,11 +14,9 @@ from assistant.commands.paraphrases import Paraphrases
 from assistant.commands.repairs import corrected, without_typos
 from assistant.commands.rules import match_rules
 from assistant.commands.sentence import Sentence
-from assistant.commands.templates import Reference, Series, Template
 from assistant.config import Settings
-from assistant.text import Language, language_of, short_reply
+from assistant.text import Language, language_of
 from assistant.threads import Progress, no_progress
-from assistant.tools.definition import Tool
 from assistant.tools.registry import Registry
 
 __all__ = ["MAX_CHARACTERS", "Call", "Parser"]
@@ -69,16 +68,13 @@ class Parser:
     def fill(self, call: Call, missing: list[str], reply: str, now: datetime) -> Call | None:
         """The call with what the reply adds, which may still leave something missing. None: the reply is no answer."""
         tool = self._registry.get(call.tool)
-        if tool is None or (short_reply(reply) in ("stop", "no") and not self._asks_yes_or_no(tool, missing)):
+        if tool is None or not missing:
             return None
         for sentence in map(corrected, self._sentences(reply, now)):
-            if (other := self._rule(sentence, overheard=True)) and not sentence.match("answer_opening", 0):
-                return self._restated(call, other[0], missing)
-            for template in self._answers(tool, missing, sentence.book.language):
-                slots = sentence.whole(template, given=tuple((call.slots | call.args).items()))
-                filled = slots is not None and make_call(tool, slots, sentence)
-                if filled and (filled != call or filled.slots.get("when") != call.slots.get("when")):
-                    return filled
+            if not sentence.match("answer_opening", 0) and (command := self._rule(sentence, overheard=True)):
+                return restated(call, command[0], missing)
+            if filled := answered(call, missing, sentence, tool, self._phrases(sentence.book.language)):
+                return filled
         return None
 
     def warm(self) -> None:
@@ -86,7 +82,8 @@ class Parser:
         for language in _WARM_UP:
             book = self._phrases(language).book
             self._exactly(Sentence(_WARM_UP[language], book, datetime.now()), (), overheard=False)
-            self._paraphrases.matcher(book)
+            if matcher := self._paraphrases.matcher(book):
+                matcher.scores(_WARM_UP[language], ())
 
     def _phrases(self, language: Language) -> CustomPhrases:
         with self._loading:
@@ -153,22 +150,3 @@ class Parser:
             return calls
         tool = self._registry[calls[-1].tool]
         return calls if tool.effect == "read" or tool.missing(calls[-1].args) else []
-
-    def _answers(self, tool: Tool, missing: list[str], language: Language) -> list[Template]:
-        phrases = self._phrases(language)
-        if own := phrases.book.rules(tool.name, " ".join(["answers", *sorted(missing)])):
-            return own
-        # Any other tool's arguments come in the order they were asked for; a reply may stop after any of them.
-        slots = [Reference(phrases.kind_of(tool, name), name) for name in missing]
-        parts = [part for slot in slots for part in (Reference("between_answers"), slot)][1:]
-        return [Series(parts[:count]) for count in range(len(parts), 0, -2)]
-
-    def _asks_yes_or_no(self, tool: Tool, missing: list[str]) -> bool:
-        return bool(missing) and self._phrases("en").kind_of(tool, missing[0]) == "switch"
-
-    @staticmethod
-    def _restated(call: Call, other: Call, missing: list[str]) -> Call | None:
-        """A reply that is a command of its own answers only if it is the same command, said more fully."""
-        if other.tool == call.tool and not other.args.keys().isdisjoint(missing):
-            return Call(call.tool, call.args | other.args, call.slots | other.slots)
-        return None

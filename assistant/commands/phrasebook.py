@@ -5,8 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from assistant.commands.slots import READERS
+from assistant.commands.slots import NUMERIC_READERS, READERS, STARTS_AS
 from assistant.commands.templates import (
+    ANY_WORD,
+    NUMERAL,
     Assignment,
     Choice,
     Lookahead,
@@ -34,14 +36,25 @@ class Phrasebook:
         self.keywords: list[str] = data["keywords"].split()
         self.questions: dict[str, str] = data["questions"]
         self.tools: dict[str, dict[str, list[str]]] = data["tools"]
-        self._words: dict[str, Any] = data["words"]
-        self._kinds: dict[str, Template] = {}
+        self.kinds: dict[str, Any] = data["words"]
+        self._parsed: dict[str, Template] = {}
+        self._first_words: dict[str, set[str]] = {}
         self._rules: dict[tuple[str, str], list[Template]] = {}
 
     def kind(self, name: str) -> Template:
-        if name not in self._kinds:
-            self._kinds[name] = self._define(self._words[name])
-        return self._kinds[name]
+        if name not in self._parsed:
+            self._parsed[name] = self._define(self.kinds[name])
+        return self._parsed[name]
+
+    def first_words(self, kind: str) -> set[str]:
+        if kind not in self._first_words:
+            self._first_words[kind] = {ANY_WORD}  # Stands while a kind that starts with itself is looked into.
+            if kind in NUMERIC_READERS:
+                self._first_words[kind] = {NUMERAL} | self.first_words("numeral") | self.first_words("decimal_point")
+            elif kind in STARTS_AS or kind not in READERS:
+                template = Reference(STARTS_AS[kind]) if kind in READERS else self.kind(kind)
+                self._first_words[kind] = template.first_words(self)
+        return self._first_words[kind]
 
     def rules(self, tool: str, section: str) -> list[Template]:
         if (tool, section) not in self._rules:
@@ -73,10 +86,10 @@ class Phrasebook:
         for template in added.values():
             self.check(template, *added)
         for name, template in added.items():
-            self._kinds[name] = Choice([template, self.kind(name)]) if self.knows(name) else template
+            self._parsed[name] = Choice([template, self.kind(name)]) if self.knows(name) else template
 
     def knows(self, kind: str) -> bool:
-        return kind in self._kinds or kind in self._words
+        return kind in self._parsed or kind in self.kinds
 
     def check(self, template: Template, *also_known: str) -> None:
         for part in template.walk():

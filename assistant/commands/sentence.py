@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from assistant.commands.slots import READERS
-from assistant.commands.templates import Bindings, Matches, Template, resolve
+from assistant.commands.templates import ANY_WORD, NO_WORD, Bindings, Matches, Template, resolve, word_class
 from assistant.commands.tokens import Token
 
 if TYPE_CHECKING:
@@ -25,8 +25,9 @@ class Sentence:
         self.text = text
         self.book = book
         self.now = now
-        self.tokens = book.spelling.tokens(text) if tokens is None else tokens
+        self.tokens: list[Token] = book.spelling.tokens(text) if tokens is None else tokens
         self.words = tuple(token.word for token in self.tokens)
+        self.classes = (*map(word_class, self.words), ANY_WORD)
         self._matches: dict[tuple[str, int], Matches] = {}
         self._depth = 0
 
@@ -54,6 +55,9 @@ class Sentence:
         return "".join(pieces)
 
     def match(self, kind: str, start: int) -> Matches:
+        first_words = self.book.first_words(kind)
+        if not (self.classes[start] in first_words or ANY_WORD in first_words or NO_WORD in first_words):
+            return {}
         key = (kind, start)
         if key not in self._matches:
             self._matches[key] = {}  # A kind that starts with itself finds nothing there.
@@ -65,8 +69,11 @@ class Sentence:
 
     def read(self, kind: str, start: int) -> dict[int, Any]:
         """The kind's value for each position at which it can end. Plain words are their own value."""
-        values = {end: resolve(bound) for end, bound in self.match(kind, start).items()}
-        return {end: each["value"] if "value" in each else self.said(start, end) for end, each in values.items()}
+        values = {}
+        for end, bound in self.match(kind, start).items():
+            slots = resolve(bound)
+            values[end] = slots["value"] if "value" in slots else self.said(start, end)
+        return values
 
     def spans(self, kind: str) -> Iterator[tuple[int, int]]:
         """The longest occurrences of a kind, from left to right."""
@@ -82,7 +89,9 @@ class Sentence:
 
     def breaks_off(self, end: int) -> bool:
         """Whether the words before this position plainly need another."""
-        if not self.match("dangling", end - 1):
+        last = self.tokens[end - 1]
+        is_suffix = last.word.isascii() and self.text[last.start - 1 : last.start].isdigit()  # As in "flat 4a".
+        if is_suffix or not self.match("dangling", end - 1):
             return False
         return not any(end in self.match("closed", start) for start in range(max(0, end - _MAX_CLOSED_WORDS), end))
 

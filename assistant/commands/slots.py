@@ -28,8 +28,8 @@ def _text(sentence: "Sentence", start: int) -> dict[int, str]:
 def _quoted(sentence: "Sentence", start: int, end: int) -> str:
     """The words, with any quotation mark that closes or opens one among them."""
     text = sentence.said(start, end)
-    before = sentence.text[: sentence.tokens[start].start][-1:]
-    after = sentence.text[sentence.tokens[end - 1].end :][:1]
+    before = sentence.text[sentence.tokens[start].start - 1 : sentence.tokens[start].start]
+    after = sentence.text[sentence.tokens[end - 1].end : sentence.tokens[end - 1].end + 1]
     opens = before in _QUOTES and _QUOTES[before] in text
     closes = any(after == closer and opener in text for opener, closer in _QUOTES.items())
     return before * opens + text + after * closes
@@ -37,9 +37,9 @@ def _quoted(sentence: "Sentence", start: int, end: int) -> str:
 
 def _verbatim(sentence: "Sentence", start: int) -> dict[int, str]:
     """All the rest, exactly as written."""
-    if not 0 < start < len(sentence):
+    if start >= len(sentence):
         return {}
-    text = sentence.text[sentence.tokens[start - 1].end :].lstrip(":：,， ").rstrip()
+    text = sentence.text[sentence.tokens[start - 1].end if start else 0 :].lstrip(":：,， ").rstrip()
     if len(text) > 2 and _QUOTES.get(text[0]) == text[-1] and text[-1] not in text[1:-1]:
         text = text[1:-1]
     return {len(sentence): text}
@@ -153,3 +153,6 @@ READERS: dict[str, Callable[["Sentence", int], dict[int, Any]]] = {
     "end": lambda sentence, start: _at(start, start in sentence.ends),
     "pause": lambda sentence, start: _at(start, start < len(sentence) and sentence.tokens[start].after_pause),
 }
+# What a reader's first word can be, where that is known.
+NUMERIC_READERS = {"integer", "decimal", "digital_time"}
+STARTS_AS = {"fraction": "fraction_parts", "duration": "amount", "when": "when_part", "hour_first": "expected_time"}

@@ -13,11 +13,15 @@ from typing import TYPE_CHECKING, Any
 from assistant.commands.tokens import Words
 
 if TYPE_CHECKING:
+    from assistant.commands.phrasebook import Phrasebook
     from assistant.commands.sentence import Sentence
 
 Bindings = tuple[tuple[str, Any], ...]
 # Where a match can end, and what it binds on the way there; the preferred reading comes first.
 Matches = dict[int, Bindings]
+
+# Among first words, these stand for more than themselves.
+ANY_WORD, NO_WORD, NUMERAL = "<any word>", "<no word>", "<numeral>"
 
 _PIECE = re.compile(r"\{[^{}]*\}|<\w+>|!\w*|\\.|[^][()|{}<!?\\]+|.")
 # Elsewhere than right before something to look ahead at, these are only punctuation.
@@ -35,6 +39,10 @@ class Template:
     def match(self, sentence: "Sentence", start: int) -> Matches:
         raise NotImplementedError
 
+    def first_words(self, book: "Phrasebook") -> set[str]:
+        """The words that a match can start with, which spares most attempts at one."""
+        return {NO_WORD}
+
     def walk(self) -> Iterator["Template"]:
         yield self
         for part in self.parts:
@@ -48,6 +56,9 @@ class Wording(Template):
     def match(self, sentence: "Sentence", start: int) -> Matches:
         end = start + len(self.words)
         return {end: ()} if sentence.words[start:end] == self.words else {}
+
+    def first_words(self, book: "Phrasebook") -> set[str]:
+        return {word_class(self.words[0]) if self.words else NO_WORD}
 
 
 class Series(Template):
@@ -67,25 +78,39 @@ class Series(Template):
             reached = further
         return reached
 
+    def first_words(self, book: "Phrasebook") -> set[str]:
+        words = {NO_WORD}
+        for part in self.parts:
+            if NO_WORD in words and ANY_WORD not in words:
+                words = words - {NO_WORD} | part.first_words(book)
+        return words
+
 
 class Choice(Template):
     def __init__(self, parts: Sequence[Template]) -> None:
         self.parts = parts
-        self._firsts = [_first_word(part) for part in parts]
-        self._by_word: dict[str, list[Template]] = {}
-        self._known = set(self._firsts)
+        self._index: dict[str, list[Template]] = {}
 
     def match(self, sentence: "Sentence", start: int) -> Matches:
-        word = sentence.word(start)
-        if word not in self._known:
-            word = ""
-        if word not in self._by_word:
-            self._by_word[word] = [p for p, first in zip(self.parts, self._firsts, strict=True) if first in (word, "")]
+        index = self._index or self._indexed(sentence.book)
         matches: Matches = {}
-        for part in self._by_word[word]:
-            for end, bound in part.match(sentence, start).items():
-                matches.setdefault(end, bound)
+        for part in index.get(sentence.classes[start]) or index[ANY_WORD]:
+            if found := part.match(sentence, start):
+                matches = matches | found | matches if matches else found
         return matches
+
+    def first_words(self, book: "Phrasebook") -> set[str]:
+        return set().union(*(part.first_words(book) for part in self.parts))
+
+    def _indexed(self, book: "Phrasebook") -> dict[str, list[Template]]:
+        """For each first word, the alternatives worth trying, in their order."""
+        index: dict[str, list[Template]] = {ANY_WORD: []}
+        for part in self.parts:
+            words = part.first_words(book)
+            for word in index if words & {ANY_WORD, NO_WORD} else words:
+                index.setdefault(word, list(index[ANY_WORD])).append(part)
+        self._index = index
+        return index
 
 
 class Lookahead(Template):
@@ -109,6 +134,9 @@ class Reference(Template):
             return sentence.match(self.kind, start)
         return {end: ((self.slot, value),) for end, value in sentence.read(self.kind, start).items()}
 
+    def first_words(self, book: "Phrasebook") -> set[str]:
+        return book.first_words(self.kind)
+
 
 class Assignment(Template):
     def __init__(self, slot: str, value: Any) -> None:
@@ -121,8 +149,12 @@ class Assignment(Template):
         return {start: self._bound}
 
 
+def word_class(word: str) -> str:
+    return NUMERAL if word[-1].isdigit() else word
+
+
 def resolve(bindings: Bindings) -> dict[str, Any]:
-    """The slots' values. `$name` in an assignment is a slot bound before it; a slot that is read twice adds up."""
+    """The slots' values. `$name` in an assignment is a slot bound before it; a time said in two places adds up."""
     values: dict[str, Any] = {}
     for slot, value in bindings:
         if isinstance(value, Formula):
@@ -182,13 +214,6 @@ def _slot(text: str, kind_of: Callable[[str], str]) -> Template:
     if not slot:
         raise TemplateError("a slot has no name")
     return Reference(kind or kind_of(slot), slot)
-
-
-def _first_word(template: Template) -> str:
-    """The word that every match starts with; empty if there is no such word."""
-    while isinstance(template, Series) and template.parts:
-        template = template.parts[0]
-    return template.words[0] if isinstance(template, Wording) and template.words else ""
 
 
 def _decoded(text: str) -> Any:

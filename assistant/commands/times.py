@@ -63,7 +63,8 @@ def _joined(so_far: When, part: When) -> When | None:
     if len(periods := {each["period"] for each in (so_far, part) if "period" in each}) > 1:
         when["period"] = _JOINT_PERIODS.get(" ".join(sorted(periods)))
     in_range = all(low <= when.get(key, low) <= high for key, (low, high) in _RANGES.items())
-    return when if in_range and when.get("period", "") is not None else None
+    makes_sense = when.get("period", "") is not None and not (when.get("period") == "am" and when.get("hour", 0) > 12)
+    return when if in_range and makes_sense else None
 
 
 def read_digital_time(sentence: "Sentence", start: int) -> dict[int, When]:
@@ -76,6 +77,14 @@ def read_digital_time(sentence: "Sentence", start: int) -> dict[int, When]:
     if not (hour.isdecimal() and minute.isdecimal() and len(hour) <= 2 == len(minute)):
         return {}
     return {end: {"hour": int(hour), "minute": int(minute)} | ({"padded": True} if hour[0] == "0" else {})}
+
+
+def amended(earlier: When, later: When) -> When:
+    """What is said later stands, and keeps what it leaves open."""
+    if "after" in later:
+        return later
+    replaced = _DAY_PARTS | {"weeks", "skip", "nth", "year", "years"} if names_day(later) else set()
+    return {part: value for part, value in earlier.items() if part not in replaced} | later
 
 
 def day_of(when: When, today: date) -> date | None:

@@ -224,5 +224,5 @@ def test_a_port_in_use_is_one_clear_line(cli):
 
 
 def test_a_missing_extra_is_named():
-    code = "import sys; sys.modules['starlette'] = None; from assistant.cli.main import main; main(['serve'])"
-    assert "[serve]" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    code = "import sys; sys.modules['starlette'] = None; from assistant.cli.main import main; main()"
+    assert "[serve]" in subprocess.run([sys.executable, "-c", code, "serve"], capture_output=True, text=True).stderr

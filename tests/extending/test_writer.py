@@ -96,7 +96,7 @@ async def test_a_recording_is_transcribed_and_its_transcript_outlives_a_failure(
         failed = await talk.run("meeting_minutes", file=str(audio))
         assert str(home / "writing" / "standup.srt") in failed.text
         reply = await talk.run("meeting_minutes", file=str(audio))
-        assert "no file" in (await talk.run("meeting_minutes", file="absent.wav")).text
+        assert "There is no 'absent.wav'" in (await talk.run("meeting_minutes", file="absent.wav")).text
     assert re.search(r"\[00:00:0[6-8]\] We agreed to paint the kitchen green", saved(reply))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from assistant import AssistantError, Context, Result, tool
 from assistant.text import count_tokens
 from assistant.threads import in_thread
+from assistant.tools.builtin.transcribe import find_recording
 from assistant.tools.kit import UnusableReply, complete_as, save_new
 from assistant.wording import counted
 
@@ -85,8 +86,8 @@ class Minutes:
     outside_text=True,
 )
 async def meeting_minutes(context: Context, file: str) -> Result:
-    """Write the minutes of a meeting, given the path of its recording or transcript."""
-    source = transcript = await in_thread(_existing, file)
+    """Write the minutes of a meeting, given its transcript's path, or its recording's path or name."""
+    source = transcript = await in_thread(find_recording, context, file, "")
     if source.suffix.lower() not in SUFFIXES:
         transcript = Path((await context.call("meeting_transcript", file=str(source))).text)
     try:
@@ -146,10 +147,3 @@ async def _notes_on(context: Context, part: Part) -> Notes:
     if is_blank(notes.summary):
         raise UnusableReply("The chat model keeps leaving out the summary. Try a more capable one.")
     return notes
-
-
-def _existing(file: str) -> Path:
-    path = Path(file).expanduser().absolute()
-    if not path.is_file():
-        raise AssistantError(f"There is no file {path}. Give the path of a recording or a transcript.")
-    return path

@@ -9,7 +9,7 @@ import webrtcvad
 
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.listening.frames import Frame, frames_in
-from assistant.listening.rooms import Hesitation, NearestVoice
+from assistant.listening.rooms import Continuation, NearestVoice
 from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity
 
 # Silero's own thresholds: speech starts at the first and lasts down to the second.
@@ -33,7 +33,7 @@ class SpeechDetector:
     def reset(self) -> None:
         self._gate = webrtcvad.Vad(1)
         self._nearest = NearestVoice()
-        self._hesitation = Hesitation()
+        self._continuation = Continuation()
         self._unjudged: deque[Samples] = deque(maxlen=frames_in(0.3))
         self._awake_frames = 0
         self._peak_db = -math.inf
@@ -51,11 +51,12 @@ class SpeechDetector:
     def _judge(self, samples: Samples, ended_seconds: float, every_voice: bool) -> Frame:
         level_db = 10 * math.log10(float(samples.dot(samples)) / FRAME_SAMPLES + 1e-12)
         self._peak_db = max(level_db, self._peak_db - _PEAK_FALL_DB_A_FRAME)
-        self._speech = self._probability(samples) >= (_LASTS_TO if self._speech else _STARTS_AT)
+        probability = self._probability(samples)
+        self._speech = probability >= (_LASTS_TO if self._speech else _STARTS_AT)
         near = self._nearest.is_near(level_db, self._speech)
         nearer_frames = 0 if every_voice else self._nearest.overtaken_frames(samples, level_db, near)
-        humming = self._hesitation.is_humming(samples, level_db, near) and not self._speech
-        return Frame(samples, ended_seconds, near or humming, nearer_frames)
+        continues = self._continuation.continues(samples, level_db, probability, near)
+        return Frame(samples, ended_seconds, near or (continues and not self._nearest.is_among_others), nearer_frames)
 
     def _probability(self, samples: Samples) -> float:
         pcm = (samples[:_GATE_SAMPLES].clip(-1, 1) * 32_767).astype(np.int16).tobytes()

@@ -19,9 +19,14 @@ from assistant.listening.own_voice import OwnVoice
 from assistant.listening.sentences import is_stop, is_unfinished, spoken_length
 from assistant.speech.engine import Recogniser
 
-# Long enough to hold the last syllable and skip the gaps between words; the rest of the pause is for decoding.
-_DECODE_AFTER_SECONDS = 0.19
-_PRE_ROLL_FRAMES = frames_in(0.35)
+# Silero already outlasts the last syllable. Any sooner, and gaps between words start decodes that hold up the real one.
+_DECODE_AFTER_SECONDS = 0.09
+# The assistant speaking up sooner than this after a word may have cut the speaker short.
+_CLEAR_PAUSE_SAMPLES = round(0.3 * SAMPLE_RATE)
+# In noise, Silero can miss a whole first word.
+_PRE_ROLL_FRAMES = frames_in(0.55)
+# Before a nearer voice there is only the other talker.
+_NEARER_PRE_ROLL_FRAMES = frames_in(0.25)
 _RECENT_FRAMES = frames_in(1.3)
 # Of a longer pause inside an utterance, only this much is decoded.
 _KEPT_PAUSE_FRAMES = frames_in(0.8)
@@ -57,7 +62,7 @@ class Pipeline:
 
     async def take(self, frame: Frame) -> None:
         echo = self._echo.takes(frame)
-        if echo and self._fuse.active and not self._fuse.paused:
+        if echo and self._fuse.silent_samples < _CLEAR_PAUSE_SAMPLES:
             self._drop(OVERLAPPED)
         elif frame.nearer_frames and not echo:
             self._drop("talk in the background")
@@ -97,7 +102,9 @@ class Pipeline:
         if change is Change.BEGAN:
             self._draft = new_draft(self._recogniser, self.previewer, self._show)
             self._started_seconds = frame.ended_seconds - FRAME_SECONDS * max(frame.nearer_frames, 1)
-            self._unkept_frames = _PRE_ROLL_FRAMES + frame.nearer_frames
+            self._unkept_frames = frame.nearer_frames + (
+                _NEARER_PRE_ROLL_FRAMES if frame.nearer_frames else _PRE_ROLL_FRAMES
+            )
             self._pushed = self._controls.settings.mode == "push"
         if self._draft is None or (self._fuse.paused and change is None):
             return

@@ -1,4 +1,4 @@
-"""Two corrections to Silero, which knows neither how far away a voice is nor that "mmm" is no pause."""
+"""Corrections to Silero, which knows neither how far away a voice is nor that a sentence is under way."""
 
 import math
 from collections import deque
@@ -16,8 +16,9 @@ _LOUD_FRAMES = 5
 # Soft sounds that follow the near voice this closely are its own.
 _TRAIL_FRAMES = frames_in(0.25)
 # How much louder a voice must be to be someone else's, by the frames of talk that it is compared with.
-_MARGINS_DB = ((frames_in(2), 7), (frames_in(0.5), 13))
+_MARGINS_DB = ((frames_in(2), 7), (frames_in(0.5), 10))
 
+_HALF_BELIEVED = 0.15
 _HUM_FRAMES = frames_in(0.2)
 _LONGEST_HUM_FRAMES = frames_in(3)
 _PITCH_LAGS = slice(SAMPLE_RATE // 320, SAMPLE_RATE // 65)
@@ -34,6 +35,10 @@ class NearestVoice:
         self._onset: deque[tuple[Samples, float]] = deque()
         self._floor_db = -math.inf
         self._frames_since_talk = self._frames_since_near = 0
+
+    @property
+    def is_among_others(self) -> bool:
+        return self._floor_db > -math.inf
 
     def is_near(self, level_db: float, speech: bool) -> bool:
         self._frames_since_talk = 0 if speech else self._frames_since_talk + 1
@@ -62,8 +67,12 @@ class NearestVoice:
         return frame_count
 
 
-class Hesitation:
-    """Finds a drawn-out "um" soon after speech: a steady pitch in a voice's range, clearly above the room."""
+class Continuation:
+    """Soon after speech, two more kinds of sound keep a sentence going.
+
+    One is what Silero half believes and is as loud as the voice. The other is a drawn-out "um": a steady pitch in a
+    voice's range, clearly above the room.
+    """
 
     def __init__(self) -> None:
         self._room_db: deque[float] = deque(maxlen=frames_in(2))
@@ -73,7 +82,7 @@ class Hesitation:
         self._previous = np.zeros(0, np.float32)
         self._lags: deque[int] = deque(maxlen=_HUM_FRAMES)
 
-    def is_humming(self, samples: Samples, level_db: float, speech: bool) -> bool:
+    def continues(self, samples: Samples, level_db: float, probability: float, speech: bool) -> bool:
         previous, self._previous = self._previous, samples
         self._frames_since_speech = 0 if speech else self._frames_since_speech + 1
         self._recent_db.append(level_db)
@@ -82,14 +91,16 @@ class Hesitation:
             self._voice_db.append(level_db)
         elif self._frames_since_speech > _LONGEST_HUM_FRAMES:
             self._room_db.append(level_db)
-        elif self._is_voice_level(level_db):
+        elif self._is_voice_level(level_db, above_room_db=6, below_voice_db=22):
             lag = _pitch_lag(np.concatenate([previous, samples]))
         self._lags.append(lag)
-        return lag > 0 and len(self._lags) == _HUM_FRAMES and max(self._lags) < 1.2 * min(self._lags)
+        humming = len(self._lags) == _HUM_FRAMES and max(self._lags) < 1.2 * min(self._lags)
+        doubted = probability >= _HALF_BELIEVED and self._frames_since_speech <= _RUN_ENDS_FRAMES
+        return humming or (doubted and self._is_voice_level(level_db, above_room_db=2, below_voice_db=12))
 
-    def _is_voice_level(self, level_db: float) -> bool:
+    def _is_voice_level(self, level_db: float, above_room_db: float, below_voice_db: float) -> bool:
         room_db = max(min(self._recent_db), _peak(self._room_db or [-math.inf]))
-        return level_db > room_db + 6 and -22 < level_db - _peak(self._voice_db) < 0
+        return level_db > room_db + above_room_db and -below_voice_db < level_db - _peak(self._voice_db) < 0
 
 
 def _is_voice(loud: Samples) -> bool:

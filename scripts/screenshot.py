@@ -17,12 +17,12 @@ PROJECT = Path(__file__).parent.parent
 sys.path.insert(0, str(PROJECT / "tests"))
 
 from support.rigs import PulseServer, recording  # noqa: E402
-from support.screen import screen  # noqa: E402
+from support.screen import room_noise, screen  # noqa: E402
 
-SIZE = (96, 30)
-SPOKEN = ("Set a pasta timer for nine minutes.", "Add milk and eggs to my shopping list.")
-TYPED = ("十分钟后提醒我喝水", "what is 15% of 80")
-OVERHEARD = "I think the neighbours have painted their fence."
+SIZE = (96, 31)
+SPOKEN = ("Set a laundry timer for forty five minutes.", "Add milk and eggs to my shopping list.")
+TYPED = ("remember that the spare key is under the blue pot", "十分钟后提醒我喝水")
+OVERHEARD = "Did you see the game last night?"
 IN_THE_PAUSE = "Remember that I parked on level three."
 
 
@@ -32,20 +32,18 @@ async def capture(pulse: PulseServer, folder: Path) -> str:
 
     async with screen(listen=True, size=SIZE, model="small", sounds=False, notifications=False) as user:
         await user.sees("Listening")
-        for count, text in enumerate(SPOKEN, 1):
-            await say(text)
-            await user.until(lambda count=count: len(user.of_type("finished")) == count)
         for text in TYPED:
             await user.finish(text)
-        await user.finish("remember that the spare key is under the blue pot")
+        for count, text in enumerate(SPOKEN, len(TYPED) + 1):
+            await say(text)
+            await user.until(lambda count=count: len(user.of_type("finished")) == count)
         await user.finish("forget where the spare key is")
-        await user.finish("set a laundry timer for 45 minutes")
         await asyncio.sleep(9)  # For eight seconds after an answer, any speech counts as addressed.
         await say(OVERHEARD)
         await user.sees("Ignored")
         await say(IN_THE_PAUSE)
         await user.until(lambda: "parked" in user.text and re.search(r"━ ?─+ 0\.\d s", user.text))
-        return user.app.export_screenshot(simplify=True)
+        return user.app.export_screenshot()
 
 
 def self_contained(svg: str) -> str:
@@ -60,7 +58,7 @@ def self_contained(svg: str) -> str:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, PulseServer() as pulse:
+    with tempfile.TemporaryDirectory() as folder, PulseServer() as pulse, room_noise(pulse):
         os.environ.pop("NO_COLOR", None)
         os.environ.update(ASSISTANT_HOME=folder, ASSISTANT_LLM_URL="off", PULSE_SERVER=pulse.address)
         svg = asyncio.run(capture(pulse, Path(folder)))

@@ -47,7 +47,7 @@ class Conversation(Screen[None]):
         super().__init__()
         self.attached = asyncio.Event()
         self.welcome = Welcome(settings, listen)
-        self.status = StatusBar(settings.mode, listen)
+        self.status = StatusBar(settings, listen)
         self.feed = Feed()
         self.timers = Timers()
         self.tasks = Tasks()

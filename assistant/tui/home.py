@@ -30,16 +30,21 @@ if TYPE_CHECKING:
 Choice = TypeVar("Choice")
 
 _CONTINUED_CARDS = 50
+_FOCUS_KEYS = {
+    "tab": "app.focus_next",
+    "f1": "help",
+    "f2": "memory",
+    "f3": "history",
+    "f4": "trace",
+    "f5": "devices",
+    "f6": "modes",
+}
 
 
 class Home(Conversation):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f1", "help"),
-        Binding("f2", "memory"),
-        Binding("f3", "history"),
-        Binding("f4", "trace"),
-        Binding("f5", "devices"),
-        Binding("f6", "modes"),
+        # With priority, a key that moves the focus takes effect before the keys typed after it.
+        *(Binding(key, action, priority=True) for key, action in _FOCUS_KEYS.items()),
         Binding("escape", "stop"),
         Binding("pageup", "page(-1)"),
         Binding("pagedown", "page(1)"),

@@ -1,6 +1,7 @@
 """Turns rows into the lines of the feed."""
 
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 
 from rich.cells import cell_len
@@ -17,6 +18,7 @@ from assistant.tui.rows import Row
 STYLE_NAMES = ("primary", "success", "warning", "error", "muted", "link", "code", "button", "key", "selected")
 
 _GUTTER_CELLS = 2
+_KEPT_BLOCKS = 1024
 _MARKDOWN_STYLES = {
     "muted": ("block_quote", "hr", "link_url", "table.border"),
     "primary": ("list", "item.bullet", "item.number", "link", "table.header", "h1", "h2", "h3", "h4"),
@@ -41,6 +43,7 @@ class Painter:
         self.width = width
         self._styles = styles
         self._console = Console(theme=Theme({**styles, **markdown}), markup=False, emoji=False, highlight=False)
+        self._render_once = functools.lru_cache(_KEPT_BLOCKS)(self._render)
 
     def lines(self, row: Row, edge_style: str, *, selected: bool) -> Iterator[Line]:
         edge = Segment("▶ " if selected else "▎ " if edge_style else "  ", self._styles.get(edge_style))
@@ -54,7 +57,10 @@ class Painter:
             margin.append(Segment("  "))
             width -= 2
         for part in row.body:
-            yield from (Line(Strip(margin + segments), row) for segments in self._render(part, width))
+            render: Callable[..., list[list[Segment]]] = (
+                self._render_once if isinstance(part, Hashable) else self._render
+            )
+            yield from (Line(Strip(margin + segments), row) for segments in render(part, width))
         yield from self._buttons(row, row.controls if selected else row.urgent, margin)
 
     def _title(self, title: Text, row: Row, width: int) -> list[list[Segment]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
-from textual.events import Paste
+from textual.events import Key, Paste
 from textual.geometry import Size
 from textual.reactive import Reactive
 from textual.widgets import Input
@@ -25,6 +25,13 @@ class Field(Input):
     def on_mount(self) -> None:
         self.cursor_blink = False
         self.select_on_focus = False
+
+    async def on_key(self, key: Key) -> None:
+        # Textual runs a binding after letters that were typed later, so a fast Backspace could take the wrong one.
+        active = None if key.is_printable else self.screen.active_bindings.get(key.key)
+        if active and active.node is self:
+            key.stop()
+            await self.run_action(active.binding.action)
 
     def validate_value(self, value: str) -> str:
         return printable(value).replace("\n", " ").replace("\t", " ")

@@ -100,14 +100,14 @@ def _answer_rows(card: Card) -> Iterator[Row]:
     if not card.answer:
         return
     text = clipped(card.answer, MAX_ANSWER_CHARACTERS)
-    answer: RenderableType = Text(text, "warning" if card.outcome == "question" else "")
+    body: list[RenderableType] = [Text(text, "warning" if card.outcome == "question" else "")]
     links = card.sources
     if card.markdown:
-        from assistant.tui.markdown import MarkdownText, web_links
+        from assistant.tui.markdown import blocks, web_links
 
-        answer = MarkdownText(text)
+        body = [*blocks(text)]
         links = links if card.outcome == "running" else links + web_links(text)
-    yield Row(body=[answer])
+    yield Row(body=body)
     for link in list(dict.fromkeys(links))[:MAX_LINKS]:
         yield Row(f"link {link}", Text.assemble(("↗ ", "muted"), (one_line(link), "link")), wraps=True, link=link)
 

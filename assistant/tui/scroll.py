@@ -1,7 +1,7 @@
 """A long column of blocks that costs no more than the few in view."""
 
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from typing import Generic, TypeVar
 
 from textual.geometry import Size
@@ -28,8 +28,9 @@ class BlockScroll(ScrollView, Generic[Block]):
         self._stale: set[Block] = set()
         self._order: list[Block] = []
         self._tops = [0]
+        self._shown: list[Strip] = []
         self._scheduled = False
-        self._arranging = False
+        self._settling = False
 
     def draw(self, block: Block) -> list[Line]:
         raise NotImplementedError
@@ -68,24 +69,27 @@ class BlockScroll(ScrollView, Generic[Block]):
 
     def settle(self) -> None:
         self._scheduled = False
-        if self._arranging or not self.size:
+        if self._settling or not self.size:
             return
-        self._arranging = True
+        self._settling = True
         self._place()
         while stale := [block for block in self._in_view() if block in self._stale]:
             self.lines_of(stale[-1])
             self._place()
-        self._arranging = False
-        self.refresh()
+        self._settling = False
+        shown, self._shown = self._shown, [self.line_at(y)[1].strip for y in range(self.size.height)]
+        for y, (old, new) in enumerate(zip_longest(shown, self._shown)):
+            if old is None or new is None or old != new:
+                self.refresh_line(self.scroll_offset.y + y)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        if not self._arranging:
+        if not self._settling:
             self.following = new_value >= self.max_scroll_y
             self.touch()
 
     def render_line(self, y: int) -> Strip:
-        return self.line_at(y)[1].strip.crop_extend(0, self.size.width, None).apply_style(self.rich_style)
+        return self.line_at(y)[1].strip.crop_extend(0, self.size.width, None).apply_style(self.visual_style.rich_style)
 
     def _in_view(self) -> list[Block]:
         top = self.scroll_offset.y

@@ -5,7 +5,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 
 from assistant import events
-from assistant.config import Mode
+from assistant.config import Mode, Settings
 from assistant.tui.parts import METER_CELLS, Label, meter
 from assistant.tui.wording import one_line
 
@@ -14,7 +14,7 @@ _STATES = {
     "loading": "◌ Loading",
     "listening": "● Listening",
     "muted": "⊘ Muted",
-    "unavailable": "✗ No microphone",
+    "unavailable": "✗ Cannot listen",
     "push": "○ ^T to talk",
     "dictating": "✎ Dictating",
     "paused": "✎ Dictation paused",
@@ -24,11 +24,11 @@ _STEADY_CELLS = 1.25
 
 
 class StatusBar(Horizontal):
-    def __init__(self, mode: Mode, listen: bool) -> None:
+    def __init__(self, settings: Settings, listen: bool) -> None:
         super().__init__()
         self.microphone = events.Microphone("loading" if listen else "off")
         self.dictation = "off"
-        self._mode = mode
+        self._mode, self._engine = settings.mode, settings.engine
         self._recogniser = ""
         self._chat_model: events.ChatModel | None = None
         self._level = 0.0
@@ -45,7 +45,9 @@ class StatusBar(Horizontal):
     def show(self, event: events.Microphone | events.Dictation | events.ChatModel) -> None:
         match event:
             case events.Microphone():
-                self.microphone, self._recogniser = event, event.recogniser or self._recogniser
+                self.microphone = event
+                if name := event.recogniser:
+                    self._recogniser = name if self._engine in name else f"{self._engine} {name}"
                 if event.state != "listening":
                     self.show_level(0)
             case events.Dictation():

@@ -10,6 +10,7 @@ import os
 import pty
 import re
 import select
+import signal
 import statistics
 import struct
 import subprocess
@@ -64,7 +65,7 @@ class Terminal:
         while not re.search(pattern.encode(), ESCAPE.sub(b"", drawn)):
             if time.perf_counter() - started > 60:
                 raise TimeoutError(f"{pattern!r} never appeared")
-            drawn += self._read(1)
+            drawn = drawn[-2000:] + self._read(1)
         return time.perf_counter() - started
 
     def rest(self, seconds: float, keys: str = "") -> None:
@@ -80,6 +81,7 @@ class Terminal:
 
     def resize(self, columns: int) -> None:
         fcntl.ioctl(self._descriptor, termios.TIOCSWINSZ, struct.pack("HHHH", 30, columns, 0, 0))
+        self.process.send_signal(signal.SIGWINCH)
 
     def cpu_share(self, seconds: float) -> float:
         processes = [self.process, *self.process.children(recursive=True)]
@@ -99,7 +101,7 @@ def running(*command: str, **variables: str) -> Iterator[Terminal]:
         settings = {"ASSISTANT_HOME": home, "ASSISTANT_LLM_URL": "off", "TERM": "xterm-256color", **variables}
         settings["PYTHONDONTWRITEBYTECODE"] = ""  # An installed program has its bytecode.
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-        process = psutil.Popen(command, env=os.environ | settings, preexec_fn=lambda: os.login_tty(0), **streams)
+        process = psutil.Popen(command, env=os.environ | settings, **streams)
         try:
             yield Terminal(process, ours)
         finally:
@@ -134,12 +136,15 @@ def cards(data: Path) -> None:
         terminal.until("ype an instruction")
         numbers = itertools.count(70_001)
 
-        def instruct() -> float:
-            number = next(numbers)
-            terminal.until("plus", f"\x1b[200~what is {number} plus 100000\x1b[201~")
-            return terminal.until(f"1{number // 1000},?{number % 1000:03}", "\r")
+        def instruct(count: int = 1) -> float:
+            batch = list(itertools.islice(numbers, count))
+            lines = "\r".join(f"\x1b[200~what is {number} plus 100000\x1b[201~" for number in batch)
+            if count == 1:
+                terminal.until("plus", lines)
+                lines = ""
+            return terminal.until(f"= {batch[-1] + 100_000}", lines + "\r")
 
-        def repeated(act: Callable[[], float], undo: str = "", times: int = 5) -> str:
+        def repeated(act: Callable[[], float], undo: str = "", times: int = 3) -> str:
             samples = []
             for _ in range(times):
                 samples.append(act())
@@ -152,8 +157,8 @@ def cards(data: Path) -> None:
 
         widths = itertools.cycle((120, 100))
         for made, size in itertools.pairwise((0, *sizes)):
-            for _ in range(size - made):
-                instruct()
+            for _ in range((size - made) // 20):
+                instruct(20)
             terminal.rest(1)
             column = {"Keypress, median / p95": spread([terminal.keypress() for _ in range(60)])}
             terminal.rest(0.2, CLEAR_LINE)

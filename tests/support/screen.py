@@ -41,7 +41,7 @@ class User:
 
     async def until(self, condition, what="the condition"):
         """The limit only turns a hang into a failure."""
-        deadline = time.monotonic() + float(os.environ.get("PATIENCE", 120))
+        deadline = time.monotonic() + 120
         while not condition():
             assert time.monotonic() < deadline, f"gave up waiting for {what}:\n{self.text}"
             await asyncio.sleep(0.02)
@@ -86,6 +86,19 @@ async def screen(*, listen=False, size=(80, 24), **flags):
     async with app.run_test(size=size, notifications=True) as pilot:
         await app.home.attached.wait()
         yield User(pilot)
+
+
+@contextmanager
+def room_noise(pulse):
+    """A microphone that gives nothing but zeros is taken for a muted one."""
+    with (
+        open("/dev/urandom", "rb") as noise,  # noqa: PTH123
+        subprocess.Popen(["pacat", "-d", "mic", "--volume=6000"], stdin=noise, env=pulse.environment) as player,
+    ):
+        try:
+            yield
+        finally:
+            player.kill()
 
 
 class Terminal:

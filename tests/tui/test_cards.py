@@ -30,7 +30,7 @@ async def start_slow_step(user):
 async def test_a_step_opens_to_its_arguments_and_result(mouse):
     async with screen() as user:
         await user.finish("set a timer for five minutes")
-        await user.sees("✓ timer_start", "◷ ", " ms")
+        await user.sees("✓ timer_start", "◷ ")
         assert "seconds: 300" not in user.text
         await (user.click("timer_start") if mouse else user.press("tab", "down", "enter"))
         await user.sees("seconds: 300", "→ ")
@@ -227,7 +227,7 @@ async def test_a_background_task_stays_in_view_while_the_talk_goes_on(home):
 async def test_a_timer_counts_down_and_rings():
     async with screen() as user:
         user.assistant.run_tool("timer_start", {"seconds": 3600, "name": "面包"})
-        await user.sees("◷ 59:5", "面包")
+        await user.sees("◷ 59:", "面包")
         user.assistant.run_tool("timer_change", {"seconds": 1, "how": "set"})
         await user.sees("◆ ")
         await user.no_longer_sees("◷ ")

@@ -132,3 +132,11 @@ async def test_the_theme_is_saved_and_an_unknown_one_is_named():
         await user.until(lambda: load_settings().theme == "textual-light" and user.strips[2] != dark)
     async with screen() as user:
         assert not user.app.current_theme.dark
+
+
+async def test_keys_that_arrive_at_once_keep_their_order():
+    async with screen() as user:
+        for key in ("1", "x", "backspace", "+", "2", "enter", "n", "e", "x", "t"):
+            user.app.post_message(ui.Key(key, key if len(key) == 1 else None))
+        await user.until(lambda: user.of_type("instruction") and user.home.prompt.value == "next")
+        assert [event.text for event in user.of_type("instruction")] == ["1+2"]

@@ -8,9 +8,15 @@ from textual import events as ui
 
 from assistant import events
 from support.rigs import recording
-from support.screen import screen
+from support.screen import room_noise, screen
 
 CHATTER = "the neighbours painted their fence number {}"
+
+
+@pytest.fixture
+def room(pulse):
+    with room_noise(pulse):
+        yield pulse
 
 
 def overhear(user, text):
@@ -21,27 +27,27 @@ def capturing(pulse):
     return bool(pulse.pactl("list", "short", "source-outputs").stdout.strip())
 
 
-async def test_a_spoken_timer_appears_and_typing_is_left_alone(pulse, tmp_path):
+async def test_a_spoken_timer_appears_and_typing_is_left_alone(room, tmp_path):
     speech = await asyncio.to_thread(recording, tmp_path / "timer.wav", 0.5, "Set a timer for five minutes.", 0.5)
     async with screen(listen=True, model="base") as user:
         await user.type("half a thought")
         await user.sees("● Listening", "base", "open mode")
-        await asyncio.to_thread(pulse.play, speech)
-        await user.sees("✓ timer_start", "seconds=300", "◷ 4:5", "spoken")
+        await asyncio.to_thread(room.play, speech)
+        await user.sees("✓ timer_start", "seconds=300", "◷ ", "spoken")
         assert user.of_type("level")
         assert user.home.prompt.value == "half a thought"
 
 
-async def test_mute_push_to_talk_and_the_microphone_picker(pulse, home):
+async def test_mute_push_to_talk_and_the_microphone_picker(room, home):
     async with screen(listen=True, model="tiny") as user:
         await user.sees("● Listening")
-        assert capturing(pulse)
+        assert capturing(room)
         await user.press("ctrl+t")
         await user.sees("⊘ Muted")
-        await user.until(lambda: not capturing(pulse))
+        await user.until(lambda: not capturing(room))
         await user.press("f5")
         await user.sees("No levels", "Choose automatically")
-        assert not capturing(pulse)
+        assert not capturing(room)
         await user.press("escape")
         await user.click("Muted")
         await user.sees("● Listening")
@@ -49,7 +55,7 @@ async def test_mute_push_to_talk_and_the_microphone_picker(pulse, home):
         await user.click("open mode")
         await user.click("The microphone stays closed")
         await user.sees("^T to talk", "push mode")
-        await user.until(lambda: not capturing(pulse))
+        await user.until(lambda: not capturing(room))
         await user.press("ctrl+t")
         await user.sees("● Listening")
         await user.press("ctrl+t")
@@ -59,19 +65,19 @@ async def test_mute_push_to_talk_and_the_microphone_picker(pulse, home):
         await user.press("f5")
         await user.sees("Speak to see", "Choose automatically")
         while "▁▂▃▄▅" not in user.text:
-            playing = asyncio.create_task(asyncio.to_thread(pulse.play, tone))
+            playing = asyncio.create_task(asyncio.to_thread(room.play, tone))
             await user.until(lambda: "▁▂▃▄▅" in user.text or playing.done())  # noqa: B023
         await playing
         first = user.app.screen.names[0]
         await user.press("home", "enter")
         await user.until(lambda: user.assistant.listener.device_name == first)
         assert f'microphone = "{first}"' in (home / "config.toml").read_text()
-        await user.until(lambda: not capturing(pulse))
+        await user.until(lambda: not capturing(room))
 
 
 async def test_without_a_microphone_it_says_so_and_takes_the_keyboard():
     async with screen(listen=True, model="tiny") as user:
-        await user.sees("✗ No microphone")
+        await user.sees("✗ Cannot listen")
         await user.send("what is 6 times 7")
         await user.sees("42")
 

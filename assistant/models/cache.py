@@ -70,7 +70,7 @@ def _exclusive(name: str, progress: Progress) -> Iterator[None]:
             lock.acquire()
         except Timeout:
             waited = True
-            progress(label, 0, 0)
+            progress(label, 0, 1)
     try:
         if waited:
             progress(label, 1, 1)

@@ -23,7 +23,7 @@ def install(entry: Entry, workspace: Path, destination: Path, progress: Progress
         # Named after this process: the converter of one that was killed may still be writing.
         ready = workspace / f"prepared-{os.getpid()}"
         ready.mkdir(exist_ok=True)
-        progress(f"Preparing {entry.name}", 0, 0)
+        progress(f"Preparing {entry.name}", 0, 1)
         try:
             ready = _unpack(weights, ready) if entry.kind == "vosk" else _convert(entry, fetched, ready)
         finally:

@@ -1,18 +1,14 @@
-"""First downloads, the text models' memory and speed, and what scripts/run adds. Usage: install.py DATA_FOLDER
+"""The cost of converting each model, and of the embedder's two vocabularies. Usage: install.py DATA_FOLDER
 
 Each row is a fresh process. The models go to a temporary folder. Linux only.
 """
 
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-
-ROOT = Path(__file__).parents[2]
 
 PULL = """
 import resource, sys
@@ -41,15 +37,6 @@ def row(label: str, program: str, argument: str, text: str = "") -> None:
     print(f"| {label} | {cells.strip()} |", flush=True)
 
 
-def median_ms(*command: str | Path) -> float:
-    times = []
-    for _ in range(20):
-        started = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
-        times.append(time.perf_counter() - started)
-    return statistics.median(times) * 1000
-
-
 def main(data: Path) -> None:
     print("| Model | Conversion, processor time | Converter's peak | Caller's peak | On disk |\n|---|---|---|---|---|")
     for name in ("tiny", "base", "small", "embedder", "reranker"):
@@ -60,10 +47,6 @@ def main(data: Path) -> None:
     print("\n| Embedder's vocabulary | Memory | Load | Sentences a second |\n|---|---|---|---|")
     row("English and Chinese", EMBED, "hello", json.dumps(texts))
     row("whole", EMBED, "привет", json.dumps(texts))
-
-    print("\n| `config path` through | Median |\n|---|---|")
-    for launcher in ("scripts/run", ".venv/bin/assistant"):
-        print(f"| `{launcher}` | {median_ms(ROOT / launcher, 'config', 'path'):.0f} ms |")
 
 
 if __name__ == "__main__":

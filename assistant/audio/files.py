@@ -7,7 +7,8 @@ from contextlib import ExitStack, contextmanager
 from io import BufferedReader
 from itertools import chain, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,8 @@ SAMPLE_RATE = 16_000
 # A shorter gap between timestamps is rounding, and a longer one is a broken clock.
 _SHORTEST_GAP_SECONDS = 0.1
 _LONGEST_GAP_SECONDS = 3600.0
+# Floating-point files may go somewhat past full scale, and damaged ones to infinity.
+_LOUDEST = 4
 
 
 class UnreadableRecording(AssistantError):
@@ -40,13 +43,18 @@ def read_blocks(source: Path | BinaryIO) -> Iterator[Samples]:
             resampler = av.AudioResampler("fltp", rate=SAMPLE_RATE, frame_size=SAMPLE_RATE)
             for frame in chain(frames, [None]):
                 for block in resampler.resample(frame):
-                    yield _mono(np.nan_to_num(block.to_ndarray(), posinf=0, neginf=0))
+                    yield _mono(np.nan_to_num(block.to_ndarray()).clip(-_LOUDEST, _LOUDEST))
 
 
-def duration_seconds(path: Path) -> float:
-    """The length that the file claims; 0 if it claims none."""
-    with _opened(path) as container:
-        return max(container.duration or 0, 0) / 1e6
+def duration_seconds(source: Path | BinaryIO) -> float:
+    """The length that the file claims; 0 if it claims none, or is a pipe and can be read only once."""
+    if source.is_fifo() if isinstance(source, Path) else not source.seekable():
+        return 0
+    with _opened(source) as container:
+        seconds = max(container.duration or 0, 0) / 1e6
+    if not isinstance(source, Path):
+        source.seek(0)
+    return seconds
 
 
 @contextmanager
@@ -56,13 +64,9 @@ def _opened(source: Path | BinaryIO) -> Iterator["InputContainer"]:
     name = source if isinstance(source, Path) else "The input"
     with ExitStack() as stack:
         try:
-            file = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
-            if isinstance(file, BufferedReader) and not file.seekable() and file.peek(8)[4:8] == b"ftyp":
-                # MP4 often keeps its index at the end, where a pipe cannot reach it in time.
-                copy = stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(file, copy)
-                copy.seek(0)
-                file = copy
+            file: Any = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            if isinstance(file, BufferedReader) and not file.seekable():
+                file = stack.enter_context(_from_pipe(file))
             # With no protocol allowed, a playlist cannot make FFmpeg open other files or the network.
             container = av.open(file, "r", container_options={"protocol_whitelist": "none"}, metadata_errors="ignore")
             stack.enter_context(container)
@@ -73,6 +77,33 @@ def _opened(source: Path | BinaryIO) -> Iterator["InputContainer"]:
             raise UnreadableRecording(f"{name} is not readable audio: {error.strerror}. Check that it plays.") from None
         except OSError as error:
             raise UnreadableRecording(f"{name} cannot be read: {error.strerror}. Check the path.") from None
+
+
+@contextmanager
+def _from_pipe(pipe: BufferedReader) -> Iterator[object]:
+    if pipe.peek(8)[4:8] == b"ftyp":
+        # MP4 often keeps its index at the end, where a pipe cannot reach it in time.
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(pipe, copy)
+            copy.seek(0)
+            yield copy
+        return
+    interrupted = False
+
+    def read(size: int) -> bytes:
+        """FFmpeg would swallow Ctrl-C and wait on, so it is told that the input has ended."""
+        nonlocal interrupted
+        try:
+            return b"" if interrupted else pipe.read1(size)
+        except KeyboardInterrupt:
+            interrupted = True
+            return b""
+
+    try:
+        yield SimpleNamespace(read=read)
+    finally:
+        if interrupted:
+            raise KeyboardInterrupt
 
 
 def _gapless(container: "InputContainer") -> Iterator["AudioFrame"]:

@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from tqdm import tqdm
-
 from assistant.audio.files import UnreadableRecording
 from assistant.cli.options import add_speech_options
 from assistant.cli.output import note, progress_bar, show, warn
@@ -41,8 +39,7 @@ def run(args: argparse.Namespace) -> int:
             return _save_all(transcriber, args)
         job = _job(transcriber, args.files[0])
         for piece in _pieces(job, args):
-            with tqdm.external_write_mode():
-                show(piece, end="")
+            show(piece, end="")
         job.discard_checkpoint()
     return 0
 
@@ -57,13 +54,11 @@ def _save_all(transcriber: Transcriber, args: argparse.Namespace) -> int:
             saved = save(_pieces(job, args), target, overwrite=args.overwrite and target.resolve() not in taken)
         except UnreadableRecording as error:
             status = 1
-            with tqdm.external_write_mode():
-                warn(str(error))
+            warn(str(error))
             continue
         taken.add(saved.resolve())
         done.append(job)
-        with tqdm.external_write_mode():
-            note(f"{source} -> {saved}" + ("" if saved == target else f" ({target.name} holds something else)"))
+        note(f"{source} -> {saved}" + ("" if saved == target else f" ({target.name} holds something else)"))
     # Kept until now, so that an interrupted run does not transcribe the finished files again.
     for job in done:
         job.discard_checkpoint()

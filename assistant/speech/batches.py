@@ -19,8 +19,6 @@ from assistant.speech.vosk_engine import Vosk
 from assistant.speech.whisper import Reading, Whisper
 from assistant.speech.windows import FRAME_SECONDS, Window
 
-# Without an example, Whisper often writes Chinese with no punctuation.
-_PROMPTS = {"zh": "好，我们开始吧。"}
 # The decoder's memory grows with the windows in a batch times the longest of them.
 _BATCH_SECONDS = 120
 _SURE_OF_LANGUAGE = 0.8
@@ -100,7 +98,7 @@ class WhisperBatches:
                 [each.frames for each in group],
                 language,
                 speech_seconds=max(each.window.seconds for each in group),
-                prompt=vocabulary_prompt(self._vocabulary, language, _PROMPTS.get(language, "")),
+                prompt=vocabulary_prompt(self._vocabulary, language),
                 timestamps=True,
                 beam_size=beam_size,
             )

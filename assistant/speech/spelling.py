@@ -22,7 +22,7 @@ def in_simplified(text: str, language: str) -> str:
     return _AFTER_HAN.sub(lambda mark: mark[0].translate(_FULL_WIDTH), _converter().convert(text))
 
 
-def vocabulary_prompt(vocabulary: Sequence[str], language: str, example: str) -> str:
+def vocabulary_prompt(vocabulary: Sequence[str], language: str, example: str = "") -> str:
     """Text for Whisper to take as said just before. Chinese terms would draw other languages into Chinese."""
     terms = ", ".join(term for term in vocabulary if language in ("zh", "yue", "ja") or language_of(term) != "zh")
     return f"{terms}. {example}".rstrip() if terms else example

@@ -2,11 +2,13 @@
 
 import math
 import os
+from bisect import bisect
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
 
@@ -85,11 +87,10 @@ class Job:
         self._transcriber = transcriber
         self._source = source
         self._label = f"Transcribing {source.name}" if isinstance(source, Path) else "Transcribing"
-        self._read_seconds = self._done_seconds = self._claimed_seconds = 0.0
+        self._read_seconds = self._done_seconds = 0.0
+        self._claimed_seconds = duration_seconds(source)
         self._checkpoint: Checkpoint | None = None
-        # A named pipe can be read only once.
         if isinstance(source, Path) and source.is_file():
-            self._claimed_seconds = duration_seconds(source)
             settings = transcriber.settings
             choices = transcriber.model, transcriber.language, settings.vocabulary
             self._checkpoint = Checkpoint(settings.home, source, *choices)
@@ -155,11 +156,14 @@ class Job:
 
 
 def _rounds(windows: Iterable[Window], seconds: float) -> Iterator[list[Window]]:
+    """A few windows left over at the end join the last round, since a small batch is slow."""
     group: list[Window] = []
     for window in windows:
         group.append(window)
-        if sum(each.seconds for each in group) >= seconds:
-            yield group
-            group = []
+        ends = list(accumulate(each.seconds for each in group))
+        if ends[-1] >= 1.4 * seconds:
+            count = bisect(ends, seconds) or 1
+            yield group[:count]
+            group = group[count:]
     if group:
         yield group

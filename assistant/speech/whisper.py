@@ -23,8 +23,8 @@ FULL_WINDOW_SECONDS = 30
 
 # The encoder does its own sums in frames that hold no speech, and fails when it has too few frames in all.
 _SHORTEST_WINDOW_SECONDS = 8
-_MARGIN_SECONDS = 0.4
-_TAIL_FRAMES = 60
+_MARGIN_SECONDS = 0.9
+_TAIL_FRAMES = 100
 _QUIETEST_LEVEL = 0.02
 _MAX_PROMPT_TOKENS = 150
 _MAX_POSITIONS = 448

@@ -30,7 +30,7 @@ def transcribe(context: Context, file: str = "", folder: str = "") -> Result:
             raise AssistantError("The transcription was stopped. Ask again to go on from there.")
         context.progress(label, done, total)
 
-    recording = _recording(context, file.strip(), folder.strip())
+    recording = find_recording(context, file.strip(), folder.strip())
     transcript = context.transcribe(recording, progress)
     name = recording.name
     if not transcript.segments:
@@ -47,7 +47,8 @@ def transcribe(context: Context, file: str = "", folder: str = "") -> Result:
     )
 
 
-def _recording(context: Context, file: str, folder: str) -> Path:
+def find_recording(context: Context, file: str, folder: str) -> Path:
+    """The file by its path or its spoken name; with no name, the newest in the folder."""
     from assistant.speech.saving import is_recording
 
     place = _folder(context, folder or "downloads")

@@ -58,7 +58,10 @@ async def _pump(audio: Audio, detector: SpeechDetector, pipeline: Pipeline, cont
         match item:
             case Block(samples, ended_seconds):
                 for frame in detector.frames(samples, ended_seconds, every_voice=controls.dictating):
+                    was_busy = pipeline.busy
                     await pipeline.take(frame)
+                    if was_busy and not pipeline.busy:
+                        await in_thread(release_freed_memory)  # Decoding leaves tens of megabytes behind.
             case Gap.END if not pipeline.busy:
                 return
             case Gap.CLOSED:

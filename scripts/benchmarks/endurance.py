@@ -20,7 +20,7 @@ COMMANDS = {
     "Add bread to my shopping list.": "list_add",
     "What is twelve times seven?": "calculate",
     "Set a timer for ten hours.": "timer_start",
-    "Cancel all timers.": "timer_cancel",
+    "Cancel the timer.": "timer_cancel",
 }
 ROUNDS = HOURS * 3600 // ROUND_SECONDS
 
@@ -45,7 +45,7 @@ def hours(data: Path) -> None:
                 if event["type"] == "tool_call":
                     tools.append(event["tool"])
                     # Just before the hour, since the process leaves after the last command.
-                    if (len(tools) + 2) % (ROUNDS // HOURS) == 0:
+                    if (len(tools) + 1) % (ROUNDS // HOURS) == 0:
                         memory = f"{process.memory_info().rss / 2**20:.0f} MiB"
                         rows.append([len(rows) + 1, memory, process.num_threads(), process.num_fds()])
     table(["Hour", "Memory", "Threads", "Open files"], rows)

@@ -17,7 +17,7 @@ def answered(call: Call, missing: list[str], reply: Sentence, tool: Tool, phrase
     for template in reply.book.rules(tool.name, " ".join(["answers", *sorted(missing)])) or _in_order(kinds):
         if slots := reply.whole(template):
             if "when" in slots:
-                slots["when"] = amended(call.slots.get("when", {}), slots["when"])
+                slots["when"] = amended(call.slots.get("when") or {}, slots["when"])
             return make_call(tool, call.slots | call.args | slots, reply)
     return None
 

@@ -8,7 +8,8 @@ from typing import Any
 from assistant import wording
 from assistant.commands.custom import argument_names
 from assistant.commands.sentence import Sentence
-from assistant.commands.times import When, day_of, moment_of, recurrence_of
+from assistant.commands.slots import Verbatim
+from assistant.commands.times import When, day_of, moment_of, names_day, recurrence_of
 from assistant.text import Language
 from assistant.tools.definition import Tool
 
@@ -23,6 +24,10 @@ class Call:
     args: dict[str, Any] = field(default_factory=dict)
     # What was said but is no argument yet, such as a day without a time. The reply to a question completes it.
     slots: Slots = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def is_verbatim(self) -> bool:
+        return any(isinstance(value, Verbatim) for value in self.args.values())
 
 
 def make_call(tool: Tool, slots: Slots, sentence: Sentence) -> Call | None:
@@ -71,7 +76,7 @@ def _day(slots: Slots, now: datetime) -> Slots:
 def _calendar_day(slots: Slots, now: datetime) -> Slots | None:
     day = day_of(slots["when"], now.date())
     if day is None:
-        return None
+        return None if names_day(slots["when"]) else {}
     if slots.get("counting") or "until" in slots:
         return {"until": day.isoformat()}
     return {"on": day.isoformat() if day != now.date() else None}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from assistant.commands.calls import Call
 from assistant.commands.sentence import Sentence
 
-MAX_CUTS = 8
+_MAX_CUTS = 8
 
 # Understands one clause, given the calls that come before it.
 Reader = Callable[[Sentence, Sequence[Call]], list[Call]]
@@ -20,13 +20,10 @@ def cuts_of(sentence: Sentence, after_text: bool) -> list[int]:
             is_cut = any(sentence.match("second_request", end) for end in joined or sentence.match("pause", position))
         else:
             is_cut = bool(joined or sentence.match("pause", position) or sentence.match("second_request", position))
-        if (
-            is_cut
-            and position > sentence.starts[0]
-            and not (cuts and position in sentence.match("conjunction", cuts[-1]))
-        ):
+        follows_cut = cuts and position in sentence.match("conjunction", cuts[-1])
+        if is_cut and position > sentence.starts[0] and not follows_cut:
             cuts.append(position)
-    return cuts[:MAX_CUTS]
+    return cuts[:_MAX_CUTS]
 
 
 def read_clauses(sentence: Sentence, cuts: list[int], read: Reader, previous: Sequence[Call] = ()) -> list[Call]:

@@ -96,7 +96,8 @@ def _choose(sentence: Sentence, candidates: list[Tool], scores: dict[str, float]
         if score < _MIN_SCORE or score + _CUE_WEIGHT < max(rivals):
             continue
         subject, *others = _found(sentence, tool.name, "cues")
-        borne_out = all(others) or score >= _SURE_SCORE if subject else score - scores["none"] >= _SURE_SCORE
+        is_sure = score - (0 if subject else scores["none"]) >= _SURE_SCORE
+        borne_out = is_sure or (subject and all(others))
         if borne_out and not any(_found(sentence, tool.name, "unless")):
             return tool
     return None
@@ -119,5 +120,7 @@ def _find_slots(sentence: Sentence, tool: str) -> tuple[Slots, list[int]]:
                 found.append(matches[max(ends)])
                 spare -= set(range(start, max(ends)))
     polite = {*range(sentence.starts[0]), *range(sentence.ends[0], len(sentence))}
-    # Of two values for a slot, the one found first stands.
-    return resolve(sum(reversed(found), ())), sorted(spare - polite)
+    # Of two values for a slot, the one found first stands. Of two times of day, neither does: it is asked for.
+    bindings = sum(reversed(found), ())
+    hours = [value for slot, value in bindings if slot == "when" and "hour" in (value or ())]
+    return resolve(bindings) | ({"when": None} if len(hours) > 1 else {}), sorted(spare - polite)

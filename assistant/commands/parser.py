@@ -107,7 +107,7 @@ class Parser:
         if calls := follow_up(said, previous, self._registry):
             return calls
         whole = self._rule(said, overheard)
-        if len(said) > _MAX_CLAUSE_WORDS or (whole and whole[0].slots.get("verbatim")):
+        if len(said) > _MAX_CLAUSE_WORDS or (whole and whole[0].is_verbatim):
             return whole
         sentence = corrected(said)
         if sentence is not said:
@@ -146,7 +146,7 @@ class Parser:
 
     def _unless_cut_off(self, calls: list[Call], sentence: Sentence) -> list[Call]:
         """Half a sentence may lead to a question, but never to a change."""
-        if not calls or calls[-1].slots.get("verbatim") or not sentence.breaks_off(len(sentence)):
+        if not calls or calls[-1].is_verbatim or not sentence.breaks_off(len(sentence)):
             return calls
         tool = self._registry[calls[-1].tool]
         return calls if tool.effect == "read" or tool.missing(calls[-1].args) else []

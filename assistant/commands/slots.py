@@ -17,6 +17,10 @@ _ADDRESS = r"(?:\w{2,9}://|[~.]{0,2}/|[A-Za-z]:\\|[\w/.-]{1,200}\.(?=[A-Za-z]\w)
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "《": "》", "`": "`"}
 
 
+class Verbatim(str):
+    """Text that holds no correction and no further command, whatever its words are."""
+
+
 def _text(sentence: "Sentence", start: int) -> dict[int, str]:
     """The shortest reading first, so that what follows in the phrase gets all that it can."""
     last = sentence.text_end
@@ -42,7 +46,7 @@ def _verbatim(sentence: "Sentence", start: int) -> dict[int, str]:
     text = sentence.text[sentence.tokens[start - 1].end if start else 0 :].lstrip(":：,， ").rstrip()
     if len(text) > 2 and _QUOTES.get(text[0]) == text[-1] and text[-1] not in text[1:-1]:
         text = text[1:-1]
-    return {len(sentence): text}
+    return {len(sentence): Verbatim(text)}
 
 
 def _label(sentence: "Sentence", start: int, barred: str) -> dict[int, str]:
@@ -58,7 +62,7 @@ def _label(sentence: "Sentence", start: int, barred: str) -> dict[int, str]:
 def _items(sentence: "Sentence", start: int) -> dict[int, list[str]]:
     """Things with commas or "and" between them. "This" and its like name nothing."""
     ends = list(sentence.match("text", start))
-    limit = next((at for at in range(start, max(ends, default=0)) if sentence.match("new_clause", at)), len(sentence))
+    limit = next((at for at in range(start, max(ends, default=0)) if sentence.match("after_items", at)), len(sentence))
     last = min((end for end in sentence.ends if end > start), default=start)
     return {end: _split(sentence, start, min(end, last)) for end in ends if end <= limit}
 

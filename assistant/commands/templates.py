@@ -159,7 +159,7 @@ def resolve(bindings: Bindings) -> dict[str, Any]:
     for slot, value in bindings:
         if isinstance(value, Formula):
             value = _decoded(value.safe_substitute(values))
-        elif isinstance(value, dict) and slot in values:
+        elif isinstance(value, dict) and isinstance(values.get(slot), dict):
             value = values[slot] | value
         values[slot] = value
     return values

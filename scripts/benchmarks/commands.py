@@ -162,7 +162,7 @@ def parsed(texts: list[str], *flags: str) -> list[Calls]:
 
 def assistant(*arguments: str, lines: str = "") -> str:
     command = [sys.executable, "-m", "assistant", *arguments]
-    return subprocess.run(command, input=lines, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+    return subprocess.run(command, input=lines, capture_output=True, encoding="utf-8", check=True).stdout
 
 
 def read_rows(path: Path) -> list[Row]:

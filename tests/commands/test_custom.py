@@ -18,7 +18,15 @@ from assistant.tools.loading import load_registry
 def brew(cups: int, kind: Literal["tea", "coffee"], at: datetime | None = None) -> None: ...
 
 
-@tool(effect="read", phrases=["log {amount} of {foods} [on {day}]", "lamp {on} [for {seconds}]", "who is {person}?"])
+@tool(
+    effect="read",
+    phrases=[
+        "log {amount} of {foods} [on {day}]",
+        "lamp {on} [for {seconds}]",
+        "who is {person}?",
+        "quote {person:verbatim}",
+    ],
+)
 def diary(
     amount: float = 0, foods: list[str] = (), day: date | None = None, on: bool = False, seconds: int = 0, person=""
 ) -> None: ...
@@ -49,6 +57,7 @@ def build(settings):
         ("请煮两杯tea", "brew", {"cups": 2, "kind": "tea"}),
         ("log 1.5 of Rye and figs on Friday", "diary", {"amount": 1.5, "foods": ["Rye", "figs"], "day": "2027-03-12"}),
         ("lamp on for half an hour", "diary", {"on": True, "seconds": 1800}),
+        ("quote 5, no, 6 and set a timer for", "diary", {"person": "5, no, 6 and set a timer for"}),
         ("lamp on", "diary", {"on": True}),
         ("lamp off", "diary", {"on": False}),
         ("Tell me, who's Ada O'Neil", "diary", {"person": "Ada O'Neil"}),

@@ -1,8 +1,10 @@
 """Continues stored runs: after an approval, a crash, or a retry. Finished steps are never repeated."""
 
+import asyncio
 import os
 from contextlib import suppress
 from typing import Any
+from weakref import WeakValueDictionary
 
 from assistant.agent.agent import Agent
 from assistant.agent.executor import announce_result, approval_event
@@ -10,12 +12,14 @@ from assistant.agent.resuming import announce_resumed, redo, steps_to_redo, was_
 from assistant.agent.turn import UNSETTLED, Ending, Turn
 from assistant.errors import AssistantError
 from assistant.events import Finished, Instruction, Notice, Source, ToolCall
-from assistant.store.runs import Run, Step
+from assistant.store.runs import Run, Step, describe
 
 
 class Continuation:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
+        # Verdicts on the steps of one run are taken one after another, by its id.
+        self._verdicts: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def approve(self, step_id: str, approved: bool, source: Source) -> None:
         """Gives the verdict on one waiting step, and lets its run go on."""
@@ -25,7 +29,11 @@ class Continuation:
             raise AssistantError(f"Step '{step_id}' is not waiting for approval. It was answered, or it expired.")
         if approved and source == "voice" and approval_event(step, agent.context.registry).key_only:
             raise AssistantError(f"{step.tool} cannot be approved by voice. Approve it from the keyboard.")
-        self._go_on(await self._with_verdict(step, approved, "The user denied it.", "用户拒绝了。"))
+        async with self._verdicts.setdefault(step.trace_id, asyncio.Lock()):
+            turn = await self._with_verdict(step, approved, "The user denied it.", "用户拒绝了。")
+            self._go_on(turn)
+        if waiting := next((each for each in turn.run.steps if each.status == "waiting"), None):
+            agent.emit(Notice(f"Still waiting for approval: {describe(waiting.tool, waiting.args)}"))
 
     async def withdraw(self, trace_id: str) -> None:
         """Cancels a run that rests while it waits for approval."""
@@ -80,12 +88,15 @@ class Continuation:
         async def end(_: Turn) -> Ending:
             return Ending("canceled")
 
-        self._agent.runner.start(await self._with_verdict(step, False, why_en, why_zh), end)
+        async with self._verdicts.setdefault(step.trace_id, asyncio.Lock()):
+            self._agent.runner.start(await self._with_verdict(step, False, why_en, why_zh), end)
 
     async def _with_verdict(self, step: Step, approved: bool, denial_en: str, denial_zh: str) -> Turn:
         # The other steps of its round finish first, so that only one task ever works on a run.
         await self._agent.runner.idle(step.trace_id)
         turn = await self._load(step.trace_id)
+        if turn.run.outcome == "running" and not was_interrupted(turn.run):
+            raise AssistantError("Another assistant is still at work on that run. Answer there, or when it is done.")
         step = next(each for each in turn.run.steps if each.id == step.id)
         step.status, step.approved = ("planned" if approved else "denied"), approved
         step.result = "" if approved else turn.say(denial_en, denial_zh)

@@ -53,7 +53,8 @@ async def calls_chosen(agent: Agent, case: Case) -> list[Call]:
     decision = await ChatDecider(agent.context, agent.model, agent.redactor).decide(turn)
     if not isinstance(decision, Ending):
         return [Call(step.tool, step.args) for step in decision]
-    if decision.error:
+    # A model that replied, however badly, only fails its case.
+    if decision.error and not turn.run.requests:
         raise AssistantError(decision.error)
     return []
 
@@ -76,11 +77,10 @@ def _holds(chosen: Any, expected: Any) -> bool:
     if isinstance(expected, list):
         same_length = isinstance(chosen, list) and len(chosen) == len(expected)
         return same_length and all(any(_holds(item, each) for item in chosen) for each in expected)
-    return chosen == expected or (
-        chosen is not None
-        and set(words(str(expected))) <= set(words(str(chosen)))
-        and (isinstance(expected, str) or str(chosen).lower() == str(expected).lower())
-    )
+    if isinstance(expected, str):
+        return chosen is not None and set(words(expected)) <= set(words(str(chosen)))
+    # A model may write a number or a truth value as text.
+    return chosen == expected or str(chosen).lower() == str(expected).lower()
 
 
 def _case(value: dict[str, Any]) -> Case:

@@ -10,11 +10,12 @@ from typing import Any
 
 from assistant.agent.attempt import Deadline, Interrupted, attempt
 from assistant.agent.permissions import Permissions
-from assistant.agent.turn import ASKS, NOT_STARTED, NOTHING_FOUND, UNKNOWN_OUTCOME, UNSETTLED, Turn
+from assistant.agent.turn import ASKS, CHOICES, NOT_STARTED, NOTHING_FOUND, UNKNOWN_OUTCOME, UNSETTLED, Turn
 from assistant.errors import AssistantError
 from assistant.events import Approval, Plan, Slow, StepStatus, TaskProgress, ToolCall, ToolResult
 from assistant.store.runs import Step, describe
 from assistant.threads import progress_on_loop
+from assistant.tools.builtin.arguments import Ambiguous
 from assistant.tools.context import Context
 from assistant.tools.definition import NeedsAnswer, NothingFound, Result, Tool
 from assistant.tools.registry import BUILT_IN, Registry
@@ -103,17 +104,25 @@ class Executor:
                 await self._interrupt(
                     turn, step, "error", turn.say(f"Timed out after {limit} s.", f"{limit} 秒后超时。")
                 )
-        except NeedsAnswer as error:
-            step.args = step.args | error.known
-            await settle(turn, step, "error" if step.parent else "skipped", Result(str(error), {ASKS: error.argument}))
-        except NothingFound as error:
-            await settle(turn, step, "error" if self._changes(step) else "success", Result(str(error), NOTHING_FOUND))
-        except AssistantError as error:
-            await settle(turn, step, "error", Result(str(error), None if step.status == "running" else NOT_STARTED))
         except (Exception, SystemExit) as error:
-            await settle(turn, step, "error", Result(f"{type(error).__name__}: {error}"))
+            await settle(turn, step, *self._meaning_of(error, step))
         else:
             await settle(turn, step, "success", result)
+
+    def _meaning_of(self, error: BaseException, step: Step) -> tuple[StepStatus, Result]:
+        # A skill cannot wait for a reply to one of its steps.
+        asking: StepStatus = "error" if step.parent else "skipped"
+        match error:
+            case NeedsAnswer():
+                step.args = step.args | error.known
+                return asking, Result(str(error), {ASKS: error.argument})
+            case Ambiguous():
+                return asking, Result(str(error), {CHOICES: [choice._asdict() for choice in error.choices]})
+            case NothingFound():
+                return "error" if self._changes(step) else "success", Result(str(error), NOTHING_FOUND)
+            case AssistantError():
+                return "error", Result(str(error), None if step.status == "running" else NOT_STARTED)
+        return "error", Result(f"{type(error).__name__}: {error}")
 
     async def _perform(self, turn: Turn, step: Step, deadline: Deadline) -> Result:
         tool = self._context.registry[step.tool]

@@ -100,13 +100,10 @@ class Intake:
             steps = await in_thread(agent.offline.understand, turn)
             if not run.addressed and (reason := agent.offline.refusal(steps)):
                 return Ending("ignored", why_ignored=reason)
-            registry = agent.context.registry
-            if {(registry.origins[step.tool], registry[step.tool].effect) for step in steps} == {
-                (BUILT_IN, "undoable")
-            }:
+            if steps and all(map(self._is_quick_change, steps)):
                 return await self._carry_out(turn, steps)
-        if not steps and short_reply(run.text) == "stop":
-            return self._stop_the_rest(turn)
+        if not steps and (ending := await self._as_brush_off(turn)):
+            return ending
         # A chat model turns passages into an answer, where the commands can only quote one.
         if run.addressed and all(step.tool == "docs_search" for step in steps) and await agent.model.endpoints():
             run.decider = "chat"
@@ -114,12 +111,14 @@ class Intake:
             return no_chat_model(turn)
         return await self._carry_out(turn, steps)
 
+    def _is_quick_change(self, step: Step) -> bool:
+        registry = self._agent.context.registry
+        return registry.origins[step.tool] == BUILT_IN and registry[step.tool].effect == "undoable"
+
     async def _carry_out(self, turn: Turn, steps: list[Step]) -> Ending:
         if steps:
-            await self._run_early(turn, steps[0])
-            if not turn.run.addressed and [each.data for each in turn.early_results.values()] == [NOTHING_FOUND] * len(
-                steps
-            ):
+            early = await self._run_early(turn, steps[0])
+            if early and early.data == NOTHING_FOUND and len(steps) == 1 and not turn.run.addressed:
                 return Ending("ignored", why_ignored="nothing to tell, and not addressed")
             await turn.fired.wait()
             await self._agent.executor.plan(turn, steps)
@@ -128,7 +127,8 @@ class Intake:
             return await self._without_the_model(turn, ending)
         return ending
 
-    async def _run_early(self, turn: Turn, step: Step) -> None:
+    async def _run_early(self, turn: Turn, step: Step) -> Result | None:
+        """Runs a step inside the pause, if its tool allows that, and keeps the result for the step."""
         tool = self._agent.context.registry[step.tool]
         if tool.early and step.status == "planned" and not (turn.fired.is_set() and turn.run.addressed):
             context = replace(self._agent.context, language=turn.run.language)
@@ -138,6 +138,7 @@ class Intake:
                     turn.early_results[step.id] = as_result(await tool.invoke(tool.function, context, step.args))
                 except NothingFound as error:
                     turn.early_results[step.id] = Result(str(error), NOTHING_FOUND)
+        return turn.early_results.get(step.id)
 
     async def _without_the_model(self, turn: Turn, failure: Ending) -> Ending:
         if not (steps := await in_thread(self._agent.offline.look_up, turn)):
@@ -151,10 +152,15 @@ class Intake:
         stopped, self._stopped_early = self._stopped_early and turn.run.source == "voice", False
         return self.stop() or stopped
 
-    def _stop_the_rest(self, turn: Turn) -> Ending:
-        if self._agent.runner.cancel():
-            return Ending("done")
-        return Ending("done", turn.say("Nothing is running.", "没有正在进行的任务。"))
+    async def _as_brush_off(self, turn: Turn) -> Ending | None:
+        """A "stop" with nothing to stop in the foreground, or a "no" to a command's question."""
+        meaning = short_reply(turn.run.text)
+        if meaning == "no" and _follows_question(turn) and turn.history[-1].decider == "commands":
+            return await _never_mind(turn)
+        if meaning != "stop":
+            return None
+        stopped = self._agent.runner.cancel()
+        return Ending("done", "" if stopped else turn.say("Nothing is running.", "没有正在进行的任务。"))
 
     async def _as_reply(self, turn: Turn) -> Ending | None:
         """Text that approves or denies a waiting step, or declines a question."""
@@ -166,7 +172,14 @@ class Intake:
             await turn.fired.wait()
             await self._continuation.approve(step.id, meaning == "yes", turn.run.source)
             return Ending("done")
-        if meaning == "stop" and turn.history and turn.history[-1].outcome == "question":
-            await turn.begin()
-            return Ending("done", turn.say("All right, never mind.", "好的，算了。"))
-        return None
+        return await _never_mind(turn) if meaning == "stop" and _follows_question(turn) else None
+
+
+def _follows_question(turn: Turn) -> bool:
+    return bool(turn.history) and turn.history[-1].outcome == "question"
+
+
+async def _never_mind(turn: Turn) -> Ending:
+    # Once this turn is stored, the question is no longer the last thing said.
+    await turn.begin()
+    return Ending("done", turn.say("All right, never mind.", "好的，算了。"))

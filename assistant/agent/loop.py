@@ -3,8 +3,8 @@
 from collections import Counter
 
 from assistant.agent.executor import Executor
-from assistant.agent.report import ending_from_steps
-from assistant.agent.turn import Decider, Ending, Turn, asks_for
+from assistant.agent.report import ending_from_steps, question_after_steps
+from assistant.agent.turn import Decider, Ending, Turn, asked_the_user
 
 MAX_FAILURES_OF_A_TOOL = 3
 # The first repeat is skipped with a hint, which is often all that a small model needs.
@@ -16,8 +16,8 @@ async def run_loop(turn: Turn, decider: Decider, executor: Executor, max_rounds:
         await executor.finish_planned(turn)
         if any(step.status == "waiting" for step in turn.run.steps):
             return Ending("approval")
-        if asking := next(filter(asks_for, turn.steps), None):
-            return Ending("question", asking.result)
+        if asking := next(filter(asked_the_user, turn.steps), None):
+            return question_after_steps(turn, asking.result)
         if reason := _reason_to_stop(turn):
             return ending_from_steps(turn, stopped=reason)
 

@@ -3,11 +3,14 @@
 import re
 from datetime import datetime
 
+from assistant.agent.choices import picked
 from assistant.agent.permissions import may_run_overheard
-from assistant.agent.report import ending_from_steps, failed_steps, outcome_of, sources_of
-from assistant.agent.turn import NOTHING_FOUND, Ending, Turn, asks_for
+from assistant.agent.report import ending_from_steps, failed_steps, outcome_of, question_after_steps, sources_of
+from assistant.agent.turn import ASKS, CHOICES, NOTHING_FOUND, Ending, Turn, asked_the_user
 from assistant.commands.parser import Call, Parser
 from assistant.store.runs import Run, Step
+from assistant.text import short_reply
+from assistant.tools.builtin.arguments import Choice
 from assistant.tools.context import Context
 
 _QUESTION = re.compile(r"^(?:who|what|when|where|which|why|how|is|are|do|does|did)\b|[?？吗]$|什么|哪|谁|多少", re.I)
@@ -40,40 +43,59 @@ class Offline:
         return "" if allowed else "this command needs to be addressed"
 
     async def decide(self, turn: Turn) -> Ending:
-        failed = failed_steps(turn)
-        shown = [step for step in turn.steps if step.status == "success" or step in failed]
-        lines = [step.result for step in shown]
         if incomplete := next((step for step in turn.steps if step.status == "incomplete"), None):
             call = Call(incomplete.tool, incomplete.args)
-            question = self._parser.question(call, self._missing(call), turn.run.language)
-            return Ending("question", "\n".join([*lines, question]))
+            return question_after_steps(turn, self._parser.question(call, self._missing(call), turn.run.language))
+        failed = failed_steps(turn)
+        shown = [step for step in turn.steps if step.status == "success" or step in failed]
         if not turn.run.addressed and all(step.data == NOTHING_FOUND for step in shown):
             return Ending("ignored", why_ignored="nothing to act on, and not addressed")
-        if failed and len(shown) > 1:
+        # An error by itself says what was not done.
+        if failed and [step.status for step in shown] != ["error"]:
             return ending_from_steps(turn)
-        return Ending(outcome_of(turn), "\n".join(lines), sources_of(turn))
+        return Ending(outcome_of(turn, failed), "\n".join(step.result for step in shown), sources_of(turn))
 
     def _calls(self, run: Run, history: list[Run], now: datetime) -> list[Call]:
-        last = [step for step in history[-1].steps if not step.parent] if history else []
-        if run.addressed and any(step.status == "incomplete" for step in last):
+        if run.addressed and history and (calls := self._as_reply(run, history, now)):
+            run.language = history[-1].language
+            return calls
+        last = history[-1].steps if history else []
+        previous = [Call(step.tool, step.args) for step in last if step.status == "success" and not step.parent]
+        return self._parser.parse(run.text, now, previous=previous, overheard=not run.addressed)
+
+    def _as_reply(self, run: Run, history: list[Run], now: datetime) -> list[Call]:
+        """The calls that the last turn left open, the first of them with the reply. Empty if the text is none."""
+        steps = [step for step in history[-1].steps if not step.parent]
+        incomplete = [Call(step.tool, step.args) for step in steps if step.status == "incomplete"]
+        if asking := list(filter(asked_the_user, steps)):
+            answered = self._answered(asking[0], run.text, now)
+            return answered and [*answered, *(Call(step.tool, step.args) for step in asking[1:]), *incomplete]
+        if incomplete:
             # Read again, because a stored step lacks what was said but is no argument yet: a day without its time.
             then = datetime.fromtimestamp(history[-1].started_at, now.tzinfo)
             asked = [call for call in self._calls(history[-1], history[:-1], then) if self._missing(call)]
             if asked and (filled := self._parser.fill(asked[0], self._missing(asked[0]), run.text, now)):
-                run.language = history[-1].language
                 return [filled, *asked[1:]]
-        previous = [Call(step.tool, step.args) for step in last if step.status == "success"]
-        calls = self._parser.parse(run.text, now, previous=previous, overheard=not run.addressed)
-        asking = next(filter(asks_for, last), None)
-        if run.addressed and asking and all(call.tool == asking.tool for call in calls):
-            return [Call(asking.tool, asking.args | {asks_for(asking): run.text})]
-        return calls
+        return []
+
+    def _answered(self, step: Step, reply: str, now: datetime) -> list[Call]:
+        if ASKS in step.data:
+            is_other_command = any(call.tool != step.tool for call in self._parser.parse(reply, now))
+            return [] if is_other_command else [Call(step.tool, step.args | {step.data[ASKS]: reply})]
+        chosen = picked(reply, [Choice(**each) for each in step.data[CHOICES]])
+        if chosen is None:
+            return []
+        # The same call asks the same question again.
+        return [Call(step.tool, step.args | choice.args) for choice in chosen] or [Call(step.tool, step.args)]
 
     def _missing(self, call: Call) -> list[str]:
         return self._context.registry[call.tool].missing(call.args)
 
 
 def no_chat_model(turn: Turn) -> Ending:
+    why = "not a built-in command, and there is no chat model"
+    if short_reply(turn.run.text):
+        return Ending("ignored", turn.say("Nothing is waiting for a reply.", "没有等待回答的问题。"), why_ignored=why)
     lead = turn.say("I can't do that without a chat model. ", "没有对话模型，我做不了这件事。")
     if _QUESTION.search(turn.run.text):
         lead = turn.say(
@@ -87,4 +109,4 @@ def no_chat_model(turn: Turn) -> Ending:
         "离线时我能处理计时器、提醒、清单、笔记、记忆、文档、计算、天气和桌面操作，"
         "可以问“你能做什么？”。要添加模型，请在本机启动 Ollama、llama.cpp 或 LM Studio，或设置 ASSISTANT_LLM_URL。",
     )
-    return Ending("ignored", text, why_ignored="not a built-in command, and there is no chat model")
+    return Ending("ignored", text, why_ignored=why)

@@ -4,8 +4,8 @@ import json
 import re
 
 from assistant.agent.redaction import REDACTED
-from assistant.agent.turn import Turn
-from assistant.commands.parser import Parser
+from assistant.agent.turn import NOTHING_FOUND, WHOLE_TURNS, Turn, was_refused
+from assistant.commands.parser import Call, Parser
 from assistant.errors import AssistantError
 from assistant.store.runs import Step
 from assistant.text import words
@@ -55,24 +55,24 @@ class Permissions:
 
     def _saw_outside_text(self, turn: Turn, step: Step) -> bool:
         # Earlier answers are in the prompt too, and may quote what they read.
-        seen = [each for run in turn.history for each in run.steps]
+        seen = [each for run in turn.past[:WHOLE_TURNS] for each in run.steps]
         seen += [each for each in turn.run.steps if each.round < step.round]
-        tools = [self._context.registry.get(each.tool) for each in seen if each.status in ("success", "error")]
+        ran = [each for each in seen if each.status in ("success", "error") and not was_refused(each)]
+        tools = [self._context.registry.get(each.tool) for each in ran if each.data != NOTHING_FOUND]
         return any(tool and tool.outside_text for tool in tools)
 
     def _was_asked_for(self, instruction: str, step: Step) -> bool:
         """Whether the built-in commands find this very change in the user's own words."""
-        said = set(words(instruction))
-        for clause in _CLAUSE_BREAK.split(instruction)[:_MAX_CLAUSES]:
-            for call in self._parser.parse(clause, self._context.now()):
-                differing = {name: value for name, value in step.args.items() if value != call.args.get(name)}
-                if (
-                    call.tool == step.tool
-                    and all(
-                        not value or (isinstance(value, str | list) and said.issuperset(words(str(value))))
-                        for value in differing.values()
-                    )
-                    and call.args.keys() <= step.args.keys()
-                ):
-                    return True
-        return False
+        clauses = _CLAUSE_BREAK.split(instruction)[:_MAX_CLAUSES]
+        calls = (call for clause in clauses for call in self._parser.parse(clause, self._context.now()))
+        return any(_is_the_same_change(step, call, set(words(instruction))) for call in calls)
+
+
+def _is_the_same_change(step: Step, call: Call, said: set[str]) -> bool:
+    """The step may word a text differently, or add one, but only with the user's own words."""
+    differing = [value for name, value in step.args.items() if value and value != call.args.get(name)]
+    return (
+        call.tool == step.tool
+        and call.args.keys() <= step.args.keys()
+        and all(isinstance(value, str | list) and said.issuperset(words(str(value))) for value in differing)
+    )

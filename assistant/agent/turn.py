@@ -13,15 +13,22 @@ from assistant.tools.definition import Result
 UNSETTLED = ("planned", "incomplete", "waiting", "running")
 # The data of a change that was interrupted, and so may or may not have happened.
 UNKNOWN_OUTCOME = {"outcome": "unknown"}
-# The data of a step that was refused before its function ran.
+# The data of steps that were refused before their function ran. The second line of their result is for the model.
 NOT_STARTED = {"started": False}
+UNKNOWN_TOOL = {"started": False, "unknown_tool": True}
 NOTHING_FOUND = {"nothing_found": True}
-# In the data of a step that asked the user a question: the argument that takes the reply.
-ASKS = "asks_for"
+# In the data of a step that asked the user a question: the argument that takes the reply, or what it picks from.
+ASKS, CHOICES = "asks_for", "choices"
+# The turns that a chat model is sent whole.
+WHOLE_TURNS = 6
 
 
-def asks_for(step: Step) -> str:
-    return str(step.data.get(ASKS, "")) if step.status == "skipped" and step.data else ""
+def was_refused(step: Step) -> bool:
+    return step.data in (NOT_STARTED, UNKNOWN_TOOL)
+
+
+def asked_the_user(step: Step) -> bool:
+    return step.status == "skipped" and isinstance(step.data, dict) and (ASKS in step.data or CHOICES in step.data)
 
 
 @dataclass
@@ -58,6 +65,11 @@ class Turn:
     def steps(self) -> list[Step]:
         """The steps that a decider chose, without those that skills made."""
         return [step for step in self.run.steps if not step.parent]
+
+    @property
+    def past(self) -> list[Run]:
+        """The turns that a chat model may see, newest first. Overheard speech never reaches one, not even later."""
+        return [run for run in reversed(self.history) if run.addressed and run.answer]
 
     @property
     def next_round(self) -> int:

@@ -95,10 +95,9 @@ class Schedule:
 
 
 def timer_title(name: str, seconds: float, language: Language) -> str:
-    """Such as "pasta timer", or "timer for 5 minutes" if it has no name."""
-    if language == "zh":
-        return f"{name or wording.duration(seconds, language)}计时器"
-    return f"{name} timer" if name else f"timer for {wording.duration(seconds, language)}"
+    """Such as "pasta timer", or "5 minute timer" if it has no name."""
+    name = name or " ".join(word.removesuffix("s") for word in wording.duration(seconds, language).split())
+    return f"{name}计时器" if language == "zh" else f"{name} timer"
 
 
 def _timer(row: dict[str, Any], now: datetime) -> Timer:

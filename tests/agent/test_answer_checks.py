@@ -13,6 +13,8 @@ TASK = "please sort out the usual business"
         "Sure! Your reminder is set.",
         "Done.",
         "Timer started.",
+        "Milk is now on your shopping list.",
+        "Consider it done.",
         "The email has been sent to the office.",
         "OK, I’ll remind you at noon.",
         "I have successfully deleted the file.",
@@ -44,6 +46,83 @@ async def test_an_action_that_never_ran_is_neither_streamed_nor_answered(chat, s
 async def test_ordinary_answers_pass(chat, start, answer):
     chat.will(answer)
     assert await (await start()).say(TASK) == answer
+
+
+@pytest.mark.parametrize(
+    ("asked", "answer", "accepted"),
+    [
+        ("how does git commit work", "The file is added to the index. Then the command is run.", True),
+        ("How do I know when pasta is cooked?", "Your pasta is finished when it bends.", True),
+        ("write a short story in the first person", "I opened the door and I ran into the night.", True),
+        ("tell me about saved games", "Saved games are snapshots.", True),
+        ("how do I pin dependencies", "Run pip freeze (it writes pins.txt). See README.md for more.", True),
+        ("把 I have sent the email 翻译成中文", "我已经发送了邮件。", True),
+        ("write a short story in the first person", "I have set a timer.", False),
+        ("who handles my invoices", "The email has been sent.", False),
+        ("write a poem about owls and send it to Kim", "I have sent it.", False),
+        ("translate good night into French, then text Kim", "I texted Kim.", False),
+        ("写一首诗，然后发给小王", "已经帮你发送了。", False),
+        ("how much leave do I get", "25 days (policy.docx).", False),
+    ],
+)
+async def test_what_counts_as_a_claim_depends_on_what_was_asked(chat, start, asked, answer, accepted):
+    chat.will(answer, answer)
+    assert (await (await start()).say(asked) == answer) == accepted
+
+
+@pytest.mark.parametrize(
+    ("step", "answer", "accepted"),
+    [
+        (call("clock"), "Done. I ran the numbers.", True),
+        (call("clock"), "I ran the command.", False),
+        (call("timer_start", seconds=60), "I've added milk to your shopping list.", False),
+        (call("list_add", items=["eggs"]), "I added eggs to your list.", True),
+        (call("list_add", items=["eggs"]), "I added eggs and saved a note with the recipe.", False),
+        (call("list_show"), "Your shopping list has been cleared.", False),
+    ],
+)
+async def test_a_step_covers_only_claims_of_its_own_kind(chat, start, step, answer, accepted):
+    chat.will(step, answer, answer)
+    assert (await (await start()).say(TASK) == answer) == accepted
+
+
+@pytest.mark.parametrize(
+    ("asked", "accepted"), [("thanks, you are great", True), ("could you set the same for Kim's dough?", False)]
+)
+async def test_an_earlier_action_may_be_recalled_but_serves_no_new_request(chat, start, asked, accepted):
+    chat.will(call("timer_start", seconds=60), *["Your timer is running."] * 3)
+    driver = await start()
+    await driver.say(TASK)
+    assert (await driver.say(asked) == "Your timer is running.") == accepted
+
+
+async def test_a_change_that_worked_does_not_hide_another_that_failed(chat, start):
+    past, future = ({"text": "pay", "at": f"{year}-01-01T10:00"} for year in (2001, 2100))
+    chat.will(call("reminder_add", **past), call("reminder_add", **future), "I set both. That is a Friday.")
+    driver = await start()
+    answer = await driver.say(TASK)
+    assert ("both" in answer, "That is a Friday." in answer, driver.outcome) == (False, True, "partial")
+    assert "Not done (reminder_add)" in answer
+
+
+async def test_one_corrected_call_makes_up_for_one_bad_call(chat, start):
+    bad = [call("timer_start", secs=5), call("timer_start", secs=6)]
+    chat.will(bad, call("timer_start", seconds=5), "Both are ticking away.")
+    answer = await (await start()).say(TASK)
+    assert "no argument 'secs'" in chat.requests[1]["messages"][-1]["content"]
+    assert ("ticking" in answer, "Not done (timer_start)" in answer) == (False, True)
+
+
+async def test_a_tool_that_does_not_exist_did_nothing(chat, start):
+    chat.will(call("send_email", to="Kim"), "Off it goes!", call("clok"), call("clock"), "It is late.")
+    driver = await start()
+    assert await driver.say("email Kim the agenda") == "Not done (send_email): Unknown tool 'send_email'."
+    assert (await driver.say(TASK), driver.outcome) == ("It is late.", "done")
+
+
+async def test_a_sum_is_no_invented_phone_number(chat, start):
+    chat.will(call("calculate", expression="12000 - 3500"), "That leaves 8500.")
+    assert await (await start()).say(TASK) == "That leaves 8500."
 
 
 async def test_one_success_does_not_cover_another_claim(chat, start):

@@ -52,6 +52,33 @@ async def test_it_survives_a_restart_and_only_one_process_acts_on_it(chat, start
     await asyncio.wait([staying])
 
 
+async def test_two_quick_verdicts_on_one_run_run_each_step_once(chat, start, send, sent):
+    chat.will([call("send", text="one"), call("send", text="two")], "I sent both.", "Again?")
+    driver = await start(send)
+    await driver.say(TASK)
+    await asyncio.gather(*(driver.assistant.approve(each.id, True) for each in driver.all("approval")))
+    assert (await driver.reply(), sent, len(chat.requests)) == ("I sent both.", ["one", "two"], 2)
+    assert driver.all("notice")[0].text == 'Still waiting for approval: send(text="two")'
+
+
+async def test_a_run_at_work_in_another_assistant_is_not_taken_over(chat, start, send, sent):
+    release = asyncio.Event()
+
+    @tool
+    async def slow():
+        await release.wait()
+
+    chat.will([call("slow"), call("send", text="x")], "Fine.")
+    first, second = await start(send, slow), await start(send, slow)
+    first.assistant.submit(TASK)
+    step = await first.until("approval")
+    with pytest.raises(AssistantError, match="still at work"):
+        await second.assistant.approve(step.id, True)
+    release.set()
+    await first.reply()
+    assert (await second.say("yes"), sent) == ("Fine.", ["x"])
+
+
 async def test_no_answer_in_thirty_minutes_is_a_denial(chat, start, send, sent):
     chat.will(call("send", text="late"))
     driver = await start(send)
@@ -130,3 +157,14 @@ async def test_after_outside_text_only_the_change_that_was_asked_for_needs_no_ap
     await driver.say("summarise that web page for me, and set a timer for 5 minutes")
     assert bool(driver.all("approval")) == asks
     assert len(driver.results) == (1 if asks else 2)
+
+
+@pytest.mark.parametrize(("turns_between", "asks"), [(0, True), (6, False)])
+async def test_outside_text_counts_while_the_answer_from_it_is_in_the_prompt(chat, start, turns_between, asks):
+    chat.will(call("page"), "It says hello.", call("timer_start", seconds=1), "Fine.")
+    driver = await start(tool(name="page", effect="read", outside_text=True)(lambda: "Hello."))
+    await driver.say(TASK)
+    for _ in range(turns_between):
+        await driver.say("what time is it")
+    await driver.say(TASK)
+    assert bool(driver.all("approval")) == asks

@@ -220,3 +220,12 @@ def test_an_endpoint_as_people_type_it(typed, url, remote):
 def test_an_endpoint_that_is_no_url_is_named():
     with pytest.raises(AssistantError, match="is no URL"):
         endpoints.configured_endpoint(load_settings({"llm_url": "http://host:port"}))
+
+
+@pytest.mark.parametrize(("model", "turns"), [("deepseek-r1:8b", 1), ("scripted", 2)])
+async def test_reasoning_that_the_template_opened_is_held_back(chat, start, model, turns):
+    chat.will(*["Let me ponder. So be it.\n</think>\n\nOne. Two."] * turns)
+    driver = await start(llm_model=model)
+    for _ in range(turns):
+        assert await driver.say(TASK) == "One. Two."
+    assert [each.text for each in driver.all("delta")] == ["One.", " Two."]

@@ -65,7 +65,7 @@ async def test_changes_to_the_assistants_own_data_keep_their_order(chat, start):
         (call("timer_strat", seconds=5), "Did you mean 'timer_start'"),
         (call("timer_start", seconds="soon"), "seconds: Input should be a valid"),
         (call("timer_start", seconds=5, nmae="x"), "Did you mean 'name'"),
-        (call("reminder_add"), "text, at. Take it from the conversation, or ask the user"),
+        (call("reminder_add"), "text, at.\nTake it from the conversation, or ask the user"),
         (call("chat_model", prompt="x"), "Unknown tool"),
         (call("echo", text="ORD-884213"), "Nobody gave the value"),
         ({"name": "echo", "arguments": "[1, 2]"}, "valid JSON"),

@@ -15,7 +15,7 @@ def test_a_list_is_the_same_however_it_is_named(tools):
     assert tools.list_add(list="my Grocery list", items=["Egg", "tea"]) == (
         "Added tea to the shopping list. Already on the shopping list: Egg."
     )
-    assert tools.change(language="zh").list_show(list="购物清单") == "Shopping清单：milk、eggs、tea。"
+    assert tools.change(language="zh").list_show(list="购物清单") == "购物清单：milk、eggs、tea。"
 
 
 def test_no_name_means_the_list_used_last(tools):
@@ -35,7 +35,7 @@ def test_a_longer_name_is_another_list(tools):
 
 def test_removing_never_guesses(tools):
     tools.list_add(items=["oat milk", "soy milk", "pineapple", "tomatoes", "牛奶"])
-    with pytest.raises(AssistantError, match=r"oat milk .* or soy milk"):
+    with pytest.raises(AssistantError, match=r"oat milk or soy milk"):
         tools.list_remove(items=["tomato", "milk"])
     for absent in ("apple", "goat milk", "奶牛"):
         with pytest.raises(NothingFound):
@@ -75,7 +75,7 @@ def test_notes_are_found_by_their_words(tools, query, found):
 def test_a_deleted_note_comes_back_with_undo(tools):
     tools.note_add(text="gate code 1234")
     tools.note_add(text="door code 9876")
-    with pytest.raises(AssistantError, match="name one"):
+    with pytest.raises(AssistantError, match="Which one"):
         tools.note_remove(query="code")
     with pytest.raises(NothingFound):
         tools.note_remove(query="garage code")

@@ -26,7 +26,7 @@ def test_an_alert_is_in_the_language_that_set_it(tools):
 def test_a_timer_that_ended_during_sleep_is_told_as_missed(tools):
     tools.timer_start(seconds=600)
     tools.wait(86_400)
-    assert tools.alerts() == ["Missed: the timer for 10 minutes ended at 10:10 yesterday."]
+    assert tools.alerts() == ["Missed: the 10 minute timer ended at 10:10 yesterday."]
 
 
 def test_restarted_instances_share_out_the_alerts(tools, settings):

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from assistant.agent.chat.reply import RawCall, Reply, parse_arguments
-from assistant.agent.turn import NOT_STARTED, Turn
+from assistant.agent.turn import NOT_STARTED, UNKNOWN_TOOL, Turn, was_refused
 from assistant.errors import AssistantError, suggestion
 from assistant.store.runs import Step
 from assistant.tools.builtin.chat import full_text, result_read
 from assistant.tools.definition import Tool
-from assistant.tools.registry import Registry
+from assistant.tools.registry import BUILT_IN, Registry
 
 MAX_CALLS_A_ROUND = 16
-UNREADABLE = "The arguments are not a whole JSON object. Send the call again with valid JSON."
+UNREADABLE = "The arguments are not a whole JSON object.\nSend the call again with valid JSON."
 
 _ASK_INSTEAD = "Take it from the conversation, or ask the user for all that is missing in one question. Invent nothing."
 # An address, or an order, phone or account number; not a date.
@@ -37,7 +37,8 @@ def steps_from(reply: Reply, turn: Turn, registry: Registry, offered: list[Tool]
                 step.status = "skipped"
                 step.result = f"Not run again: the same call was already made ({earlier.status}). Use its result."
         except AssistantError as error:
-            step.status, step.result, step.data = "error", str(error), NOT_STARTED
+            step.status, step.result = "error", str(error)
+            step.data = NOT_STARTED if step.tool in registry.origins or args is None else UNKNOWN_TOOL
         steps.append(step)
     return steps
 
@@ -50,12 +51,17 @@ def _checked_tool(step: Step, turn: Turn, registry: Registry, offered: list[Tool
     tool = registry.get(step.tool)
     if not tool or (tool.internal and tool is not result_read):
         nearest = suggestion(step.tool, (each.name for each in registry))
-        raise AssistantError(f"Unknown tool '{step.tool}'.{nearest} Tools: {', '.join(each.name for each in offered)}.")
-    if missing := tool.missing(step.args):
-        raise AssistantError(f"Missing for {tool.name}: {', '.join(missing)}. {_ASK_INSTEAD}")
+        names = ", ".join(each.name for each in offered)
+        raise AssistantError(f"Unknown tool '{step.tool}'.\n{nearest.strip()} Tools: {names}.")
+    # A misnamed argument is not one to ask the user for.
+    misnamed = not tool.json_schema and step.args.keys() - tool.parameters.keys()
+    if not misnamed and (missing := tool.missing(step.args)):
+        raise AssistantError(f"Missing for {tool.name}: {', '.join(missing)}.\n{_ASK_INSTEAD}")
     tool.validate(step.args)
-    if tool is not result_read and (invented := _invented(step.args, turn)):
-        raise AssistantError(f"Nobody gave the value '{invented}'. {_ASK_INSTEAD}")
+    # The built-in readings take sums and search words, which may look like a phone number and harm nobody.
+    harmless = tool.effect == "read" and registry.origins[tool.name] == BUILT_IN
+    if not harmless and (invented := _invented(step.args, turn)):
+        raise AssistantError(f"Nobody gave the value '{invented}'.\n{_ASK_INSTEAD}")
     return tool
 
 
@@ -64,7 +70,7 @@ def _repeated(step: Step, tool: Tool, turn: Turn, same_round: list[Step], regist
     for earlier in reversed([*turn.steps, *same_round]):
         other = registry.get(earlier.tool)
         if other is tool and _same_arguments(tool, step.args, earlier.args) and earlier.status != "skipped":
-            ran = earlier.status != "error" or (tool.effect != "read" and earlier.data != NOT_STARTED)
+            ran = earlier.status != "error" or (tool.effect != "read" and not was_refused(earlier))
             return earlier if ran else None
         if tool.effect == "read" and other and other.effect != "read" and earlier.status in ("success", "planned"):
             return None
@@ -87,11 +93,12 @@ def _invented(args: dict[str, Any], turn: Turn) -> str:
     said = [text for run in runs for text in (run.text, run.answer, *run.memories)]
     said += [full_text(step) for step in turn.run.steps if step.status == "success"]
     known = _squeezed(" ".join(said).replace(" at ", "@").replace(" dot ", "."))
-    # A model may add a prefix or a country code to a number that it was given.
-    return next(
-        (each for each in identifiers if _squeezed(each if "@" in each else re.sub(r"\D", "", each)[-7:]) not in known),
-        "",
-    )
+    return next((each for each in identifiers if _essence(each) not in known), "")
+
+
+def _essence(identifier: str) -> str:
+    """Of a number only the end counts, because a model may add a prefix or a country code to what it was given."""
+    return _squeezed(identifier) if "@" in identifier else re.sub(r"\D", "", identifier)[-7:]
 
 
 def _squeezed(text: str) -> str:

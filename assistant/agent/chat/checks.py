@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from assistant.agent.chat.claims import finds_nothing, is_false_claim, is_question, only_admits_failure
+from assistant.agent.chat.claims import finds_nothing, is_claim, is_false_claim, is_question, only_admits_failure
+from assistant.agent.chat.wishes import wish_of
 from assistant.agent.report import failed_steps, not_done, outcome_of, sources_of
-from assistant.agent.turn import NOT_STARTED, Ending, Turn
+from assistant.agent.turn import UNKNOWN_TOOL, Ending, Turn, was_refused
 from assistant.store.runs import Step
 from assistant.tools.builtin.chat import full_text
 from assistant.tools.registry import Registry
@@ -14,7 +15,10 @@ from assistant.tools.registry import Registry
 SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s)|(?<=[。！？\n])")
 
 _FILE = r"[\w.-]{1,100}\.(?:md|txt|html?|pdf|docx|csv|xlsx|srt|vtt)(?![A-Za-z0-9])"
-_CITING = re.compile(r"[\[(（]|\b(?:source|according to|from|per|see|says|states)\b|来源|根据|见", re.IGNORECASE)
+# Files that general knowledge speaks of.
+_COMMON_FILE = r"(?:readme|requirements|changelog|license|index|robots|cmakelists)\."
+_CITED_FILE = rf"""(?:[\[(（]|\b(?:sources?:?|according\ to|from|per|see)\ (?:the\ )?|来源：|根据\ ?|见\ ?)
+    [`*"]*[\w~/-]*?(?<![\w.-])(?!{_COMMON_FILE})({_FILE}) | ({_FILE})[`*"]*\ (?:says|states)"""
 _PAGE = re.compile(r"\b(?:page|p\.) ?(\d+)|第 ?(\d+) ?页", re.IGNORECASE)
 
 
@@ -30,10 +34,13 @@ class Checks:
     def fault_in_sentence(self, sentence: str) -> str:
         if self._is_false_claim(sentence):
             return f'No tool did this: "{sentence.strip()}" Call the tool, or say that it was not done.'
-        known = " ".join([self.turn.run.text, *sources_of(self.turn), *(full_text(step) for step in self._successes())])
-        for name in re.findall(_FILE, sentence, re.ASCII | re.IGNORECASE):
-            if name.casefold() not in known.casefold() and (self._documents() or _CITING.search(sentence)):
-                return f"You did not read {name}. Cite only what a tool returned."
+        flags = re.ASCII | re.IGNORECASE | re.VERBOSE
+        if self._documents():
+            names = re.findall(_FILE, sentence, flags)
+        else:
+            names = [before or after for before, after in re.findall(_CITED_FILE, sentence, flags)]
+        if unread := [name for name in names if name.casefold() not in self._known_text().casefold()]:
+            return f"You did not read {unread[0]}. Cite only what a tool returned."
         return ""
 
     def fault_in(self, answer: str) -> str:
@@ -52,38 +59,66 @@ class Checks:
 
     def ending(self, answer: str) -> Ending:
         """Code, not the model, has the last word on what failed."""
-        turn, failed = self.turn, failed_steps(self.turn)
+        turn, failed = self.turn, self._failures()
         sentences = [each for each in SENTENCE_END.split(answer.strip()) if each.strip()]
         lines = [answer.strip()]
         if self._failed_changes():
-            # No rule knows every way to say "done", so only what plainly says otherwise is kept.
-            sentences = [each for each in sentences if is_question(each) or only_admits_failure(each)]
+            sentences = list(filter(self._survives_failure, sentences))
             lines = [*(step.result for step in self._successes()), "".join(sentences).strip()]
         asks = sentences and is_question(sentences[-1]) and (failed or is_question(sentences[0]))
-        if asks and all(step.data == NOT_STARTED for step in failed):
+        if asks and all(map(was_refused, failed)):
             return Ending("question", "\n\n".join(lines))
-        lines += not_done(turn, [step for step in failed if self.registry.get(step.tool)])
+        lines += not_done(turn, [step for step in failed if step.data != UNKNOWN_TOOL or self._is_change(step)])
         if partial := {step.tool for step in self._successes() if step.partial}:
             names = ", ".join(sorted(partial))
             lines.append(turn.say(f"The result of {names} is partial.", f"{names} 的结果不完整。"))
         documents = self._documents()
         sources = [*self._cited(answer), *(each for each in sources_of(turn) if each not in documents)]
-        return Ending(outcome_of(turn), "\n\n".join(filter(None, lines)), sources)
+        return Ending(outcome_of(turn, failed), "\n\n".join(filter(None, lines)), sources)
+
+    def _survives_failure(self, sentence: str) -> bool:
+        if any(map(self._is_change, failed_steps(self.turn))):
+            # No rule knows every way to say "done", so only what plainly says otherwise is kept.
+            return is_question(sentence) or only_admits_failure(sentence)
+        return not is_claim(sentence) and not self.fault_in_sentence(sentence)
 
     def _is_false_claim(self, sentence: str) -> bool:
-        steps = self._successes()
-        # "Did you set it?" may be answered from an earlier turn; "set another" may not.
-        if is_question(self.turn.run.text):
+        wish, steps = wish_of(self.turn.run.text), self._successes()
+        # "Did you set it?" may be answered from an earlier turn; "can you set another?" may not.
+        if wish in ("status", "words"):
             steps += [step for run in self.turn.history for step in run.steps if step.status == "success"]
         tools = [tool for step in steps if (tool := self.registry.get(step.tool))]
-        return is_false_claim(sentence, tools, self.registry)
+        return is_false_claim(sentence, wish, tools, self.registry)
+
+    def _known_text(self) -> str:
+        """Where the model may have learnt of a file."""
+        turn = self.turn
+        sources = [source for run in (*turn.history, turn.run) for step in run.steps for source in step.sources]
+        return " ".join([turn.run.text, *turn.run.memories, *sources, *map(full_text, self._successes())])
 
     def _successes(self) -> list[Step]:
         return [step for step in self.turn.steps if step.status == "success"]
 
-    def _failed_changes(self) -> list[Step]:
+    def _failures(self) -> list[Step]:
+        """A change that ran and failed counts even after another one worked, which may have done something else."""
         failed = failed_steps(self.turn)
-        return [step for step in failed if (tool := self.registry.get(step.tool)) and tool.effect != "read"]
+        return [
+            step
+            for step in self.turn.steps
+            if step in failed or (step.round >= self.turn.first_round and self._is_broken_change(step))
+        ]
+
+    def _is_broken_change(self, step: Step) -> bool:
+        if step.status != "error" or was_refused(step) or not self._is_change(step):
+            return False
+        return not any((each.tool, each.args) == (step.tool, step.args) for each in self._successes())
+
+    def _failed_changes(self) -> list[Step]:
+        return list(filter(self._is_change, self._failures()))
+
+    def _is_change(self, step: Step) -> bool:
+        tool = self.registry.get(step.tool)
+        return tool.effect != "read" if tool else wish_of(self.turn.run.text) == "action"
 
     def _documents(self) -> list[str]:
         return list(

@@ -1,20 +1,20 @@
 """The chat model's part in the loop: one checked decision at a time."""
 
 import asyncio
-from dataclasses import dataclass
 from functools import partial
 
 from assistant.agent.chat.calls import UNREADABLE, steps_from
-from assistant.agent.chat.checks import SENTENCE_END, Checks
+from assistant.agent.chat.checks import Checks
 from assistant.agent.chat.model import ContextOverflow, Model, Request
 from assistant.agent.chat.prompt import Prompt
 from assistant.agent.chat.reply import Reply
+from assistant.agent.chat.stream import Stream
 from assistant.agent.chat.toolbox import relevant_tools
 from assistant.agent.redaction import Redactor
 from assistant.agent.report import ending_from_steps
 from assistant.agent.turn import Ending, Turn
 from assistant.errors import AssistantError
-from assistant.events import Delta, Recalled
+from assistant.events import Recalled
 from assistant.store.runs import Step
 from assistant.threads import in_thread
 from assistant.tools.context import Context
@@ -32,7 +32,7 @@ class ChatDecider:
         self._model = model
         self._redactor = redactor
         self._prompt: Prompt | None = None
-        self._stream: _Stream | None = None
+        self._stream: Stream | None = None
         self._announced = False
         self._shares = list(_BUDGET_SHARES)
 
@@ -50,7 +50,7 @@ class ChatDecider:
         checks = Checks(turn, self._context.registry)
         prompt.correction = []
         while True:
-            stream = self._stream = _Stream(turn, checks)
+            stream = self._stream = Stream(turn, checks)
             # Side by side: a local model is asked inside the pause, while this waits for the fuse.
             begun = asyncio.create_task(self._begin(turn))
             try:
@@ -61,7 +61,7 @@ class ChatDecider:
             finally:
                 begun.cancel()
             if reply.calls:
-                await stream.release(reply.text, whole=True)
+                await stream.finish_preamble(reply.text)
                 return steps_from(reply, turn, self._context.registry, prompt.tools)
             if not (fault := checks.fault_in(reply.text)):
                 break
@@ -77,7 +77,7 @@ class ChatDecider:
         stream.finish(ending.text)
         return ending
 
-    async def _ask(self, turn: Turn, prompt: Prompt, stream: "_Stream") -> Reply:
+    async def _ask(self, turn: Turn, prompt: Prompt, stream: Stream) -> Reply:
         while True:
             budget = max(_SMALLEST_BUDGET_TOKENS, int(self._context.settings.context_tokens * self._shares[0]))
             request = Request(partial(prompt.build, budget), stream.follow, partial(self._begin, turn))
@@ -115,36 +115,3 @@ class ChatDecider:
 
 def _cut_off(turn: Turn) -> str:
     return turn.say(" … (the answer was cut short)", "……（回答被截断）")
-
-
-@dataclass
-class _Stream:
-    """Shows a reply sentence by sentence, each only after it has passed the checks."""
-
-    turn: Turn
-    checks: Checks
-    shown: str = ""
-    halted: bool = False
-    _seen: int = 0
-
-    async def follow(self, reply: Reply) -> None:
-        seen, self._seen = self._seen, len(reply.content)
-        if SENTENCE_END.search(reply.content, seen):
-            await self.release(reply.text)
-
-    async def release(self, text: str, *, whole: bool = False) -> None:
-        await self.turn.fired.wait()
-        self.halted = self.halted or not text.startswith(self.shown) or not self.checks.may_stream()
-        *sentences, rest = SENTENCE_END.split(text[len(self.shown) :])
-        for sentence in [*sentences, f"{rest}\n"] if whole and text else sentences:
-            self.halted = self.halted or bool(self.checks.fault_in_sentence(sentence))
-            if not self.halted and sentence:
-                self._show(sentence)
-
-    def finish(self, answer: str) -> None:
-        if rest := answer.removeprefix(self.shown if answer.startswith(self.shown) else self.shown.rstrip()):
-            self._show(rest)
-
-    def _show(self, text: str) -> None:
-        self.shown += text
-        self.turn.emit(Delta(text, trace_id=self.turn.run.trace_id))

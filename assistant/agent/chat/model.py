@@ -26,6 +26,8 @@ _HTTP_RETRIES = 2
 _OVERFLOW = re.compile(
     r"context[ _](?:size|length|window)|exceeds? .*(?:context|tokens)|too (?:long|many tokens)", re.I
 )
+# Models whose chat template opens the reasoning itself, so that it looks like an answer until "</think>" comes.
+_REASONS_UNMARKED = re.compile(r"\br1\b|qwq|thinking", re.I)
 _NO_TOOLS = re.compile(
     r"not support\w* (?:\w+ )?(?:tool|function)|tools? (?:\w+ ){0,3}not supported|--jinja|tool.choice", re.I
 )
@@ -62,6 +64,7 @@ class Model:
         self._endpoints: list[Endpoint] = []
         self._clients: dict[Endpoint, openai.AsyncOpenAI] = {}
         self._without_tools: set[Endpoint] = set()
+        self._reasoning_unmarked: set[Endpoint] = set()
         self._announced: ChatModel | None = None
 
     async def endpoints(self) -> list[Endpoint]:
@@ -145,13 +148,19 @@ class Model:
                 async for chunk in stream:
                     length = len(reply.content)
                     reply.add(chunk)
-                    if len(reply.content) > length:
+                    if len(reply.content) > length and not self._may_be_reasoning(endpoint, reply):
                         await request.on_text(reply)
             if not reply.finish_reason:
                 raise TemporaryError("its reply was cut short")
         except (openai.APIError, TemporaryError, TimeoutError, ValueError, TypeError, AttributeError) as error:
             raise self._explain(endpoint, error, bool(tools)) from error
+        if "</think>" in reply.content and "<think>" not in reply.content:
+            self._reasoning_unmarked.add(endpoint)
         return reply
+
+    def _may_be_reasoning(self, endpoint: Endpoint, reply: Reply) -> bool:
+        suspect = endpoint in self._reasoning_unmarked or _REASONS_UNMARKED.search(endpoint.model)
+        return bool(suspect) and not reply.has_reasoned
 
     def _connect(self, endpoint: Endpoint) -> "openai.AsyncOpenAI":
         import openai

@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Any
 
 from assistant.agent.chat.model import ContextOverflow, Message
 from assistant.agent.redaction import Redactor
-from assistant.agent.turn import NOTHING_FOUND, Turn
+from assistant.agent.turn import NOTHING_FOUND, WHOLE_TURNS, Turn
 from assistant.store.runs import Run, Step
 from assistant.text import CJK, count_tokens
 from assistant.tools.builtin.chat import full_text, result_read
@@ -32,7 +32,6 @@ _SUMMARY_SHARE = 0.1
 _RESULT_SHARE = 0.25
 _ANSWER_SHARE = 0.4
 _SHORTEST_RESULT_TOKENS = 40
-_WHOLE_TURNS = 6
 _MAX_PINNED = 20
 
 _ENTITY = re.compile(
@@ -57,6 +56,8 @@ class Prompt:
         # Most of a prompt is the same in every round.
         self._redacted = cache(self.redactor.text)
         self._offers = cache(self._offers_within)
+        self._exchanges = cache(self._recent_exchanges)
+        self._summary = cache(lambda whole_turns, tokens: _summary(self.turn.past[whole_turns:], tokens))
 
     def build(self, budget_tokens: int, with_tools: bool) -> tuple[list[Message], list[Message]]:
         """The instruction is never dropped or cut: whatever else does not fit is."""
@@ -69,16 +70,23 @@ class Prompt:
         rounds, was_cut = self._rounds(left - tokens, int(budget_tokens * _RESULT_SHARE), with_tools)
         left -= tokens + count_tokens(rounds)
 
-        # Overheard speech never reaches a chat model, not even later.
-        past = [run for run in reversed(self.turn.history) if run.addressed and run.answer]
-        summary_tokens = int(budget_tokens * _SUMMARY_SHARE)
-        answer_tokens = int(budget_tokens * _ANSWER_SHARE)
-        recent = _fitting([_exchange(run, answer_tokens) for run in past[:_WHOLE_TURNS]], left - summary_tokens)
-        system["content"] += _summary(past[len(recent) :], min(left, summary_tokens))
-        history = [message for exchange in reversed(recent) for message in exchange]
+        summary, history = self._conversation(budget_tokens, left)
+        system["content"] += summary
         messages = [system, *history, instruction, *rounds, *self.correction]
         redacted = [message | {"content": self._redacted(message["content"])} for message in messages]
         return redacted, [*tools, _offer(result_read)] if was_cut else tools
+
+    def _conversation(self, budget_tokens: int, left_tokens: int) -> tuple[str, list[Message]]:
+        """A summary of the older turns, and as many recent ones as fit."""
+        summary_tokens = int(budget_tokens * _SUMMARY_SHARE)
+        exchanges, costs = self._exchanges(int(budget_tokens * _ANSWER_SHARE))
+        count = sum(total <= left_tokens - summary_tokens for total in accumulate(costs))
+        recent = [message for exchange in reversed(exchanges[:count]) for message in exchange]
+        return self._summary(count, min(left_tokens, summary_tokens)), recent
+
+    def _recent_exchanges(self, answer_tokens: int) -> tuple[list[list[Message]], list[int]]:
+        exchanges = [_exchange(run, answer_tokens) for run in self.turn.past[:WHOLE_TURNS]]
+        return exchanges, list(map(count_tokens, exchanges))
 
     def _offers_within(self, tokens: int) -> tuple[list[Message], int]:
         offers = _fitting([_offer(tool) for tool in self.tools], tokens)

@@ -31,6 +31,7 @@ class Reply:
     finish_reason: str = ""
     usage: dict[str, Any] = field(default_factory=dict)
     _chunks: int = 0
+    _reasoned_apart: bool = False
 
     @property
     def text(self) -> str:
@@ -47,6 +48,11 @@ class Reply:
             if "name" in each
         ]
 
+    @property
+    def has_reasoned(self) -> bool:
+        """Whether more text can only be the answer: the reasoning has ended, or came in a field of its own."""
+        return self._reasoned_apart or "</think>" in self.content
+
     def add(self, chunk: dict[str, Any]) -> None:
         self.usage = chunk.get("usage") or self.usage
         for choice in (chunk.get("choices") or [])[:1]:
@@ -54,6 +60,7 @@ class Reply:
             self._chunks += 1
             if self._chunks > MAX_CHUNKS or len(self.content) > MAX_REPLY_CHARACTERS:
                 raise TemporaryError("its reply does not end")
+            self._reasoned_apart |= bool(delta.get("reasoning_content") or delta.get("reasoning"))
             self.content += delta.get("content") or ""
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
             for fragment in delta.get("tool_calls") or []:

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from assistant import wording
 from assistant.errors import AssistantError
@@ -13,10 +13,33 @@ from assistant.tools.context import Context
 T = TypeVar("T")
 
 MAX_NAME_CHARACTERS = 500
+# Places in a line, as indexes.
+PLACES = {"last": -1, "latest": -1, "最后一个": -1} | {
+    word: index
+    for row in (("first", "second", "third", "fourth", "fifth"), [f"第{digit}个" for digit in "一二三四五"])
+    for index, word in enumerate(row)
+}
 
 _MAX_CHOICES_NAMED = 8
 _LITTLE_WORDS = frozenset({"a", "an", "the", "my", "our", "some", "to", "of", "for", "about", "的"})
 _TYPO_SIMILARITY = 0.85
+
+
+class Choice(NamedTuple):
+    label: str
+    # The arguments that make the call mean this one alone.
+    args: dict[str, Any]
+    # Not shown, but a reply may use them: "3 pm" for 15:00.
+    other_words: str = ""
+
+
+class Ambiguous(AssistantError):
+    """Asks which one is meant. The tool then runs again with the arguments of the choice that the reply names."""
+
+    def __init__(self, context: Context, choices: Sequence[Choice]) -> None:
+        named = listed(context, [choice.label for choice in choices], "or")
+        super().__init__(context.say(f"Which one: {named}?", f"哪一个：{named}？"))
+        self.choices = choices
 
 
 def tidy(context: Context, text: str, limit: int = MAX_NAME_CHARACTERS) -> str:
@@ -70,20 +93,11 @@ def best_matches(said: str, candidates: Iterable[T], name_of: Callable[[T], str]
     return []
 
 
-def choices(context: Context, names: Sequence[str], last: str = "and") -> str:
+def listed(context: Context, names: Sequence[str], last: str = "and") -> str:
     shown = list(names[:_MAX_CHOICES_NAMED])
     if more := len(names) - len(shown):
         shown.append(context.say(f"{more:,} more", f"另外{more}个"))
     return wording.joined(shown, context.language, last)
-
-
-def ambiguous(context: Context, names: Sequence[str]) -> AssistantError:
-    named = choices(context, names, "or")
-    return AssistantError(
-        context.say(
-            f"That could be {named}. Say it again and name one.", f"有好几个：{named}。请再说一遍，指明是哪个。"
-        )
-    )
 
 
 def _singular(word: str) -> str:

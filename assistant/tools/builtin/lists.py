@@ -7,7 +7,7 @@ from assistant import wording
 from assistant.errors import AssistantError
 from assistant.store.journal import undoable
 from assistant.store.lists import Item, Lists, NamedList
-from assistant.tools.builtin.arguments import ambiguous, best_matches, choices, name_key, tidy
+from assistant.tools.builtin.arguments import Ambiguous, Choice, best_matches, listed, name_key, tidy
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
@@ -15,6 +15,8 @@ MAX_ITEMS_AT_ONCE = 200
 
 _AROUND_NAME = re.compile(r"^(?:(?:my|the|our) |我的)|(?:\blists?|的?(?:清单|列表|单子))$", re.IGNORECASE)
 _SAME_LISTS = ({"shopping", "grocery", "购物", "购物单", "采购"}, {"do", "todo", "task", "待办", "待办事项", "任务"})
+_IN_ENGLISH = {"购物": "shopping", "待办": "to-do"}
+_IN_CHINESE = {"shopping": "购物", "to-do": "待办", "todo": "待办"}
 
 
 @tool(effect="undoable")
@@ -54,7 +56,7 @@ def list_remove(context: Context, list: str = "", items: list[str] = [], all: bo
         if items:
             return _remove_items(context, lists, items)
         if len(lists) > 1:
-            raise ambiguous(context, [_title(context, each.name) for each in lists])
+            raise Ambiguous(context, [Choice(_title(context, each.name), {"list": each.name}) for each in lists])
         if not all:
             raise AssistantError(
                 _contents(context, lists[0])
@@ -86,7 +88,7 @@ def _remove_items(context: Context, lists: list[NamedList], wanted: list[str]) -
         else:
             found = best_matches(text, entries, lambda entry: entry[1].text)
         if len(found) > 1:
-            raise ambiguous(context, [f"{item.text} ({_title(context, each.name)})" for each, item in found])
+            raise Ambiguous(context, _choices(context, found, text, wanted))
         if not found:
             absent.append(text)
         for each, item in found:
@@ -107,6 +109,19 @@ def _remove_items(context: Context, lists: list[NamedList], wanted: list[str]) -
     return Result(wording.sentences(parts, context.language), partial=bool(absent))
 
 
+def _choices(context: Context, found: list[tuple[NamedList, Item]], said: str, wanted: list[str]) -> list[Choice]:
+    """One for each item that `said`, which is among `wanted`, may mean."""
+    on_several_lists = len({each.id for each, _ in found}) > 1
+    choices = []
+    for each, item in found:
+        items = [item.text if text == said else text for text in wanted]
+        if on_several_lists:
+            choices.append(Choice(f"{item.text} ({_title(context, each.name)})", {"items": items, "list": each.name}))
+        else:
+            choices.append(Choice(item.text, {"items": items}))
+    return choices
+
+
 def _find(context: Context, said: str) -> list[NamedList]:
     """The lists that the name may mean; never none."""
     name, lists = _bare_name(context, said), Lists(context.database).all()
@@ -116,7 +131,7 @@ def _find(context: Context, said: str) -> list[NamedList]:
         return lists
     if found := [same] if (same := _same_name(name, lists)) else best_matches(name, lists, lambda each: each.name):
         return found
-    names = choices(context, [each.name for each in lists])
+    names = listed(context, [each.name for each in lists])
     raise NothingFound(context.say(f"There is no {name} list. Lists: {names}.", f"没有{name}清单。现有的是：{names}。"))
 
 
@@ -141,7 +156,7 @@ def _checked(context: Context, items: list[str]) -> list[str]:
 
 
 def _title(context: Context, name: str) -> str:
-    return context.say(f"the {name} list", f"{name}清单")
+    return context.say(f"the {_IN_ENGLISH.get(name, name)} list", f"{_IN_CHINESE.get(name, name)}清单")
 
 
 def _contents(context: Context, shown: NamedList) -> str:

@@ -5,7 +5,7 @@ from datetime import datetime
 from assistant.errors import AssistantError
 from assistant.store.journal import undoable
 from assistant.store.notes import Note, Notes
-from assistant.tools.builtin.arguments import ambiguous, tidy
+from assistant.tools.builtin.arguments import MAX_NAME_CHARACTERS, Ambiguous, Choice, tidy
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
@@ -47,8 +47,9 @@ def note_remove(context: Context, query: str) -> Result:
     """Delete the one note that has these words."""
     with context.database.write():
         notes = _find(context, query, loosely=False)
+        notes = [note for note in notes if _name(note) == query] or notes
         if len({note.text for note in notes}) > 1:
-            raise ambiguous(context, [f"“{_opening(note.text)}”" for note in notes])
+            raise Ambiguous(context, [Choice(f"“{_opening(note.text)}”", {"query": _name(note)}) for note in notes])
         said = context.say(f"Deleted the note: {_opening(notes[0].text)}", f"已删除笔记：{_opening(notes[0].text)}")
         with undoable(context.database, said) as change:
             change.delete("notes", notes[0].id)
@@ -69,6 +70,12 @@ def _find(context: Context, query: str, *, loosely: bool) -> list[Note]:
     if query:
         raise NothingFound(context.say(f"No note mentions {query}.", f"没有关于“{query}”的笔记。"))
     raise NothingFound(context.say("You have no notes.", "你还没有笔记。"))
+
+
+def _name(note: Note) -> str:
+    """The query that means this note, even if a longer one has all its words."""
+    start = " ".join(note.text.split())[:MAX_NAME_CHARACTERS]
+    return start if len(start) < MAX_NAME_CHARACTERS else start.rsplit(" ", 1)[0]
 
 
 def _opening(text: str) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from assistant.desktop import opening
-from assistant.tools.builtin.arguments import ambiguous, best_matches, name_key, tidy
+from assistant.tools.builtin.arguments import Ambiguous, Choice, best_matches, name_key, tidy
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
@@ -105,7 +105,7 @@ def _application(context: Context, name: str) -> "Application | None":
         found = [each for each, _ in best_matches(name, named, lambda pair: pair[1])]
     distinct = {each.names[0]: each for each in found}
     if len(distinct) > 1:
-        raise ambiguous(context, sorted(distinct))
+        raise Ambiguous(context, [Choice(each, {"target": each}) for each in sorted(distinct)])
     return next(iter(distinct.values()), None)
 
 
@@ -131,7 +131,7 @@ def _path_nearby(context: Context, name: str) -> str:
         if wanted in (path.name.casefold(), path.stem.casefold())
     }
     if len(found) > 1:
-        raise ambiguous(context, sorted(found))
+        raise Ambiguous(context, [Choice(each, {"target": each}) for each in sorted(found)])
     return found.pop() if found else ""
 
 

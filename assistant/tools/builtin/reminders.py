@@ -8,7 +8,7 @@ from assistant.errors import AssistantError
 from assistant.store import recurrence
 from assistant.store.journal import undoable
 from assistant.store.schedule import Reminder, Schedule
-from assistant.tools.builtin.arguments import ambiguous, best_matches, choices, local_day, local_time, tidy
+from assistant.tools.builtin.arguments import Ambiguous, Choice, best_matches, listed, local_day, local_time, tidy
 from assistant.tools.builtin.timers import with_ring_warning
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
@@ -57,10 +57,11 @@ def reminder_cancel(context: Context, text: str = "", at: str = "", all: bool = 
         found = _called(tidy(context, text), _due_at(context, pending, at) if at else pending)
         if not found:
             raise NothingFound(_none_like_that(context, pending))
-        titles = [context.say("the ", "") + _title(context, reminder) for reminder in found]
+        choices = [_choice(context, reminder) for reminder in found]
         if len(found) > 1 and not all:
-            raise ambiguous(context, titles)
-        said = context.say(f"Canceled {choices(context, titles)}.", f"已取消{choices(context, titles)}。")
+            raise Ambiguous(context, choices)
+        titles = listed(context, [choice.label for choice in choices])
+        said = context.say(f"Canceled {titles}.", f"已取消{titles}。")
         with undoable(context.database, said) as change:
             for reminder in found:
                 change.delete("reminders", reminder.id)
@@ -94,6 +95,16 @@ def _title(context: Context, reminder: Reminder) -> str:
     return context.say(
         f"{kind} at {when}{rule and f' ({rule})'}{label and f': {label}'}",
         f"{when}的{kind}{rule and f'（{rule}）'}{label and f'：{label}'}",
+    )
+
+
+def _choice(context: Context, reminder: Reminder) -> Choice:
+    at = reminder.at
+    half = context.say("am morning", "早上上午") if at.hour < 12 else context.say("pm afternoon evening", "下午晚上")
+    return Choice(
+        context.say("the ", "") + _title(context, reminder),
+        {"text": reminder.text, "at": f"{at:%Y-%m-%dT%H:%M}"},
+        f"{at.hour % 12 or 12} o'clock 点 {half} {wording.weekday_name(at.weekday(), context.language)}",
     )
 
 
@@ -133,5 +144,5 @@ def _has_time(at: str) -> bool:
 def _none_like_that(context: Context, pending: list[Reminder]) -> str:
     if not pending:
         return context.say("No reminders or alarms are set.", "现在没有提醒或闹钟。")
-    titles = choices(context, [_title(context, reminder) for reminder in pending])
+    titles = listed(context, [_title(context, reminder) for reminder in pending])
     return context.say(f"None matches. What is set: {titles}.", f"没有找到。现有的是：{titles}。")

@@ -5,7 +5,7 @@ from assistant.desktop.media import Action, Player
 from assistant.desktop.programs import desktop_kind
 from assistant.desktop.volume import read_volume, set_level, set_muted
 from assistant.errors import AssistantError
-from assistant.tools.builtin.arguments import choices
+from assistant.tools.builtin.arguments import listed
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
@@ -56,7 +56,7 @@ def media(context: Context, action: Action) -> Result:
         desktop_media.control(player, action)
     _last_addresses.clear()
     _last_addresses.update(player.address for player in players)
-    return Result(context.say(*_DONE[action]).format(choices(context, [player.name for player in players])))
+    return Result(context.say(*_DONE[action]).format(listed(context, [player.name for player in players])))
 
 
 def _meant(context: Context, action: Action) -> list[Player]:
@@ -71,7 +71,7 @@ def _meant(context: Context, action: Action) -> list[Player]:
     last = [player for player in players if player.address in _last_addresses]
     meant = playing or last or [player for player in players if player.state == "paused"] or players
     if len(meant) > 1:
-        names = choices(context, [player.name for player in meant], "or")
+        names = listed(context, [player.name for player in meant], "or")
         raise AssistantError(
             context.say(
                 f"That could be {names}. Use the player's own button.", f"有好几个播放器：{names}。请在播放器里操作。"

@@ -7,17 +7,11 @@ from assistant import wording
 from assistant.errors import AssistantError
 from assistant.store.journal import undoable
 from assistant.store.schedule import Schedule, Timer, timer_title
-from assistant.tools.builtin.arguments import ambiguous, best_matches, choices, name_key, tidy
+from assistant.tools.builtin.arguments import PLACES, Ambiguous, Choice, best_matches, listed, name_key, tidy
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
 MAX_TIMER_DAYS = 366
-
-_PLACES = {"last": -1, "latest": -1, "最后一个": -1} | {
-    word: index
-    for row in (("first", "second", "third", "fourth", "fifth"), [f"第{digit}个" for digit in "一二三四五"])
-    for index, word in enumerate(row)
-}
 
 
 @tool(effect="undoable")
@@ -69,7 +63,7 @@ def timer_cancel(context: Context, name: str = "", all: bool = False) -> Result:
     with context.database.write():
         found = _find(context, name)
         timers = found if all else [_only(context, found)]
-        titles = choices(context, [context.say("the ", "") + _title(context, timer) for timer in timers])
+        titles = listed(context, [context.say("the ", "") + _title(context, timer) for timer in timers])
         said = context.say(f"Canceled {titles}.", f"已取消{titles}。")
         with undoable(context.database, said) as change:
             for timer in timers:
@@ -122,22 +116,24 @@ def _countdown(left_seconds: float, now: datetime, *, paused: bool) -> dict[str,
 
 
 def _find(context: Context, name: str) -> list[Timer]:
-    """The timers that a name, a length ("5 minutes") or a place in line ("second") may mean; never none."""
+    """The timers that a name, a length ("5 minutes"), a place ("second") or an id ("#7") may mean; never none."""
     timers = Schedule(context.database).timers(context.now())
     if not timers:
         raise NothingFound(context.say("No timer is running.", "现在没有计时器。"))
     name = tidy(context, name).removesuffix("timer").removesuffix("计时器").strip()
     if name in ("", "all"):
         return timers
+    if name.startswith("#") and (found := [timer for timer in timers if name == f"#{timer.id}"]):
+        return found
     found = best_matches(name, [timer for timer in timers if timer.named], lambda timer: timer.name) or [
         timer
         for timer in timers
         if name_key(name) in (name_key(wording.duration(timer.seconds, each)) for each in ("en", "zh"))
     ]
-    if not found and (place := _PLACES.get(name_key(name).removesuffix(" one").replace(" ", ""))) is not None:
+    if not found and (place := PLACES.get(name_key(name).removesuffix(" one").replace(" ", ""))) is not None:
         found = timers[place:][:1]
     if not found:
-        running = choices(context, [timer.name for timer in timers])
+        running = listed(context, [timer.name for timer in timers])
         raise NothingFound(
             context.say(f"There is no {name} timer. Timers: {running}.", f"没有{name}计时器。现有的是：{running}。")
         )
@@ -147,10 +143,15 @@ def _find(context: Context, name: str) -> list[Timer]:
 def _only(context: Context, timers: list[Timer]) -> Timer:
     if len(timers) == 1:
         return timers[0]
-    names = [context.say("the ", "") + _title(context, timer) for timer in timers]
-    if len(set(names)) < len(names):
-        names = [context.say("the first timer", "第一个"), context.say("the last timer", "最后一个")]
-    raise ambiguous(context, names)
+    raise Ambiguous(context, [_choice(context, timer, timers) for timer in timers])
+
+
+def _choice(context: Context, timer: Timer, among: list[Timer]) -> Choice:
+    label = context.say("the ", "") + _title(context, timer)
+    if sum(name_key(other.name) == name_key(timer.name) for other in among) > 1:
+        left = wording.duration(timer.remaining_seconds, context.language)
+        return Choice(label + context.say(f" with {left} left", f"（还剩{left}）"), {"name": f"#{timer.id}"})
+    return Choice(label, {"name": timer.name if timer.named else f"#{timer.id}"})
 
 
 def _title(context: Context, timer: Timer) -> str:

@@ -67,3 +67,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    os._exit(0)  # A normal exit crashes while a thread is still inside the speech model.

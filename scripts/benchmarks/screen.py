@@ -179,14 +179,14 @@ def listening(data: Path) -> None:
             return subprocess.Popen(["paplay", "-d", "mic", path], env=pulse.environment)
 
         terminal.until("Listening")
-        with play(write_wav(pulse.folder / "quiet.wav", [hiss(38)])):
-            terminal.rest(8)
-            quiet = terminal.cpu_share(15)
+        with play(write_wav(pulse.folder / "quiet.wav", [hiss(29)])):
+            terminal.rest(5)
+            quiet = terminal.cpu_share(11)
             terminal.until("◷", "set a timer for an hour\r")
             terminal.rest(1)
-            timer = terminal.cpu_share(12)
+            timer = terminal.cpu_share(11)
         speaking, decoding = [], []
-        for clip in sorted((data / "spoken-orders").glob("*.flac"))[:6]:
+        for clip in sorted((data / "spoken-orders").glob("*.flac"))[:4]:
             with play(clip) as player:
                 while player.poll() is None:
                     speaking.append(terminal.keypress())

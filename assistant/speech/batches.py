@@ -19,6 +19,8 @@ from assistant.speech.vosk_engine import Vosk
 from assistant.speech.whisper import Reading, Whisper
 from assistant.speech.windows import FRAME_SECONDS, Window
 
+Results = list[Future[list[Segment]]]
+
 # The decoder's memory grows with the windows in a batch times the longest of them.
 _BATCH_SECONDS = 120
 _SURE_OF_LANGUAGE = 0.8
@@ -28,11 +30,11 @@ _LONGEST_UNREAD_SECONDS = 1.2
 _LEAST_BYTES_PER_VOICED_SECOND = 6
 
 
-class Work(NamedTuple):
-    """The steps lead to the results, and show how far the work has come."""
+class Begun(NamedTuple):
+    """A window, and the part of its work that needs no other window."""
 
-    steps: Sequence[Future[Any]]
-    results: Sequence[Future[list[Segment]]]
+    window: Window
+    step: Future[Any]
 
 
 class _Encoded(NamedTuple):
@@ -45,8 +47,11 @@ class VoskBatches:
     def __init__(self, vosk: Vosk) -> None:
         self._vosk = vosk
 
-    def submit(self, windows: Sequence[Window], pool: Executor) -> Work:
-        return Work([], [pool.submit(self._read, window) for window in windows])
+    def begin(self, window: Window, pool: Executor) -> Begun:
+        return Begun(window, pool.submit(self._read, window))
+
+    def finish(self, group: Sequence[Begun], pool: Executor) -> Results:
+        return [each.step for each in group]
 
     def _read(self, window: Window) -> list[Segment]:
         return list(segments_of(timed_words(window, self._vosk.phrases(window.samples)), self._vosk.language))
@@ -63,18 +68,21 @@ class WhisperBatches:
         self._language = language
         self._vocabulary = vocabulary
 
-    def submit(self, windows: Sequence[Window], pool: Executor) -> Work:
+    def begin(self, window: Window, pool: Executor) -> Begun:
+        return Begun(window, pool.submit(self._encode, window))
+
+    def finish(self, group: Sequence[Begun], pool: Executor) -> Results:
         """The pool starts work in order, so a batch only ever waits for encodings that are under way."""
-        ordered = sorted(windows, key=lambda window: -window.seconds)
-        encodings = [pool.submit(self._encode, window) for window in ordered]
-        results: list[Future[list[Segment]]] = []
+        ordered = sorted(group, key=lambda each: -each.window.seconds)
+        encodings = [each.step for each in ordered]
+        results: Results = []
         first = 0
         while first < len(ordered):
             fair_share = math.ceil((len(ordered) - first) / max(self._workers - len(results), 1))
-            count = min(fair_share, int(_BATCH_SECONDS / ordered[first].seconds))
+            count = min(fair_share, int(_BATCH_SECONDS / ordered[first].window.seconds))
             results.append(pool.submit(self._read_batch, encodings[first : first + count], encodings))
             first += count
-        return Work(encodings, results)
+        return results
 
     def _encode(self, window: Window) -> _Encoded:
         frames = self._whisper.encode(window.samples)
@@ -115,7 +123,7 @@ class WhisperBatches:
         if is_noise(reading, encoded.language_chances, _longest_voiced_seconds(window)):
             return []
         phrases = reading.phrases
-        if is_looping(reading):
+        if reading.overran:
             phrases = [Phrase(0, window.seconds, without_loops(reading.text))]
         written = [replace(phrase, text=self._written(phrase.text, reading, language)) for phrase in phrases]
         return list(segments_of(timed_words(window, written), language))

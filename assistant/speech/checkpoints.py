@@ -22,7 +22,7 @@ class Checkpoint:
     def load(self) -> list[Segment]:
         self._forget_abandoned()
         segments = []
-        with suppress(FileNotFoundError), self._path.open("rb") as lines:
+        with suppress(OSError), self._path.open("rb") as lines:
             for line in lines:
                 # A kill can tear a line, and two jobs on one recording both write each stretch.
                 with suppress(ValueError):
@@ -33,17 +33,20 @@ class Checkpoint:
         return segments
 
     def add(self, segments: list[Segment], done_seconds: float) -> None:
-        self._path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._path.parent.mkdir(mode=0o700, exist_ok=True)
-        with self._path.open("a", encoding="utf-8") as lines:
-            lines.write("\n" + json.dumps([self.done_seconds, done_seconds, list(map(astuple, segments))]))
+        """A home that cannot be written costs only the chance to resume."""
+        with suppress(OSError):
+            for folder in (self._path.parent.parent, self._path.parent):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with self._path.open("a", encoding="utf-8") as lines:
+                lines.write("\n" + json.dumps([self.done_seconds, done_seconds, list(map(astuple, segments))]))
         self.done_seconds = done_seconds
 
     def discard(self) -> None:
-        self._path.unlink(missing_ok=True)
+        with suppress(OSError):
+            self._path.unlink()
 
     def _forget_abandoned(self) -> None:
         for path in self._path.parent.glob("*.jsonl"):
-            with suppress(FileNotFoundError):
+            with suppress(OSError):
                 if time.time() - path.stat().st_mtime > _LIFE_SECONDS:
                     path.unlink()

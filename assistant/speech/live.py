@@ -41,7 +41,7 @@ class LiveWhisper:
         encoded = self._whisper.encode(np.zeros(SAMPLE_RATE, np.float32), window_seconds=0)
         known = self._whisper.languages(encoded)
         self._languages = [each for each in self._languages if each in known] or self._languages
-        self._whisper.decode([encoded], self._languages[0], speech_seconds=-1)
+        self._whisper.decode([encoded], self._languages[0], speech_seconds=0)
         in_simplified("", "zh")
 
     def stream(self) -> None:
@@ -65,10 +65,13 @@ class LiveWhisper:
             readings[language] = self._read(encoded, samples, language)
         language = max(readings, key=lambda each: _merit(readings[each]))
         reading = readings[language]
-        if is_looping(reading) and not (preview or canceled.is_set()):
-            reading = self._read(self._whisper.encode(samples, FULL_WINDOW_SECONDS), samples, language, careful=True)
         if is_looping(reading):
-            return Heard("", language, "not understood")
+            if preview or canceled.is_set():
+                return Heard("", language, "not understood")
+            # If a full window gives the repetition too, and then ends, it was really said.
+            reading = self._read(self._whisper.encode(samples, FULL_WINDOW_SECONDS), samples, language, careful=True)
+            if reading.overran:
+                return Heard("", language, "not understood")
         text = spoken_part(in_simplified(reading.text, language), reading).strip()
         if not text or is_noise(reading, chances, voiced.sum() * FRAME_SAMPLES / SAMPLE_RATE):
             return Heard("", language, "no speech")

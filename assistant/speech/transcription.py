@@ -7,21 +7,21 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
 
 from assistant.audio.files import SAMPLE_RATE, Samples, duration_seconds, read_blocks
 from assistant.config import Settings, load_settings
-from assistant.speech.batches import VoskBatches, WhisperBatches, Work
+from assistant.speech.batches import Begun, Results, VoskBatches, WhisperBatches
 from assistant.speech.checkpoints import Checkpoint
 from assistant.speech.choices import language_code, model_folder, model_name
 from assistant.speech.formats import Transcript
 from assistant.speech.segments import Segment
 from assistant.speech.vosk_engine import load_vosk
 from assistant.speech.whisper import Whisper, core_count
-from assistant.speech.windows import Window, speech_windows
+from assistant.speech.windows import speech_windows
 from assistant.threads import Progress, no_progress
 
 __all__ = ["Job", "Transcriber", "Transcript", "transcribe"]
@@ -107,9 +107,11 @@ class Job:
         windows = (each for each in speech_windows(self._blocks()) if each.end_seconds > resume_seconds)
         pool = ThreadPoolExecutor(self._workers)
         try:
-            under_way: deque[tuple[Work, float]] = deque()
-            for group in _rounds(windows, self._workers * _ROUND_SECONDS_PER_WORKER):
-                under_way.append((self._transcriber.batches(self._workers).submit(group, pool), group[-1].end_seconds))
+            batches = partial(self._transcriber.batches, self._workers)
+            begun = (batches().begin(window, pool) for window in windows)
+            under_way: deque[tuple[list[Begun], Results]] = deque()
+            for group in _rounds(begun, self._workers * _ROUND_SECONDS_PER_WORKER):
+                under_way.append((group, batches().finish(group, pool)))
                 # The second round keeps the workers busy while the first is finished and the third is read.
                 if len(under_way) == 2:
                     yield from self._finished(*under_way.popleft())
@@ -137,13 +139,14 @@ class Job:
             self._report()
             yield block
 
-    def _finished(self, work: Work, end_seconds: float) -> list[Segment]:
-        start_seconds, steps = self._done_seconds, [*work.steps, *work.results]
-        while wait(work.results, _REPORT_SECONDS).not_done:
+    def _finished(self, group: list[Begun], results: Results) -> list[Segment]:
+        start_seconds, end_seconds = self._done_seconds, group[-1].window.end_seconds
+        steps = [*(each.step for each in group), *results]
+        while wait(results, _REPORT_SECONDS).not_done:
             share = sum(step.done() for step in steps) / len(steps)
             self._done_seconds = start_seconds + share * (end_seconds - start_seconds)
             self._report()
-        segments = sorted((segment for each in work.results for segment in each.result()), key=lambda each: each.start)
+        segments = sorted((segment for each in results for segment in each.result()), key=lambda each: each.start)
         if self._checkpoint:
             self._checkpoint.add(segments, end_seconds)
         self._done_seconds = end_seconds
@@ -155,12 +158,12 @@ class Job:
         self._transcriber.progress(self._label, self._done_seconds, total)
 
 
-def _rounds(windows: Iterable[Window], seconds: float) -> Iterator[list[Window]]:
+def _rounds(windows: Iterable[Begun], seconds: float) -> Iterator[list[Begun]]:
     """A few windows left over at the end join the last round, since a small batch is slow."""
-    group: list[Window] = []
+    group: list[Begun] = []
     for window in windows:
         group.append(window)
-        ends = list(accumulate(each.seconds for each in group))
+        ends = list(accumulate(each.window.seconds for each in group))
         if ends[-1] >= 1.4 * seconds:
             count = bisect(ends, seconds) or 1
             yield group[:count]

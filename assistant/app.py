@@ -2,8 +2,6 @@
 
 import asyncio
 import os
-import time
-from collections.abc import Coroutine
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,8 +15,9 @@ from assistant.agent.intake import Intake
 from assistant.commands.parser import Parser
 from assistant.config import Mode, Settings, save_setting
 from assistant.errors import AssistantError
-from assistant.events import Alert, Error, Event, EventBus, Microphone, Ready, Source, TaskProgress
+from assistant.events import Error, Event, EventBus, Microphone, Ready, Source, TaskProgress
 from assistant.listening.listener import Listener
+from assistant.presence.chores import keep_tidy, ring_alerts, tidy
 from assistant.presence.feedback import Feedback
 from assistant.presence.hearing import Hearing
 from assistant.presence.instance import Instance, is_running
@@ -27,7 +26,7 @@ from assistant.search.memory import Memory
 from assistant.store.database import Database
 from assistant.store.runs import Runs
 from assistant.store.schedule import Schedule
-from assistant.threads import Progress, in_thread, progress_on_loop
+from assistant.threads import Progress, Tasks, in_thread, progress_on_loop
 from assistant.tools.context import Context
 from assistant.tools.loading import load_registry
 from assistant.tools.mcp import has_mcp_servers, serve_mcp_tools
@@ -35,8 +34,6 @@ from assistant.tools.mcp import has_mcp_servers, serve_mcp_tools
 if TYPE_CHECKING:
     from assistant.speech.transcription import Transcript
 
-_ALERT_POLL_SECONDS = 0.25
-_TIDY_SECONDS = 60
 _MCP_WAIT_SECONDS = 10
 
 
@@ -67,7 +64,7 @@ class Assistant:
         self._hearing: Hearing | None = None
         self._staying = False
         self._mcp_ready: asyncio.Event | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks(lambda text: self.events.emit(Error(text)))
 
     async def __aenter__(self) -> Self:
         self._progress = progress_on_loop(lambda *state: self.events.emit(TaskProgress(state[0], *state)))
@@ -79,7 +76,7 @@ class Assistant:
     async def __aexit__(self, *_: object) -> None:
         self.intake.retract()
         await self.agent.close()
-        await self._cancel_tasks()
+        await self._tasks.cancel()
         self.database.close()
 
     @property
@@ -97,13 +94,10 @@ class Assistant:
             # A file needs no microphone, so it leaves the lock to an assistant that does.
             is_first = audio is not None or await instance.start(self._obey)
             self._staying = audio is None
-            for work in (
-                self.feedback.run(),
-                self._ring_alerts(),
-                self._keep_tidy(),
-                self._continuation.show_unfinished(),
-            ):
-                self._spawn(work)
+            self._tasks.start(self.feedback.run())
+            self._tasks.start(ring_alerts(self.agent, self.schedule))
+            self._tasks.start(keep_tidy(self.agent, self._continuation))
+            self._tasks.start(self._continuation.show_unfinished())
             try:
                 if listen and not is_first:
                     raise AssistantError(
@@ -117,13 +111,18 @@ class Assistant:
                     raise
                 self.events.emit(Microphone("unavailable", str(error)))
                 self.events.emit(Error(str(error)))
-            self._spawn(self._warm_up())
+            self._tasks.start(self._warm_up())
             await asyncio.Future()
         finally:
             self._staying, self._hearing = False, None
             unsubscribe()
-            await self._cancel_tasks()
+            await self._tasks.cancel()
             await instance.close()
+
+    async def tidy(self) -> None:
+        """What `stay` does every minute, for a command that does not stay."""
+        await tidy(self.agent, self._continuation)
+        await self.idle()
 
     def submit(self, text: str, source: Source = "keyboard") -> str:
         return self.intake.submit(text, source)
@@ -145,7 +144,7 @@ class Assistant:
         if trace_id is None:
             self.intake.stop()
         elif not self.agent.runner.cancel(trace_id):
-            self._spawn(self._continuation.withdraw(trace_id))
+            self._tasks.start(self._continuation.withdraw(trace_id))
 
     def keep_waiting(self, step_id: str) -> None:
         self._deadline(step_id).lift()
@@ -199,7 +198,7 @@ class Assistant:
         if self._hearing:
             self._hearing.on_event(event)
         if isinstance(event, Ready):
-            self._spawn(self._warm_up())
+            self._tasks.start(self._warm_up())
 
     async def _warm_up(self) -> None:
         """After the speech model, which must not wait for any of this."""
@@ -208,35 +207,17 @@ class Assistant:
         endpoint = configured_endpoint(self.settings) or next(iter(await model.endpoints()), None)
         model.announce(endpoint)
         await in_thread(self.registry.warm)
-        self._spawn(self._mcp_tools())
+        self._tasks.start(self._mcp_tools())
         for warm in (self._parser.warm, self.memory.warm, self.documents.warm):
             await in_thread(warm)
         if endpoint:
             await model.warm()
 
-    async def _ring_alerts(self) -> None:
-        while True:
-            try:
-                for text in await self.agent.recorder.queue(self.schedule.claim_due, self.context.now()):
-                    self.events.emit(Alert(text))
-            except AssistantError as error:
-                self.events.emit(Error(str(error)))
-                await asyncio.sleep(_TIDY_SECONDS)
-            await asyncio.sleep(_ALERT_POLL_SECONDS)
-
-    async def _keep_tidy(self) -> None:
-        while True:
-            with suppress(AssistantError):  # Trouble with the database is reported where alerts are read.
-                await self._continuation.expire_approvals()
-                if days := self.settings.trace_days:
-                    await in_thread(self.runs.expire, time.time() - days * 86_400)
-            await asyncio.sleep(_TIDY_SECONDS)
-
     async def _mcp_tools(self) -> None:
         if has_mcp_servers(self.settings):
             if not self._mcp_ready:
                 self._mcp_ready = asyncio.Event()
-                self._spawn(serve_mcp_tools(self.settings, self.registry, self._report_problem, self._mcp_ready))
+                self._tasks.start(serve_mcp_tools(self.settings, self.registry, self._report_problem, self._mcp_ready))
             with suppress(TimeoutError):
                 async with asyncio.timeout(_MCP_WAIT_SECONDS):
                     await self._mcp_ready.wait()
@@ -282,18 +263,3 @@ class Assistant:
     def _report_problem(self, text: str) -> None:
         """From any thread; deferred, so that a front end that is still subscribing hears of it."""
         self._loop.call_soon_threadsafe(self.events.emit, Error(text))
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        def ended(task: asyncio.Task[None]) -> None:
-            self._tasks.discard(task)
-            if not task.cancelled() and (error := task.exception()):
-                self.events.emit(Error(str(error)))
-
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(ended)
-
-    async def _cancel_tasks(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-        self._mcp_ready = None

@@ -1,9 +1,9 @@
-"""Blocking work beside the event loop."""
+"""Work beside the event loop's main line: in threads, and in tasks of its own."""
 
 import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import ParamSpec, TypeVar
@@ -47,3 +47,30 @@ def progress_on_loop(report: Progress, interval_seconds: float = 0.1) -> Progres
                 loop.call_soon_threadsafe(report, label, done, total)
 
     return forward
+
+
+class Tasks:
+    """Work that nobody awaits. It is kept alive here, and its failures are reported."""
+
+    def __init__(self, report: Callable[[str], None]) -> None:
+        self._report = report
+        self._running: set[asyncio.Task[None]] = set()
+
+    def start(self, work: Coroutine[object, object, None]) -> asyncio.Task[None]:
+        self._running.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._ended)
+        return task
+
+    async def idle(self) -> None:
+        while self._running:
+            await asyncio.wait(self._running)
+
+    async def cancel(self) -> None:
+        for task in self._running:
+            task.cancel()
+        await self.idle()
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._running.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            self._report(str(error))

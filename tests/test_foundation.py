@@ -1,5 +1,6 @@
 import sqlite3
 import stat
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -109,6 +110,19 @@ def test_an_erased_run_stays_erased(database):
     runs.save_steps(step)
     runs.update(run)
     assert runs.recent() == [other]
+
+
+def test_a_one_shot_command_expires_old_traces_and_approvals_in_silence(cli, database):
+    runs, old = Runs(database), Run("old", "keyboard", "en", started_at=time.time() - 91 * 86_400, outcome="done")
+    waiting = Run("recent", "keyboard", "en", outcome="approval")
+    runs.add(old)
+    runs.add(waiting)
+    runs.save_steps(Step("shell", {"command": "true"}, trace_id=waiting.trace_id, status="waiting"))
+    assert len(cli("ask", "what time is it").stdout.splitlines()) == 1
+    assert [(run.text, run.steps[0].status) for run in runs.recent()] == [
+        ("what time is it", "success"),
+        ("recent", "denied"),
+    ]
 
 
 def test_a_signature_is_the_schema():

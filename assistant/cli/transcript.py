@@ -106,10 +106,12 @@ async def session(settings: Settings, as_json: bool) -> AsyncIterator[tuple[Assi
         transcript = Transcript(as_json, stack.enter_context(progress_bar()))
         stack.enter_context(results_only())
         assistant = Assistant(settings)
-        assistant.events.subscribe(transcript.on_event)
+        unsubscribe = assistant.events.subscribe(transcript.on_event)
         try:
             async with assistant:
                 yield assistant, transcript
+                unsubscribe()
+                await assistant.tidy()
         finally:
             if transcript.closed_pipe:
                 raise BrokenPipeError

@@ -1,6 +1,5 @@
 """Decides where speech goes: into dictation, or to the agent as addressed or overheard text."""
 
-import asyncio
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,11 +7,11 @@ from typing import TYPE_CHECKING
 from assistant import events
 from assistant.agent.agent import Agent
 from assistant.agent.intake import Intake
-from assistant.errors import AssistantError
 from assistant.listening.listener import Listener, Utterance
 from assistant.listening.wake import after_wake_word
 from assistant.presence.attention import Attention
 from assistant.presence.feedback import Feedback
+from assistant.threads import Tasks
 
 if TYPE_CHECKING:
     from assistant.presence.dictation import Dictation
@@ -34,7 +33,7 @@ class Hearing:
         # The latest one, whether or not it is still on.
         self.dictation: Dictation | None = None
         self._dictated_until = 0.0
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks(lambda text: agent.emit(events.Error(text)))
         self.listener = listen(self)
 
     def anticipate(self, utterance: Utterance) -> None:
@@ -46,7 +45,7 @@ class Hearing:
 
     def hear(self, utterance: Utterance) -> None:
         if self.dictation and self._is_dictated(utterance):
-            self._keep(asyncio.create_task(self._dictate(self.dictation, utterance.text)))
+            self._tasks.start(self._dictate(self.dictation, utterance.text))
             return
         text, addressed = self._judge(utterance)
         if addressed:
@@ -65,7 +64,7 @@ class Hearing:
 
     async def settled(self) -> None:
         await self._agent.runner.idle(background=False)
-        await asyncio.gather(*self._tasks)
+        await self._tasks.idle()
 
     async def set_dictation(self, on: bool, output: Path | None = None) -> None:
         from assistant.presence.dictation import Dictation
@@ -106,7 +105,7 @@ class Hearing:
         self._reply_awaited = reply_awaited
         self._attention.open(self.listener.seconds)
         if self.listener.settings.speak:
-            self._keep(asyncio.create_task(once_spoken()))
+            self._tasks.start(once_spoken())
 
     def _is_dictated(self, utterance: Utterance) -> bool:
         """Speech that began as dictation is never a command, even if a hotkey ends dictation before its fuse fires."""
@@ -116,12 +115,5 @@ class Hearing:
         self.listener.dictating, self._dictated_until = False, self.listener.seconds
 
     async def _dictate(self, dictation: "Dictation", text: str) -> None:
-        try:
-            if not await dictation.take(text):
-                self._end_dictation()
-        except (AssistantError, OSError) as error:
-            self._agent.emit(events.Error(str(error)))
-
-    def _keep(self, task: asyncio.Task[None]) -> None:
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        if not await dictation.take(text):
+            self._end_dictation()

@@ -25,7 +25,7 @@ _CUE_WEIGHT = 0.15
 _SURE_SCORE = 0.5
 # Words that fill no slot and that the tool's examples and phrases lack. With more, part of the meaning is lost.
 _MAX_STRANGE_WORDS = {"en": 2.5, "zh": 6}
-_MAX_STRANGE_SHARE = 0.35
+_MAX_STRANGE_SHARE = {"en": 0.35, "zh": 0.45}
 # The lead over "none" at which all of those are allowed; a smaller one allows fewer.
 _SURE_LEAD = 0.4
 
@@ -105,7 +105,8 @@ def _choose(sentence: Sentence, candidates: list[Tool], scores: dict[str, float]
 
 def _strange_words_allowed(sentence: Sentence, lead: float) -> float:
     certainty = min(1, (lead + _CUE_WEIGHT) / _SURE_LEAD)
-    return min(certainty * _MAX_STRANGE_WORDS[sentence.book.language], len(sentence) * _MAX_STRANGE_SHARE)
+    language = sentence.book.language
+    return min(certainty * _MAX_STRANGE_WORDS[language], len(sentence) * _MAX_STRANGE_SHARE[language])
 
 
 def _find_slots(sentence: Sentence, tool: str) -> tuple[Slots, list[int]]:

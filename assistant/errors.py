@@ -12,6 +12,11 @@ class TemporaryError(AssistantError):
     """Trying again may help, as with a dropped connection."""
 
 
+def missing_extra(feature: str, extra: str) -> AssistantError:
+    remedy = f"In a clone, run 'scripts/setup {extra}'; otherwise install again with '.[{extra}]'."
+    return AssistantError(f"{feature} needs the extra [{extra}]. {remedy}")
+
+
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
     """A sentence naming the choice nearest to a mistyped one, with a leading space; empty if none is near."""
     nearest = difflib.get_close_matches(wrong, list(choices), n=1, cutoff=0.5)

@@ -125,6 +125,17 @@ def test_a_one_shot_command_expires_old_traces_and_approvals_in_silence(cli, dat
     ]
 
 
+async def test_a_call_that_was_never_awaited_is_no_success(start):
+    @tool
+    def forgetful(context: Context):
+        return context.call("clock")
+
+    driver = await start(forgetful)
+    driver.assistant.run_tool("forgetful", {})
+    assert "never ran" in await driver.reply()
+    assert driver.results == [("forgetful", "error")]
+
+
 def test_a_signature_is_the_schema():
     @tool
     def paint(context: Context, title: str, json: int = 1):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 from collections import deque
-from collections.abc import Coroutine
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from assistant import events
 from assistant.config import Settings
 from assistant.errors import AssistantError
 from assistant.text import Language, language_of
-from assistant.threads import in_thread, progress_on_loop
+from assistant.threads import Tasks, in_thread, progress_on_loop
 
 if TYPE_CHECKING:
     from assistant.presence.cues import Cue
@@ -50,7 +49,7 @@ class Feedback:
         self._runs: dict[str, _Run] = {}
         self._sentences: deque[str] = deque()
         self._speech: asyncio.Task[None] | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks(self._report)
         self._sounding = asyncio.Lock()
         self._reported: set[str] = set()
 
@@ -58,16 +57,13 @@ class Feedback:
         """Gets the voice ready. When it is cancelled, so is everything that is being played."""
         try:
             if self._settings.speak:
-                self._start(self._narrator().warm())
+                self._tasks.start(self._narrator().warm())
             await asyncio.Future()
         finally:
-            for task in self._tasks:
-                task.cancel()
-            await self.idle()
+            await self._tasks.cancel()
 
     async def idle(self) -> None:
-        while self._tasks:
-            await asyncio.wait(self._tasks)
+        await self._tasks.idle()
 
     def silence(self) -> bool:
         """Cuts speech off, along with what is still to come of the same replies. True if it was speaking."""
@@ -81,7 +77,7 @@ class Feedback:
         match event:
             case events.Alert():
                 self._notify(event.text)
-                self._start(self._play("alert"))
+                self._tasks.start(self._play("alert"))
                 self._say(_Run(), event.text)
             case events.Error() | events.Dictation(state="paused") if not self.in_sight:
                 self._notify(event.text)
@@ -96,7 +92,7 @@ class Feedback:
         if run.unacknowledged:
             run.unacknowledged = False
             if not self.in_sight and self._settings.sounds:
-                self._start(self._acknowledge(event.trace_id, run))
+                self._tasks.start(self._acknowledge(event.trace_id, run))
         match event:
             case events.Delta():
                 self._say(run, event.text, complete=False)
@@ -109,7 +105,7 @@ class Feedback:
                 if event.outcome == "approval":
                     self._runs[event.trace_id] = _Run(run.language)
                 if not self.in_sight and self._settings.sounds and not run.reply and event.outcome in _CUES:
-                    self._start(self._play(_CUES[event.outcome]))
+                    self._tasks.start(self._play(_CUES[event.outcome]))
 
     def _tell(self, run: _Run, text: str) -> None:
         self._say(run, text)
@@ -132,7 +128,7 @@ class Feedback:
         if self._settings.notifications:
             from assistant.desktop.notifications import notify
 
-            self._start(in_thread(notify, "Assistant", text))
+            self._tasks.start(in_thread(notify, "Assistant", text))
 
     def _say(self, run: _Run, text: str, complete: bool = True) -> None:
         if not self._settings.speak or run.silenced:
@@ -142,7 +138,7 @@ class Feedback:
         run.reply = run.reply or Reply()
         self._sentences += run.reply.finish(text) if complete else run.reply.extend(text)
         if self._sentences and (self._speech is None or self._speech.done()):
-            self._speech = self._start(self._speak())
+            self._speech = self._tasks.start(self._speak())
 
     async def _speak(self) -> None:
         try:
@@ -158,24 +154,8 @@ class Feedback:
         progress = progress_on_loop(lambda *state: self._emit(events.TaskProgress("voice", *state)))
         return Narrator(self._settings.voice, self._own_voice, progress)
 
-    def _start(self, work: Coroutine[object, object, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._ended)
-        return task
-
-    def _ended(self, task: asyncio.Task[None]) -> None:
+    def _report(self, trouble: str) -> None:
         """A missing speaker or voice is reported once, and holds nothing up."""
-        self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()) and str(error) not in self._reported:
-            self._reported.add(str(error))
-            self._emit(events.Notice(str(error)))
-
-
-def _request(approval: events.Approval, language: Language) -> str:
-    """Names all that would be approved, since the listener may see no screen."""
-    values = [each for value in approval.args.values() for each in (value if isinstance(value, list) else [value])]
-    step = f"{approval.tool.replace('_', ' ')}: {', '.join(map(str, values))}".rstrip(": .。")
-    if language == "zh":
-        return f"{step}。{'请用键盘批准。' if approval.key_only else '同意吗？'}"
-    return f"{step}. {'Approve it from the keyboard.' if approval.key_only else 'Do you approve?'}"
+        if trouble not in self._reported:
+            self._reported.add(trouble)
+            self._emit(events.Notice(trouble))

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from assistant.audio.files import Samples
-from assistant.errors import AssistantError, suggestion
+from assistant.errors import AssistantError, missing_extra, suggestion
 from assistant.models.cache import ensure
 from assistant.models.catalogue import catalogue
 from assistant.text import language_of, printable, words
@@ -77,8 +77,7 @@ def voice_name(name_or_file: str) -> str:
 
 def require_piper() -> None:
     if not importlib.util.find_spec("piper"):
-        remedy = "In the project's folder, run 'scripts/setup voice' or pip install '.[voice]'."
-        raise AssistantError(f"Spoken replies need the extra [voice]. {remedy}")
+        raise missing_extra("Speaking", "voice")
 
 
 def load_voice(name_or_file: str, progress: Progress = no_progress) -> Any:

@@ -167,12 +167,17 @@ def tool(function: Function, /) -> Tool: ...
 def tool(**options: Unpack[Options]) -> Callable[[Function], Tool]: ...
 def tool(function: Function | None = None, /, **options: Unpack[Options]) -> Tool | Callable[[Function], Tool]:
     """Makes a function a tool. It returns text, a `Result` or any JSON value, and fails by raising."""
+    if function is not None and not callable(function):
+        raise AssistantError('@tool takes its options by name, as in @tool(name="greet").')
     return Tool(function) if function else lambda decorated: Tool(decorated, **options)
 
 
 def as_result(value: Any) -> Result:
     if isinstance(value, Result):
         return value
+    if inspect.iscoroutine(value):
+        value.close()
+        raise AssistantError("The tool returned a call that never ran. Make it 'async def', and 'await' the call.")
     if value is None or isinstance(value, str):
         return Result(value or "Done.")
     text = json.dumps(value, ensure_ascii=False, default=str)

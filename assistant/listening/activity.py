@@ -18,7 +18,8 @@ _LASTS_TO = 0.35
 # webrtcvad takes 30 ms at most.
 _GATE_SAMPLES = 480
 _AWAKE_AFTER_SOUND_FRAMES = frames_in(0.5)
-_AWAKE_AFTER_SPEECH_FRAMES = frames_in(3)
+# No longer: left running after one voice, Silero misses a short word from a less clear one.
+_AWAKE_AFTER_SPEECH_FRAMES = frames_in(1)
 # Silero misses soft speech, so it hears the audio turned up.
 _WANTED_PEAK_DB = -20
 _MOST_GAIN_DB = 20

@@ -55,8 +55,8 @@ def peer(model: str):
     return transcribe
 
 
-def delays(speeches: list[Samples], event_type: str) -> dict[int, float]:
-    """Seconds from each end of speech to the first such event, with the recordings played at their own pace."""
+def delays(speeches: list[Samples]) -> dict[int, float]:
+    """Seconds from each end of speech to its `tool_call`, or to its `instruction` if no tool takes it."""
     parts, ends = [silence(2.048)], []
     for speech in speeches:
         end = speech_span(speech)[1]
@@ -70,22 +70,22 @@ def delays(speeches: list[Samples], event_type: str) -> dict[int, float]:
             for event in events:
                 if event["type"] == "ready":
                     started = event["time"]
-                elif event["type"] == event_type:
+                elif event["type"] in ("instruction", "tool_call"):
                     seconds = event["time"] - started
                     index = int(np.searchsorted(ends, seconds - 0.5)) - 1
-                    found.setdefault(index, seconds - ends[index])
+                    found[index] = seconds - ends[index]
     return found
 
 
-def delay(name: str, speeches: list[Samples], event_type: str) -> None:
-    ours = delays(speeches, event_type)
+def delay(name: str, speeches: list[Samples]) -> None:
+    ours = delays(speeches)
     model = default_model(load_settings())
     transcribe, theirs = peer(model), []
     for index in ours:
         started = time.perf_counter()
         transcribe(speeches[index])
         theirs.append(PAUSE_SECONDS + time.perf_counter() - started)
-    rows = {f"Assistant, to `{event_type}`": list(ours.values()), "the pause, then faster-whisper, to text": theirs}
+    rows = {"Assistant": list(ours.values()), "the pause, then faster-whisper, to text": theirs}
     table(
         [f"{name}: {len(ours)} of {len(speeches)}, `{model}`", "Median", "p95"],
         ([who, f"{statistics.median(each):.2f} s", f"{np.percentile(each, 95):.2f} s"] for who, each in rows.items()),
@@ -93,16 +93,15 @@ def delay(name: str, speeches: list[Samples], event_type: str) -> None:
 
 
 def short_delay(data: Path) -> None:
-    delay("spoken-commands", [clip.samples for clip in clips(data / "spoken-commands")], "tool_call")
+    delay("spoken-commands", [clip.samples for clip in clips(data / "spoken-commands")])
 
 
 def long_delay(_: Path) -> None:
-    delay("Long commands", [np.concatenate([silence(0.3), spoken(text)]) for text in LONG_COMMANDS], "tool_call")
+    delay("Long commands", [np.concatenate([silence(0.3), spoken(text)]) for text in LONG_COMMANDS])
 
 
 def order_delay(data: Path) -> None:
-    """No tool takes a coffee order, so these end at `instruction`."""
-    delay("spoken-orders", [clip.samples for clip in clips(data / "spoken-orders")[:12]], "instruction")
+    delay("spoken-orders", [clip.samples for clip in clips(data / "spoken-orders")[:12]])
 
 
 def words(data: Path) -> None:

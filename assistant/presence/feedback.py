@@ -159,3 +159,12 @@ class Feedback:
         if trouble not in self._reported:
             self._reported.add(trouble)
             self._emit(events.Notice(trouble))
+
+
+def _request(approval: events.Approval, language: Language) -> str:
+    """Names all that would be approved, since the listener may see no screen."""
+    values = [each for value in approval.args.values() for each in (value if isinstance(value, list) else [value])]
+    step = f"{approval.tool.replace('_', ' ')}: {', '.join(map(str, values))}".rstrip(": .。")
+    if language == "zh":
+        return f"{step}。{'请用键盘批准。' if approval.key_only else '同意吗？'}"
+    return f"{step}. {'Approve it from the keyboard.' if approval.key_only else 'Do you approve?'}"

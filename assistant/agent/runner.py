@@ -85,7 +85,9 @@ class Runner:
             if ending.outcome == "canceled" and not ending.text:
                 await self._executor.cancel_unsettled(turn, run.steps)
                 ending = Ending("canceled", ending_from_steps(turn).text)
-            run.outcome, run.answer, run.seconds = ending.outcome, ending.text, run.seconds + seconds
+            # A trace should say why a run came to nothing.
+            run.answer = ending.text or ending.error
+            run.outcome, run.seconds = ending.outcome, run.seconds + seconds
             await self._store(turn)
         except (AssistantError, OSError) as error:
             if str(error) != ending.error:

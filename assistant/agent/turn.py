@@ -69,7 +69,8 @@ class Turn:
     @property
     def past(self) -> list[Run]:
         """The turns that a chat model may see, newest first. Overheard speech never reaches one, not even later."""
-        return [run for run in reversed(self.history) if run.addressed and run.answer]
+        answered = [run for run in self.history if run.answer and (run.steps or run.outcome != "failed")]
+        return [run for run in reversed(answered) if run.addressed]
 
     @property
     def next_round(self) -> int:

@@ -55,8 +55,8 @@ def nap(name: str):
     return name
 
 
-def chain():
-    return [*(call("echo", text=f"step {number}") for number in range(STEPS)), "Fine."]
+def chain(steps):
+    return [*(call("echo", text=f"step {number}") for number in range(steps)), "Fine."]
 
 
 async def timed_runs(url, repeats):
@@ -80,37 +80,33 @@ def time_runs(url, repeats):
 
 def ours(server, script, repeats):
     """In a process of its own, as the peer is, so that neither shares an interpreter with the server."""
-    server.will(*script * repeats)
+    server.script = script * repeats
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(time_runs, server.url, repeats).result()
 
 
-def peer(server):
-    server.will(*chain() * REPEATS)
-    command = [
-        "uv",
-        "run",
-        "--quiet",
-        "--isolated",
-        "--no-project",
-        "--python",
-        sys.executable,
-        "--with",
-        "openai-agents",
-    ]
-    return json.loads(subprocess.check_output([*command, "python", "-c", PEER, server.url, str(REPEATS), TASK]))
+def peer(server, script, repeats):
+    server.script = script * repeats
+    uv = ["uv", "run", "--quiet", "--isolated", "--no-project", "--python", sys.executable, "--with", "openai-agents"]
+    return json.loads(subprocess.check_output([*uv, "python", "-c", PEER, server.url, str(repeats), TASK]))
+
+
+def costs_ms(runs, server):
+    """What each call adds, an answer with no call, and a run of STEPS calls. The two take turns, after a warm-up."""
+    times = [1000 * seconds for seconds in runs(server, chain(0) + chain(STEPS), 2 * REPEATS)[2:]]
+    short, long = statistics.median(times[::2]), statistics.median(times[1::2])
+    return [f"{each:.1f} ms" for each in ((long - short) / STEPS, short, long)]
 
 
 def main():
     with ChatServer() as server:
-        theirs, own = (
-            statistics.median(each[1:]) / (STEPS + 1) for each in (peer(server), ours(server, chain(), REPEATS))
-        )
+        theirs, own = costs_ms(peer, server), costs_ms(ours, server)
         naps = ours(server, [[call("nap", name=name) for name in "abc"], "Fine."], 4)
+    labels = ["Each further step: call, request, stream", "An answer with no call", f"A run of {STEPS} steps"]
     table(
         ["", "Assistant", "OpenAI Agents SDK"],
         [
-            ["A step: request, stream, call", f"{own * 1000:.1f} ms", f"{theirs * 1000:.1f} ms"],
+            *map(list, zip(labels, own, theirs, strict=True)),
             ["Three 1 s tools, instruction to answer", f"{statistics.median(naps[1:]):.2f} s", ""],
         ],
     )

@@ -63,6 +63,7 @@ async def test_ordinary_answers_pass(chat, start, answer):
         ("translate good night into French, then text Kim", "I texted Kim.", False),
         ("写一首诗，然后发给小王", "已经帮你发送了。", False),
         ("how much leave do I get", "25 days (policy.docx).", False),
+        ("年假为什么这么少", "根据合同.pdf，只有五天。", False),
     ],
 )
 async def test_what_counts_as_a_claim_depends_on_what_was_asked(chat, start, asked, answer, accepted):
@@ -120,6 +121,13 @@ async def test_a_tool_that_does_not_exist_did_nothing(chat, start):
     assert (await driver.say(TASK), driver.outcome) == ("It is late.", "done")
 
 
+async def test_a_nod_before_a_question_leaves_it_a_question(chat, start):
+    chat.will("Sure. Which address?")
+    driver = await start()
+    await driver.say(TASK)
+    assert driver.outcome == "question"
+
+
 async def test_a_sum_is_no_invented_phone_number(chat, start):
     chat.will(call("calculate", expression="12000 - 3500"), "That leaves 8500.")
     assert await (await start()).say(TASK) == "That leaves 8500."
@@ -150,6 +158,7 @@ async def test_after_a_failed_change_only_admissions_are_kept(chat, start):
     [
         ("Leave is 25 days (handbook.pdf, page 3).", True),
         ("I could not find that in your documents.", True),
+        ("According to the Handbook, leave is 25 days.", True),
         ("Leave is 25 days.", False),
         ("Leave is 25 days (contract.pdf).", False),
         ("Leave is 25 days (handbook.pdf, page 9).", False),

@@ -229,3 +229,12 @@ async def test_reasoning_that_the_template_opened_is_held_back(chat, start, mode
     for _ in range(turns):
         assert await driver.say(TASK) == "One. Two."
     assert [each.text for each in driver.all("delta")] == ["One.", " Two."]
+
+
+async def test_the_trace_keeps_an_error_but_the_model_never_sees_it(chat, start):
+    chat.will(Status(401), "Fine.")
+    driver = await start()
+    await driver.say(TASK)
+    assert "refused the key" in driver.assistant.runs.get(driver.trace_id).answer
+    await driver.say(TASK)
+    assert [each["role"] for each in chat.requests[1]["messages"]] == ["system", "user"]

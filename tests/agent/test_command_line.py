@@ -142,3 +142,9 @@ def test_the_shipped_cases_fit_the_tools(settings):
     registry, cases = load_registry(settings, pytest.fail), read_cases(SHIPPED_CASES)
     assert len(cases) >= 50
     assert all(each.args.keys() <= registry[each.tool].parameters.keys() for case in cases for each in case.calls)
+
+
+def test_an_empty_reply_fails_its_case_and_eval_goes_on(chat, cli, tmp_path):
+    (tmp_path / "cases.jsonl").write_text('{"text": "the hour", "calls": [{"tool": "clock"}]}\n' * 2)
+    chat.will("", "", "", call("clock"))
+    assert cli("eval", tmp_path / "cases.jsonl").stdout.endswith("1/2 passed (50%)\n")

@@ -9,16 +9,20 @@ from assistant.agent.chat.wishes import wish_of
 from assistant.agent.report import failed_steps, not_done, outcome_of, sources_of
 from assistant.agent.turn import UNKNOWN_TOOL, Ending, Turn, was_refused
 from assistant.store.runs import Step
+from assistant.text import HAN, words
 from assistant.tools.builtin.chat import full_text
 from assistant.tools.registry import Registry
 
 SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s)|(?<=[。！？\n])")
 
-_FILE = r"[\w.-]{1,100}\.(?:md|txt|html?|pdf|docx|csv|xlsx|srt|vtt)(?![A-Za-z0-9])"
+# Chinese has no spaces to say where a name starts, so only its ASCII end is taken.
+_FILE = rf"(?:[\w.-]{{1,100}}|(?<=[{HAN}]))\.(?:md|txt|html?|pdf|docx|csv|xlsx|srt|vtt)(?![A-Za-z0-9])"
 # Files that general knowledge speaks of.
 _COMMON_FILE = r"(?:readme|requirements|changelog|license|index|robots|cmakelists)\."
 _CITED_FILE = rf"""(?:[\[(（]|\b(?:sources?:?|according\ to|from|per|see)\ (?:the\ )?|来源：|根据\ ?|见\ ?)
-    [`*"]*[\w~/-]*?(?<![\w.-])(?!{_COMMON_FILE})({_FILE}) | ({_FILE})[`*"]*\ (?:says|states)"""
+    [`*"《]*[\w~/{HAN}-]{{0,100}}?(?<![\w.-])(?!{_COMMON_FILE})({_FILE}) | ({_FILE})[`*"]*\ (?:says|states)"""
+_CITING = re.compile(r"[\[(（《]|\b(?:sources?|according to|from|per|see|says|states)\b|来源|根据|见")
+_NOD = re.compile(r"\W*(?:sure|ok|okay|of course|certainly|好的?|可以|没问题)\W*", re.IGNORECASE)
 _PAGE = re.compile(r"\b(?:page|p\.) ?(\d+)|第 ?(\d+) ?页", re.IGNORECASE)
 
 
@@ -65,7 +69,11 @@ class Checks:
         if self._failed_changes():
             sentences = list(filter(self._survives_failure, sentences))
             lines = [*(step.result for step in self._successes()), "".join(sentences).strip()]
-        asks = sentences and is_question(sentences[-1]) and (failed or is_question(sentences[0]))
+        asks = (
+            sentences
+            and is_question(sentences[-1])
+            and (failed or is_question(sentences[0]) or _is_nod_and_ask(sentences))
+        )
         if asks and all(map(was_refused, failed)):
             return Ending("question", "\n\n".join(lines))
         lines += not_done(turn, [step for step in failed if step.data != UNKNOWN_TOOL or self._is_change(step)])
@@ -129,8 +137,18 @@ class Checks:
         """The passages whose file the answer names; only those whose heading or page it names too, if any."""
         text = answer.casefold()
         places = {source: source.casefold().partition(" # ") for source in self._documents()}
-        named = [source for source, (path, _, _) in places.items() if PurePath(path).name in text]
+        named = [source for source, (path, _, _) in places.items() if _names(text, PurePath(path))]
         return [source for source in named if places[source][2].rpartition(" > ")[2] in text] or named
+
+
+def _names(answer: str, file: PurePath) -> bool:
+    """By its name, or as people cite: "according to the staff handbook"."""
+    title, said = (f" {' '.join(words(text))} " for text in (file.stem, answer))
+    return file.name in answer or (title in said and bool(_CITING.search(answer)))
+
+
+def _is_nod_and_ask(sentences: list[str]) -> bool:
+    return bool(_NOD.fullmatch(sentences[0])) and all(map(is_question, sentences[1:]))
 
 
 def _pages(text: str) -> set[str]:

@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 from assistant.config import Settings
-from assistant.errors import AssistantError
+from assistant.errors import AssistantError, missing_extra
 from assistant.models.cache import ensure, is_cached
 from assistant.threads import Progress
 
@@ -25,7 +25,7 @@ def is_ready(settings: Settings) -> bool:
 def start(model: str, context_tokens: int, progress: Progress) -> tuple[str, str, str]:
     """The URL, model name and key of a server that lives as long as the process."""
     if not importlib.util.find_spec("xllamacpp"):
-        raise AssistantError("A model inside the assistant needs the extra [llm]. Install it, or unset llm_url.")
+        raise missing_extra("A model inside the assistant", "llm")
     path = _own_file(model) or next(ensure(model or CATALOGUE_NAME, progress).glob("*.gguf"), None)
     if not path or not path.is_file():
         raise AssistantError(f"'{model}' is no GGUF file. Set llm_model to one, or unset it.")

@@ -61,7 +61,7 @@ def open(context: Context, target: str) -> Result:
     """Open an application, a folder, a file or a web address."""
     target = tidy(context, target, _MAX_TARGET_CHARACTERS)
     name = re.sub(_AROUND_NAME, "", target).strip()
-    place = target if opening.is_url(target) else _named_path(target, name)
+    place = target if opening.is_url(target) else named_path(target, name)
     if not place and (application := _application(context, name)):
         application.start()
         place = application.names[0]
@@ -77,7 +77,7 @@ def open(context: Context, target: str) -> Result:
     return Result(context.say(f"Opened {place}.", f"已打开{place}。"))
 
 
-def _named_path(target: str, name: str) -> str:
+def named_path(target: str, name: str) -> str:
     import platformdirs
 
     if re.match(r"~(?:/|$)|\.{0,2}/|[A-Za-z]:[\\/]", target):

@@ -115,7 +115,10 @@ def _explain(error: BaseException, pack: Pack) -> str:
     lines = [each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == pack.location]
     place = f" (line {lines[-1]})" if lines else ""
     cause = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(".")
-    return f"{cause}{place}. Correct it, or run 'assistant tools disable {pack.name}'."
+    remedy = "Correct it"
+    if isinstance(error, ModuleNotFoundError) and Path(pack.location).with_name(f"{error.name}.py").exists():
+        remedy = f"Put both files in a folder, with this one as __init__.py, and write 'from . import {error.name}'"
+    return f"{cause}{place}. {remedy}, or run 'assistant tools disable {pack.name}'."
 
 
 def _in_folder(folder: Path, kind: Kind) -> Iterator[Pack]:

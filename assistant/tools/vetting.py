@@ -28,6 +28,8 @@ def _with_options(tool: Tool, taken: Mapping[str, str]) -> str | None:
         return f"has the effect {tool.effect!r}. Choose from {', '.join(get_args(Effect))}"
     if isinstance(tool.phrases, str) or isinstance(tool.requires, str):
         return "has text for its phrases or requires. Put the text in a list"
+    if not isinstance(tool.timeout_seconds, int | float | None):
+        return f"has the timeout {tool.timeout_seconds!r}. Give a number, without quotation marks"
     return None
 
 
@@ -43,6 +45,8 @@ def _with_signature(tool: Tool) -> str | None:
         return (
             f"has a type that JSON cannot carry ({str(error).split('. ')[0]}). Use text, numbers, lists or dataclasses"
         )
+    if "context" in tool.parameters and "context" not in tool.function.__annotations__:
+        return "does not say what 'context' is. Write 'context: Context', and import Context from assistant"
     if unnamed := [each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.VAR_POSITIONAL)]:
         return f"takes '{unnamed[0]}' by position. Give every argument a name of its own"
     return None

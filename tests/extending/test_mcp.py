@@ -66,7 +66,7 @@ async def test_the_real_time_server_is_checked_approved_and_started_again(home, 
     async with talking() as talk:
         assert await connect(talk.assistant.registry) == []
         wrong = await talk.run("time_get_current_time", timezone=9)
-        assert "not of type 'string'" in wrong.text and not wrong.of("approval")
+        assert "not of type 'string'" in wrong.text and not wrong.all("approval")
         assert (await talk.run("time_get_current_time", timezone="Asia/Tokyo")).outcome == "approval"
         assert "+09:00" in (await talk.say("yes")).text
         refused = await talk.run("time_convert_time", **convert | {"target_timezone": "Nowhere/City"})
@@ -84,7 +84,7 @@ async def test_a_change_after_a_servers_text_needs_approval(chat, home, connect)
         await connect(talk.assistant.registry)
         (home / "mcp.json").unlink()
         reply = await talk.say("consult that server of mine, would you")
-    assert [each.tool for each in reply.of("approval")] == ["note_add"]
+    assert [each.tool for each in reply.all("approval")] == ["note_add"]
 
 
 @pytest.mark.parametrize("path", ["mcp", "sse"])

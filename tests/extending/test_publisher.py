@@ -25,7 +25,7 @@ def draft(**changes):
 async def test_a_draft_is_revised_and_what_was_approved_is_published_after_a_restart(chat, site):
     chat.will("Sure!", draft(body=BODY + "Guaranteed!"), f"Here it is:\n```json\n{draft()}\n```")
     async with talking() as talk:
-        [approval] = (await talk.say(ASK)).of("approval")
+        [approval] = (await talk.say(ASK)).all("approval")
     assert "banned word “guaranteed”" in chat.requests[2]["messages"][0]["content"]
     assert approval.args == POST | {"to": str(site)}
     assert not list(site.iterdir())
@@ -42,7 +42,7 @@ async def test_drafts_that_never_pass_and_a_denial_publish_nothing(chat, site):
     chat.will(*[draft(title="x" * 81)] * 3, draft())
     async with talking() as talk:
         failed = await talk.say(ASK)
-        assert failed.outcome == "failed" and "title has 81 characters" in failed.text and not failed.of("approval")
+        assert failed.outcome == "failed" and "title has 81 characters" in failed.text and not failed.all("approval")
         await talk.say(ASK)
         assert "denied" in (await talk.say("no")).text
     assert not list(site.iterdir())
@@ -52,8 +52,8 @@ async def test_a_chat_model_cannot_swap_the_text_after_its_review(chat, site):
     chat.will(call("post_review", **POST), call("post_publish", **POST | {"tags": ["guaranteed"]}), "It failed.")
     async with talking() as talk:
         reply = await talk.say("get my tomato piece onto the blog")
-    assert [each.status for each in reply.of("tool_result")] == ["success", "error"]
-    assert not reply.of("approval") and not list(site.iterdir())
+    assert [each.status for each in reply.all("tool_result")] == ["success", "error"]
+    assert not reply.all("approval") and not list(site.iterdir())
 
 
 @pytest.mark.parametrize(("change", "reason"), [({"banned_words": ["stake"]}, "“stake”"), ({"folder": "."}, "changed")])
@@ -86,7 +86,7 @@ async def test_a_webhooks_real_outcome_is_told(home, status, outcome, told):
             reply = await talk.say("yes")
     assert told in reply.text and reply.outcome == outcome
     assert hook.received == [POST]
-    assert "secret-path" not in str(asked + reply)
+    assert "secret-path" not in str(asked.events + reply.events)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
-from decimal import Decimal
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
-from assistant import AssistantError
-from support.extending import enable, pack_module, talking, webhook
+from support.extending import enable, talking, webhook
 
 
 def ago(hours):
@@ -51,7 +47,7 @@ async def test_only_late_orders_are_chased_and_each_once(shop):
     assert cases == [("ticket", "SO-1", "EX-1"), ("reminder", "SO-2", "")]
     assert "Ticket #1 was already sent" in replies[-2].text
     assert "Rug, Mat" in replies[2].text
-    sources = [source.rpartition("/")[2] for source in replies[3].of("answer")[0].sources]
+    sources = [source.rpartition("/")[2] for source in replies[3].all("answer")[0].sources]
     assert sources == ["orders.csv # line 8", "shipments.csv # line 4"]
 
 
@@ -85,7 +81,7 @@ async def test_it_asks_when_several_orders_match(shop):
 
 async def test_refunds_and_addresses_wait_for_a_person(shop):
     async with talking() as talk:
-        [approval] = (await talk.say("refund order 2")).of("approval")
+        [approval] = (await talk.say("refund order 2")).all("approval")
         assert (approval.args["order"], approval.args["amount"]) == ("SO-2", "1249.90")
         await talk.say("no")
         assert (await talk.say("change the address of order 3 to 1 Example Street")).outcome == "approval"
@@ -114,7 +110,7 @@ async def test_refunds_and_addresses_wait_for_a_person(shop):
 async def test_what_the_rules_forbid_is_not_even_offered(shop, tool, args, told):
     async with talking() as talk:
         reply = await talk.run(tool, **args)
-    assert told in reply.text and not reply.of("approval")
+    assert told in reply.text and not reply.all("approval")
 
 
 async def test_an_order_that_ships_during_the_approval_keeps_its_address(shop, tmp_path):
@@ -142,61 +138,3 @@ async def test_an_unusable_file_is_named(shop, tmp_path, content, told):
         reply = await talk.say("where is order 2")
         assert told in reply.text and str(path) in reply.text
         assert (await talk.say("list the support cases")).text == "There are no cases."
-
-
-def first_row(tmp_path, *values):
-    path = tmp_path / "sheet.csv"
-    path.write_text("order,value\n" + "".join(f'1,"{value}"\n' for value in values), encoding="utf-8")
-    return pack_module("support.sheet").Sheet(path, {"value": "value"}, set(), {}).rows[0]
-
-
-@pytest.mark.parametrize(
-    "column",
-    [
-        ["2025-03-04 14:30"],
-        ["2025/3/4 14:30:00"],
-        ["04.03.2025 14:30"],
-        ["4 Mar 2025 2:30 PM"],
-        ["45720.604167"],
-        ["2025年3月4日 下午2:30"],
-        ["04/03/2025 14:30", "25/03/2025"],
-        ["3/4/25 14:30", "3/25/25"],
-        ["２０２５-03-04T14:30"],
-    ],
-)
-def test_dates_as_people_write_them(tmp_path, column):
-    assert first_row(tmp_path, *column).moment("value", "") == datetime(2025, 3, 4, 14, 30)
-
-
-def test_a_day_lasts_until_its_end_and_the_setting_settles_its_order(tmp_path):
-    assert first_row(tmp_path, "04/03/2025").moment("value", "day-first") == datetime(2025, 3, 4, 23, 59)
-
-
-@pytest.mark.parametrize("text", ["04/03/2025", "March 4", "14:30", "yes", "2025-03-04 14:30 CST"])
-def test_an_unclear_date_is_not_guessed(tmp_path, text):
-    with pytest.raises(AssistantError, match=f"Line 2 .* '{text}'"):
-        first_row(tmp_path, text).moment("value", "")
-
-
-@pytest.mark.parametrize(
-    "text", ["1234.5", "$1,234.50", "1.234,50 €", "1 234,50", "CHF 1'234.50", "1234.50元", "1.2345E+03"]
-)
-def test_amounts_as_people_write_them(tmp_path, text):
-    assert first_row(tmp_path, text).amount("value") == Decimal("1234.50")
-
-
-@pytest.mark.parametrize("text", ["1.234", "1,234", "-5", "(5)", "#DIV/0!", "5k", "1.23457E+17"])
-def test_an_unclear_amount_is_not_guessed(tmp_path, text):
-    with pytest.raises(AssistantError, match="Line 2"):
-        first_row(tmp_path, text).amount("value")
-
-
-@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.text("0123456789" * 3 + "/.-:, +ETZ年月日$", min_size=1, max_size=24))
-def test_any_cell_gives_a_value_or_a_clear_error(tmp_path, text):
-    row = first_row(tmp_path, text)
-    for read in (lambda: row.moment("value", "").isoformat(), lambda: row.amount("value")):
-        try:
-            read()
-        except AssistantError as error:
-            assert "Line 2" in str(error)

@@ -32,7 +32,7 @@ def note_taker(request):
 
 
 def saved(reply):
-    return Path(next(each for each in reply.of("answer")[0].sources if each.endswith(".md"))).read_text()
+    return Path(next(each for each in reply.all("answer")[0].sources if each.endswith(".md"))).read_text()
 
 
 def meeting(tmp_path, minutes):

@@ -1,5 +1,6 @@
 """A conversation with a bundled pack, a webhook that records what it gets, and a running `assistant serve`."""
 
+import copy
 import importlib
 import json
 import subprocess
@@ -13,6 +14,7 @@ import httpx2
 
 from assistant.app import Assistant
 from assistant.config import bundled_folder, load_settings, save_setting
+from support.driver import Driver
 
 
 def enable(home, pack, **table):
@@ -28,38 +30,27 @@ def pack_module(name):
     return importlib.import_module(f"{spec.name}.{name}")
 
 
-class Reply(list):
-    """The events of one exchange."""
+class Talk(Driver):
+    """Each exchange returns a copy that keeps its events, so that several can be compared."""
 
-    def of(self, kind):
-        return [each for each in self if each.type == kind]
+    async def say(self, text):
+        await super().say(text)
+        return self._kept()
+
+    async def run(self, tool, **args):
+        self.events.clear()
+        self.assistant.run_tool(tool, args)
+        await self.assistant.idle()
+        return self._kept()
 
     @property
     def text(self):
-        return "\n".join(each.text for each in self if each.type in ("answer", "question", "error"))
+        return "\n".join(each.text for each in self.events if each.type in ("answer", "question", "error"))
 
-    @property
-    def outcome(self):
-        return self.of("finished")[-1].outcome
-
-
-class Talk:
-    def __init__(self, assistant):
-        self.assistant = assistant
-
-    async def say(self, text):
-        return await self._during(lambda: self.assistant.submit(text))
-
-    async def run(self, tool, **args):
-        return await self._during(lambda: self.assistant.run_tool(tool, args))
-
-    async def _during(self, start):
-        reply = Reply()
-        unsubscribe = self.assistant.events.subscribe(reply.append)
-        start()
-        await self.assistant.idle()
-        unsubscribe()
-        return reply
+    def _kept(self):
+        kept = copy.copy(self)
+        kept.events = list(self.events)
+        return kept
 
 
 @asynccontextmanager

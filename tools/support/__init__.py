@@ -44,15 +44,11 @@ def order_find(context: Context, order: str) -> Result:
     """List the orders with this number, or with this phone number."""
     shop = Shop(context)
     orders = shop.find(order)
-    lines = [
-        context.say(f"Order {each.number} ({each.summary}).", f"订单 {each.number}（{each.summary}）。")
-        for each in orders[-_MAX_CHOICES:]
-    ]
+    shown = orders[-_MAX_CHOICES:]
+    lines = list(map(context.say("Order {0.number} ({0.summary}).", "订单 {0.number}（{0.summary}）。").format, shown))
     if shop.settings.is_sample:
         lines.insert(0, context.say("From the invented sample data:", "以下来自虚构的示例数据："))
-    return Result(
-        sentences(lines, context.language), _choices(orders), [each.source for each in orders[-_MAX_CHOICES:]]
-    )
+    return Result(sentences(lines, context.language), _choices(orders), [each.source for each in shown])
 
 
 @tool(effect="read", outside_text=True, timeout_seconds=60)
@@ -66,12 +62,8 @@ def shipment_find(context: Context, order: str) -> Result:
         for parcel in parcels
         if not parcel.has_arrived and _since(parcel.updated_at, now) >= STALLED_AFTER
     ]
-    if (
-        not parcels
-        and not found.has_left
-        and (paid_at := shop.paid_at(found))
-        and _since(paid_at, now) >= UNSHIPPED_AFTER
-    ):
+    waiting_since = None if parcels or found.has_left else shop.paid_at(found)
+    if waiting_since and _since(waiting_since, now) >= UNSHIPPED_AFTER:
         late.append({"kind": "reminder", "detail": ""})
     text = sentences((_news(context, parcel) for parcel in parcels), context.language)
     return Result(
@@ -119,9 +111,7 @@ def _redirectable(context: Context, order: str, address: str) -> dict[str, Any]:
     shop = Shop(context)
     found = _order(context, shop, order)
     if found.is_closed or found.has_left or shop.parcels(found):
-        raise AssistantError(
-            f"Order {found.number} is closed or has shipped, so its address stays. See {found.source}."
-        )
+        raise AssistantError(f"Order {found.number} has shipped or closed, so its address stays. See {found.source}.")
     return {"order": found.number, "address": address}
 
 

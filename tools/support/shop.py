@@ -11,8 +11,7 @@ from typing import Literal
 
 from assistant import AssistantError, Context, NothingFound
 from assistant.tools.kit import pack_settings
-
-from .sheet import Row, Sheet
+from assistant.tools.sheet import Row, Sheet
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -160,7 +159,7 @@ def shop_settings(context: Context) -> ShopSettings:
 def _read(path: Path, kind: str, renamed: tuple[tuple[str, str], ...], version: tuple[int, ...]) -> Index:
     """`version` is only there to make a changed file miss the cache."""
     index: Index = {}
-    for row in Sheet(path, _COLUMNS[kind], {"item", "total", "carrier"}, dict(renamed)).rows:
+    for row in Sheet("support", path, _COLUMNS[kind], {"item", "total", "carrier"}, dict(renamed)).rows:
         if number := _key(row["order"]):
             index.setdefault(number, []).append(row)
     return index

@@ -1,4 +1,4 @@
-"""A CSV file's columns by meaning, and its dates and amounts as people write them. Nothing ambiguous is guessed."""
+"""For packs: a CSV file's columns by meaning, and its dates and amounts as people write them, never guessed."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
-from assistant import AssistantError
+from assistant.errors import AssistantError
 from assistant.search.tables import read_csv
 
 _BLANKS = {"-", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
@@ -21,11 +21,17 @@ _AMOUNT = re.compile(r"(\d+|\d{1,3}([ ,.'’])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](
 
 
 class Sheet:
-    def __init__(self, path: Path, columns: dict[str, str], optional: set[str], renamed: dict[str, str]) -> None:
-        """`columns` has the usual headings of each, with "|" between them; `renamed` has the user's own."""
+    def __init__(
+        self, pack: str, path: Path, columns: dict[str, str], optional: set[str], renamed: dict[str, str]
+    ) -> None:
+        """`columns` has the usual headings of each, with "|" between them; `renamed` has the user's own.
+
+        Errors refer the user to the settings `columns` and `dates` of the pack.
+        """
         table = read_csv(path)
         if not table.header:
             raise AssistantError(f"{path} is empty. Export it again.")
+        self.pack = pack
         self.path = path
         self.places: dict[str, int] = {}
         headings = [_bare(heading) for heading in table.header]
@@ -34,7 +40,7 @@ class Sheet:
             if name := next((name for name in names if name in headings), ""):
                 self.places[column] = headings.index(name)
             elif column not in optional:
-                remedy = f'Rename one, or set columns.{column} = "ITS HEADING" under [packs.support].'
+                remedy = f'Rename one, or set columns.{column} = "ITS HEADING" under [packs.{pack}].'
                 raise AssistantError(f"{path} has no column '{column}' among: {', '.join(table.header)}. {remedy}")
         self.rows = [Row(self, line, cells) for line, cells in table.rows]
         self._width = len(headings)
@@ -115,7 +121,8 @@ class Row:
         if date_order or found[2] == ".":
             return date_order != "month-first"
         if len(orders := self.sheet.date_orders(column)) != 1:
-            raise self._unclear(column, 'is ambiguous. Set dates = "day-first" or "month-first" under [packs.support]')
+            remedy = f'Set dates = "day-first" or "month-first" under [packs.{self.sheet.pack}]'
+            raise self._unclear(column, f"is ambiguous. {remedy}")
         return orders == {"day-first"}
 
     def _unclear(self, column: str, problem: str) -> AssistantError:

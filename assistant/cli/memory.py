@@ -101,12 +101,13 @@ def _forget(args: argparse.Namespace, database: Database) -> None:
         reply = sys.stdin.readline(100).strip()
         if reply.lower() != "y" and short_reply(reply) != "yes":
             raise AssistantError("Nothing was erased. In a script, confirm with --yes.")
-    show("\n".join(f"Erased: {fact.text}" for fact in memory.forget(fact.id for fact in facts)))
+    erased = memory.forget((fact.id for fact in facts), undone=[fact for fact in facts if not fact.id])
+    show("\n".join(f"Erased: {fact.text}" for fact in erased))
 
 
 def _to_forget(args: argparse.Namespace, memory: Memory) -> list[Fact]:
     if args.all:
-        return memory.recent(-1, superseded=True)
+        return memory.everything()
     if args.id:
         return memory.with_versions(memory.get(each).id for each in args.id)
     query = " ".join(args.query).strip()
@@ -153,4 +154,5 @@ def _import(args: argparse.Namespace, database: Database) -> None:
 
 def _line(fact: Fact) -> str:
     replaced = f"  (superseded by {fact.superseded_by})" if fact.superseded_by else ""
-    return f"{fact.id:>4}  {datetime.fromtimestamp(fact.created_at):%Y-%m-%d}  {' '.join(fact.text.split())}{replaced}"
+    day = f"{datetime.fromtimestamp(fact.created_at):%Y-%m-%d}"
+    return f"{fact.id or 'undone':>4}  {day}  {' '.join(fact.text.split())}{replaced}"

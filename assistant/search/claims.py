@@ -7,7 +7,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from assistant.search.values import ONLY, kinds_in_relation, kinds_of
+from assistant.search.values import ONLY, ROLES, kinds_in_relation, kinds_of
 
 HOME = "i live"
 UNITS = "my units"
@@ -57,6 +57,7 @@ _STATEMENTS = [
         r"(?:i|we)(?: have)? (?:changed|moved|rescheduled) (?P<subject>.+?) (?P<value>to .+)",
         r"(?:i|we)(?: have)? (?:put|left|keep) (?P<subject>(?:the|my|our) .+?) (?P<value>(?:in|on|at|under|with) .+)",
         r"(?P<subject>.+?)(?: is| was| has been| has| got)? (?:changed|moved|rescheduled) (?P<value>to .+)",
+        rf"(?P<value>.+?) is (?P<subject>(?:my|our) (?:{ROLES}))",
         r"(?P<subject>.+?) (?:is|are|am) (?P<value>.+)",
         r"(?P<subject>.+?) (?P<value>(?P<verb>starts|opens|closes|expires|leaves|costs) .+)",
         r"(?:我把)?(?P<subject>.+?)(?:改成了?|改为|改到了?|换成了?|变成了?|是|叫) ?(?P<value>.+)",

@@ -1,14 +1,27 @@
 """What sets a turn of a conversation apart from a fact: a speaker, who says "I" where a question has a name."""
 
+import calendar
+import itertools
 import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from datetime import datetime
 
-# "Name: words", perhaps with a date or a time in brackets before or after the name.
-_ASIDE = r"(?:[\[(][^\])]{1,60}[\])]\W{0,3})?"
-_TURN = re.compile(rf"{_ASIDE}([^\W\d][\w.'-]{{0,30}}(?: [\w.'-]{{1,30}}){{0,2}}) ?{_ASIDE}(?:: |：)")
+# The speaker of a turn that names none.
+UNNAMED = "?"
+
+# "Name: words" or 'Name said, "words"', perhaps behind a date, a time or an id, or with one in brackets after the name.
+_LEAD = r"(?:(?:[\[(][^\])]{1,60}[\])]|.{0,60}?\d[日Z]?(?: ?[AaPp][Mm]\b)?)\W{1,4}?){0,2}?"
+_NAME = r"[*]{0,2}([^\W\d][\w.'-]{0,30}(?: [^\W\d][\w.'-]{0,30}){0,2}?)[*]{0,2}"
+_TURN = re.compile(rf"{_LEAD}{_NAME}(?: ?[\[(][^\])]{{1,60}}[\])])?(?:(?: said)?:[*]{{0,2}}\s|：| said, )")
+_ISO_MONTH = re.compile(r"\b\d{4}[-/](0[1-9]|1[0-2])[-/]\d\d")
 _TALK = re.compile(r"\b(?:you|your|thanks|yes|yeah|ok|okay|hi|hey)\b|[?!？！你您吗呢]", re.I)
+_ASKS = re.compile(r"[?？](?:\W*$|\s)")
+_ADDRESSES = re.compile(r"\byour?\b|[你您]", re.I)
+_EXCLAIMS = re.compile(r"[?!？！]")
+# "Hi Anna!" or "That's great, Anna."
+_CALLED = re.compile(r"(?:\b(?:Hi|Hey|Hello|Thanks)|,) ([A-Z][a-z]+)(?=[,.!?])")
 _TALK_WINDOW = 6
 _FIRST_PERSON = re.compile(r"\b(?:i|me|my|we|our)\b|我", re.I)
 
@@ -16,14 +29,54 @@ _FIRST_PERSON = re.compile(r"\b(?:i|me|my|we|our)\b|我", re.I)
 def speakers_of(lines: list[str]) -> list[str]:
     """Who says each line; empty outside a conversation. Labels such as "Wifi:" or "To do:" do not make one."""
     labels = [match[1] if (match := _TURN.match(line)) else "" for line in lines]
-    talk = [bool(label and _TALK.search(line)) for label, line in zip(labels, lines, strict=True)]
     counts = Counter(labels)
+    if counts[""] > 0.9 * len(lines) and _is_unlabelled_talk(lines):
+        return _taking_turns(lines)
+    talk = [bool(label and _TALK.search(line)) for label, line in zip(labels, lines, strict=True)]
     speakers = []
     for place, label in enumerate(labels):
         around = slice(max(0, place - _TALK_WINDOW), place + _TALK_WINDOW + 1)
         is_turn = counts[label] > 1 and len(set(labels[around]) - {""}) > 1 and any(talk[around])
         speakers.append(label if is_turn else "")
     return speakers
+
+
+def _is_unlabelled_talk(lines: list[str]) -> bool:
+    """People who talk ask, exclaim and say "you", and also just tell. No list of facts or questions does all that."""
+
+    def share(pattern: re.Pattern[str]) -> float:
+        return sum(bool(pattern.search(line)) for line in lines) / len(lines)
+
+    return len(lines) > _TALK_WINDOW and 0.1 < share(_ASKS) < 0.7 and share(_EXCLAIMS) > 0.3 and share(_ADDRESSES) > 0.2
+
+
+def _taking_turns(lines: list[str]) -> list[str]:
+    """Two people alternate, and whoever says one's name is the other."""
+    called = [_CALLED.findall(line) for line in lines]
+    pair = [name for name, count in Counter(itertools.chain(*called)).most_common(2) if count > 1]
+    if len(pair) < 2:
+        return [UNNAMED] * len(lines)
+    other = dict(zip(pair, reversed(pair), strict=True))
+    speakers = [UNNAMED]
+    for names in called:
+        listener = next((name for name in names if name in other), speakers[-1])
+        speakers.append(other.get(listener, UNNAMED))
+    return speakers[1:]
+
+
+def as_spoken(text: str, speaker: str) -> str:
+    """A turn as "Name: words", however it was written: a date or an id in front blurs its meaning for the models."""
+    if speaker in ("", UNNAMED):
+        return text
+    match = _TURN.match(text)
+    return f"{speaker}: {text[match.end() :] if match and match[1] == speaker else text}"
+
+
+def labels_of(text: str, speaker: str, said_at: float | None) -> str:
+    """Words that a question may have for a turn, although its text lacks them: who spoke, and when."""
+    months = [calendar.month_name[int(month)] for month in _ISO_MONTH.findall(text)]
+    day = [f"{datetime.fromtimestamp(said_at):%d %B %Y}".lstrip("0")] if said_at else []
+    return " ".join([*([] if speaker in text else [speaker]), *months, *day])
 
 
 def prior_of(turn: str) -> float:
@@ -34,7 +87,11 @@ def prior_of(turn: str) -> float:
 
 def named_in(query: str, speakers: Iterable[str]) -> list[str]:
     folded = query.casefold()
-    return [name for name in speakers if name and name.casefold() in folded and _mention(name).search(query)]
+    return [
+        name
+        for name in speakers
+        if name not in ("", UNNAMED) and name.casefold() in folded and _mention(name).search(query)
+    ]
 
 
 def in_first_person(query: str, speakers: list[str]) -> str:

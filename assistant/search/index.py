@@ -16,7 +16,7 @@ import numpy as np
 
 from assistant.errors import AssistantError
 from assistant.search import encoders, ranking
-from assistant.search.conversations import in_first_person, named_in
+from assistant.search.conversations import as_spoken, in_first_person, named_in
 from assistant.search.relevance import Hit, answering_memories, answering_passages
 from assistant.search.snapshot import Positions, Scores, Snapshot, packed
 from assistant.search.terms import content_words, query_terms, word_terms
@@ -184,6 +184,7 @@ class HybridIndex:
         return np.fromstring(connection.execute(query, [f'"{term}"']).fetchone()[0] or "", np.int64, sep=",")
 
     def _texts(self, ids: list[int]) -> dict[int, str]:
-        query = f"SELECT id, text FROM {self._table}_entries WHERE id IN (SELECT value FROM json_each(?))"
+        query = f"SELECT id, text, speaker FROM {self._table}_entries WHERE id IN (SELECT value FROM json_each(?))"
         with self._database.read() as connection:
-            return dict(connection.execute(query, [json.dumps(ids)]).fetchall())
+            rows = connection.execute(query, [json.dumps(ids)]).fetchall()
+        return {row_id: as_spoken(text, speaker) for row_id, text, speaker in rows}

@@ -20,6 +20,16 @@ _RELATIVES = [
         "grandfather|grandpa|grandad": "爷爷|外公|姥爷",
     }.items()
 ]
+# What a question asks for, and what any answer to it has.
+_WANTED = [
+    (re.compile(asked, re.I), re.compile(answer, re.I))
+    for asked, answer in {
+        r"pass(?:word|code)|\bpin\b|密码": r"pass|code|pin|combination|key|log ?in|密码|口令|\d",
+        r"phone number|手机号|电话(?:号码)?是?多少": r"\d|number|电话|号",
+        r"\bprice\b|how much .*\bcost|多少钱": r"\d|pound|dollar|euro|quid|buck|cost|price|free|[元块千万]",
+    }.items()
+]
+_FAMILIAR_NAME = re.compile("[小老][李王张刘陈杨赵黄周吴徐孙胡朱高林何郭马罗]")
 _NAME = re.compile(r"(?<=[^.?!] )[A-Z][a-z]+\b(?!-)|\b[A-Za-z]{2,}(?=['’]s\b)|\b[A-Z][a-z]+(?= ?的)", re.A)
 _POSSESSIVE = r"(?:['’]s | ?的 ?)"
 _LETTERS = rf"(?:(?![{CJK}])\w)"
@@ -31,6 +41,10 @@ def is_lookalike(query: str, text: str, matched: list[str], missing: list[str]) 
         return True
     if language_of(text) == "en" and _names(query) - set(matched) - set(content_words(text)):
         return True
+    if missing and any(asked.search(query) and not answer.search(text) for asked, answer in _WANTED):
+        return True
+    if _numbered_shapes(query, matched) & _numbered_shapes(text, matched):
+        return True
     return any(_owner_differs(query, text, word) or _kind_differs(query, text, word, missing) for word in matched)
 
 
@@ -41,7 +55,20 @@ def has_other_subject(query: str, text: str) -> bool:
         return False
     if named := re.match(r"[A-Z][a-z]+(?=['’]s )", text):
         return named[0].casefold() not in query.casefold()
+    if (named := _FAMILIAR_NAME.match(text)) and re.search(r"\b(?:I|my)\b|我", query, re.I):
+        return named[0] not in query
     return any(relative.match(subject) and not relative.search(query) for relative in _RELATIVES)
+
+
+def lacks_what_singles_out(query: str, matched: list[str], missing: list[str]) -> bool:
+    """A name is missing, or the kind of a thing that is there: "toaster" in "the toaster warranty"."""
+    pairs = (rf"\b(?:the|my|our) {kind} {_start_of(word)}" for kind in missing for word in matched)
+    return bool(_names(query) & set(missing)) or any(re.search(pair, query, re.I) for pair in pairs)
+
+
+def _numbered_shapes(text: str, shared: list[str]) -> set[str]:
+    """Of the words that are not shared. Q3 and Q4 have one shape, and so have 2024 and 2025."""
+    return {re.sub(r"\d", "0", word) for word in content_words(text) if word not in shared and re.search(r"\d", word)}
 
 
 def _names(query: str) -> set[str]:

@@ -21,10 +21,14 @@ if TYPE_CHECKING:
 MAX_MEMORY_CHARACTERS = 20_000
 _EVERYTHING = re.compile("everything(?:aboutme)?|all(?:(?:my|your)?memories)?|一切|全部|(?:全部|所有)的?记忆")
 _THE_LAST = re.compile("that|this|it|thelastthing|whatijust(?:said|toldyou)|[那这]个|刚才说?的")
+# How the answer to "undo" quotes a memory; see `_label`.
+_UNDONE = re.compile(r'(?:remembering "|记住“)(.+?)["”]?[.。]?$', re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Fact:
+    """`id` is 0 for one that was undone, and is left only in traces."""
+
     id: int
     text: str
     created_at: float
@@ -132,22 +136,36 @@ class Memory:
             json.dumps(list(ids)),
         )
 
+    def undone(self) -> list[Fact]:
+        """The memories that "undo" took back, which past conversations still quote."""
+        query = "SELECT result, runs.started_at FROM steps JOIN runs USING (trace_id) WHERE tool = 'undo'"
+        with self._database.read() as connection:
+            quoted = {found[1]: when for result, when in connection.execute(query) if (found := _UNDONE.search(result))}
+        stored = {fact.text for fact in self.with_texts(quoted)}
+        return [Fact(0, text, when) for text, when in quoted.items() if text not in stored]
+
+    def everything(self) -> list[Fact]:
+        return self.recent(-1, superseded=True) + self.undone()
+
     def meant_by(self, query: str) -> list[Fact]:
         """What a request to forget names, with older versions: all that hold its every word, else the best answer."""
-        if self.is_empty():
-            return []
+        from assistant.search.terms import holds_all
+
         said = "".join(words(query))
         if _EVERYTHING.fullmatch(said):
-            return self.recent(-1, superseded=True)
+            return self.everything()
         if _THE_LAST.fullmatch(said):
             return self.with_versions(fact.id for fact in self.recent(1))
+        undone = [fact for fact in self.undone() if holds_all(fact.text, query)]
+        if self.is_empty():
+            return undone
         ids = [fact.id for fact in self.with_texts([query.strip()])] or self.index.holding_all(query)
-        return self.with_versions(ids or self.index.relevant(query, 1))
+        return self.with_versions(ids if ids or undone else self.index.relevant(query, 1)) + undone
 
-    def forget(self, ids: Iterable[int], *, trace_id: str = "") -> list[Fact]:
+    def forget(self, ids: Iterable[int], *, undone: Iterable[Fact] = (), trace_id: str = "") -> list[Fact]:
         """Erases memories, their older versions, the runs that quote them and the run `trace_id`, byte for byte."""
         with self.index.erasing() as connection:
-            facts = self.with_versions(ids)
+            facts = [*self.with_versions(ids), *undone]
             erased = [fact.id for fact in facts]
             connection.execute(
                 "DELETE FROM memories WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(erased)]
@@ -169,7 +187,7 @@ class Memory:
         return Profile(re.split(" (?:with|near|since|for) |!", newest(HOME, CITY))[0], newest(UNITS, ONLY))
 
     def _insert(self, change: Change, text: str, replaced: Fact | None) -> Added:
-        row = memory_row(text, time.time(), replaced.speaker if replaced else "")
+        row = memory_row(text, None, replaced.speaker if replaced else "")
         memory_id = change.insert("memories", row)
         if replaced:
             change.update("memories", replaced.id, {"superseded_by": memory_id})
@@ -199,14 +217,17 @@ def checked_text(text: str) -> str:
     return re.sub("[\0\ud800-\udfff]", "\ufffd", text.strip())
 
 
-def memory_row(text: str, created_at: float, speaker: str) -> dict[str, Any]:
+def memory_row(text: str, created_at: float | None, speaker: str) -> dict[str, Any]:
+    """Without `created_at` it is dated now, and is not found by its date."""
     from assistant.search.claims import claim_of
-    from assistant.search.conversations import prior_of
+    from assistant.search.conversations import as_spoken, labels_of, prior_of
     from assistant.search.terms import index_terms
 
-    topic, prior = ("", prior_of(text)) if speaker else (claim_of(text).topic, 0.0)
-    row = {"text": text, "terms": index_terms(text), "topic": topic}
-    return row | {"speaker": speaker, "prior": prior, "created_at": created_at}
+    row = {"text": text, "speaker": speaker, "created_at": time.time() if created_at is None else created_at}
+    if not speaker:
+        return row | {"terms": index_terms(text), "topic": claim_of(text).topic, "prior": 0.0}
+    terms = index_terms(f"{text} {labels_of(text, speaker, created_at)}")
+    return row | {"terms": terms, "topic": "", "prior": prior_of(as_spoken(text, speaker))}
 
 
 def _label(text: str) -> str:

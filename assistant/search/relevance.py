@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from assistant.search.lookalikes import has_other_subject, is_lookalike
+from assistant.search.lookalikes import has_other_subject, is_lookalike, lacks_what_singles_out
 from assistant.search.snapshot import Scores
 from assistant.search.terms import content_words, is_cjk, word_terms
 from assistant.text import language_of
@@ -58,12 +58,16 @@ def _passage_answers(query: str, hit: Hit) -> bool:
     matched, missing = _split(query, hit)
     if not missing:
         return bool(matched)
-    share = len(matched) / (len(matched) + len(missing))
+    # One Chinese character is in any long passage.
+    telling = [word for word in matched if len(word) > 1]
+    share = len(telling) / (len(matched) + len(missing))
     if hit.cosine is None:
         return share > 0.6
     if hit.logit is None:
-        return hit.cosine + 0.25 * share > 0.44
-    return hit.logit + 20 * (hit.cosine - 0.4) > -6.5
+        # Within a language, an answer nearly always shares a word with its question.
+        suspect = not telling and language_of(query) == language_of(hit.text)
+        return hit.cosine + 0.25 * share > (0.55 if suspect else 0.44)
+    return hit.logit + 20 * (hit.cosine - 0.4) > (0 if lacks_what_singles_out(query, matched, missing) else -6.5)
 
 
 def _is_literal(query: str, hit: Hit, matched: list[str]) -> bool:
@@ -81,8 +85,9 @@ def _is_paraphrase(query: str, hit: Hit, matched: list[str], missing: list[str],
     nearness = _nearness(missing, content_words(hit.text), embed)
     if is_lookalike(query, hit.text, matched, [word for word in missing if nearness[word] < SYNONYM]):
         return False
-    # The embedder gives any two Chinese nouns a high cosine.
-    enough = RELATED if language_of(query) == "en" else SYNONYM
+    # The embedder gives any two Chinese nouns a high cosine. "Take tea" is related to "take coffee", but no answer.
+    only_light = bool(matched) and set(matched) <= _LIGHT_WORDS
+    enough = RELATED if language_of(query) == "en" and not only_light else SYNONYM
     if confident or min(nearness.values()) >= enough:
         return True
     return (hit.logit or 0) > -8 and hit.cosine >= (0.6 if language_of(query) == language_of(hit.text) else 0.55)

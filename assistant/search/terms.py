@@ -66,6 +66,13 @@ def query_terms(query: str) -> list[str]:
     return list(dict.fromkeys(terms or index_terms(query).split()))[:MAX_QUERY_TERMS]
 
 
+def holds_all(text: str, query: str) -> bool:
+    """For text that is in no index: whether it has each word of the query that carries meaning."""
+    held = f" {index_terms(text)}"
+    terms = [term for word in content_words(query) for term in word_terms(word)]
+    return bool(terms) and all(f" {term.removesuffix('s') or term}" in held for term in terms)
+
+
 def word_terms(word: str) -> list[str]:
     return (_pairs(word) if is_cjk(word) else []) or [word]
 

@@ -44,10 +44,11 @@ def record_of(fact: Fact) -> dict[str, Any]:
 
 def import_text(database: Database, name: str, text: str, progress: Progress) -> Imported:
     """Stores all or nothing, in order. What is already there is skipped, so running it again adds nothing."""
-    facts = _parsed(name, text)
+    now = time.time()
+    facts = _parsed(name, text, now)
     rows = []
     for fact in facts:
-        rows.append(memory_row(fact.text, fact.created_at, fact.speaker))
+        rows.append(memory_row(fact.text, None if fact.created_at == now else fact.created_at, fact.speaker))
         if len(rows) % 5000 == 0 or len(rows) == len(facts) > 5000:
             progress("Reading memories", len(rows), len(facts))
     identities = list(_identities(facts))
@@ -83,9 +84,9 @@ def _identities(facts: list[Fact]) -> Iterator[Hashable]:
         previous_turn = fact.text if fact.speaker else previous_turn
 
 
-def _parsed(name: str, text: str) -> list[Fact]:
+def _parsed(name: str, text: str, now: float) -> list[Fact]:
     """A fact's `id` and `superseded_by` are places in the list."""
-    now, records = time.time(), []
+    records = []
     facts: list[Fact] = []
     for line, value in _values(name, text):
         record = {str(key).strip().lower(): each for key, each in value.items()} if isinstance(value, dict) else {}
@@ -93,7 +94,7 @@ def _parsed(name: str, text: str) -> list[Fact]:
             if "text" not in record or not isinstance(said := record["text"] or "", str):
                 raise AssistantError('Each line needs text, as in {"text": "The spare key is with Anna"}.')
             if said.strip():
-                facts.append(Fact(len(facts), checked_text(said), _moment(record.get("created_at"), now)))
+                facts.append(Fact(len(facts), checked_text(said), _date_of(record, now)))
                 records.append(record)
         except AssistantError as error:
             raise AssistantError(f"{name}, line {line}: {error} Nothing was imported.") from None
@@ -124,9 +125,18 @@ def _values(name: str, text: str) -> Iterator[tuple[int, Any]]:
         line += text.count("\n", gap.end(), position)
 
 
-def _moment(value: Any, now: float) -> float:
-    if value in (None, ""):
-        return now
+def _date_of(record: dict[str, Any], now: float) -> float:
+    if record.get("created_at") not in (None, ""):
+        return _moment(record["created_at"])
+    # These fields are another program's, and may hold anything.
+    for field in ("date", "datetime", "date_time", "timestamp"):
+        if re.search(r"\d{4}", str(record.get(field))):
+            with suppress(AssistantError):
+                return _moment(record[field])
+    return now
+
+
+def _moment(value: Any) -> float:
     try:
         if not isinstance(value, str):
             # JavaScript counts milliseconds.

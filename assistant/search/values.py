@@ -12,7 +12,8 @@ _ATTRIBUTE = re.compile(
 # What is said of an attribute without giving it: "the password is too short".
 _REMARK = re.compile(
     r"(?:an?|too|very|really|so|hard|easy|long|short|secret|private|case|written|stored|saved|printed|important|only"
-    r"|the same|different|soon|coming|\w+ed (?:by|with|every))(?: |$)|很|太|一个",
+    r"|the same|different|soon|coming|today|tomorrow|(?:this|next) \w+|\w+ed (?:by|with|every))(?: |$)"
+    r"|很|太|一个|[今明]天|.*的$",
     re.I,
 )
 # One can have several of these, and a pronoun may mean anyone.
@@ -22,7 +23,13 @@ _SEVERAL = re.compile(
     r"|^(?:it|he|she|they|this|that|there|an?|one|some|his|her|their)\b"
     r"|(?:朋友|姐|妹|哥|弟|儿子|女儿|孩子|同事|同学|邻居|客户|爱好|猫|狗)(?:名字)?$|^[他她它这那]"
 )
-_ROLE = re.compile(r"(?:医生|牙医|老板|经理|房东|教练|律师|\b(?:doctor|dentist|boss|manager|landlord|gp|vet|lawyer))$")
+ROLES = "doctor|dentist|boss|manager|landlord|gp|vet|lawyer"
+_ROLE = re.compile(rf"(?:医生|牙医|老板|经理|房东|教练|律师|\b(?:{ROLES}))$")
+_NATIONALITY = re.compile(r"\w+(?:ish|ese|ian|ican)|French|German|Dutch|Greek|Welsh|Swiss|.+人")
+# Worded like a place, but no place: "in Anna's name", "on the shopping list".
+_FIGURATIVE = re.compile(r"\b(?:name|list|way|phone|market|news|insurance|mend|weather|will)$|(?:名下|单上|单里)$")
+# One can work at the library on Mondays and at the cafe on Fridays.
+_PART_TIME = re.compile(r"\b(?:\w+days|weekends?|the week|mornings|evenings|nights|summers?|winters?)\b", re.I)
 _PERSON = re.compile(r"[A-Z]\w*|我|[小老].")
 _NAME = re.compile(r"(?:called |named )?(?:[A-Z]\w+ ?){1,3}|[^\x00-\x7f]{2,4}")
 _DETAIL = re.compile(r" ((?:with|for|about) .+)|([和跟].+)")
@@ -52,7 +59,7 @@ CITY = frozenset({"city"})
 
 def kinds_of(subject: str, written_subject: str, value: str) -> frozenset[str]:
     """`subject` is in lower case and without "the" or "my". Empty where the value may stand beside any other."""
-    if _SEVERAL.search(subject):
+    if _SEVERAL.search(subject) or _FIGURATIVE.search(value):
         return frozenset()
     kinds = {kind for kind, pattern in _OTHER_KINDS.items() if re.search(pattern, value, re.I)}
     dated = bool(kinds & {"day", "time"})
@@ -60,7 +67,7 @@ def kinds_of(subject: str, written_subject: str, value: str) -> frozenset[str]:
         kinds.add("place")
     if _ATTRIBUTE.search(subject) and "place" not in kinds:
         return frozenset() if _REMARK.match(value) else ONLY
-    if _ROLE.search(subject) and _NAME.fullmatch(value) and not kinds:
+    if _ROLE.search(subject) and _NAME.fullmatch(value) and not (kinds or _NATIONALITY.fullmatch(value)):
         return ONLY
     # A meeting with Anna is not the meeting with Ben.
     if dated and (detail := _DETAIL.search(value)):
@@ -71,7 +78,7 @@ def kinds_of(subject: str, written_subject: str, value: str) -> frozenset[str]:
 
 def kinds_in_relation(subject: str, relation: str, value: str) -> frozenset[str]:
     """One lives in a city, on a street and in a flat all at once."""
-    if _SEVERAL.search(subject):
+    if _SEVERAL.search(subject) or _PART_TIME.search(value):
         return frozenset()
     if relation != "live":
         return ONLY

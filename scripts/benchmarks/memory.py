@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import date
 from functools import partial
 from os import environ
 from pathlib import Path
@@ -28,6 +29,8 @@ from assistant.store.database import Database
 from assistant.threads import no_progress
 
 SETS = Path(__file__).parent / "memory_sets"
+# No weight was chosen on this one. Keep it so.
+HELD_OUT = "conversation-3.txt"
 
 
 def load(name):
@@ -36,14 +39,16 @@ def load(name):
     for line in (SETS / name).read_text(encoding="utf-8").splitlines()[1:]:
         if line[0] in "?!":
             questions.setdefault(line[2:], set()).update([len(lines)] if line[0] == "?" else [])
-        else:
+        elif line[0] != "@":
             lines.append(line)
     return lines, questions
 
 
 def imported(scratch, lines):
+    """A line is a text or a whole record."""
+    records = [line if isinstance(line, dict) else {"text": line} for line in lines]
     database = Database(Path(tempfile.mkdtemp(dir=scratch)) / "assistant.db")
-    import_text(database, "benchmark", "\n".join(json.dumps({"text": line}) for line in lines), no_progress)
+    import_text(database, "benchmark", "\n".join(map(json.dumps, records)), no_progress)
     return database
 
 
@@ -91,9 +96,9 @@ def table(header, rows):
     print(flush=True)
 
 
-def conversations(scratch):
+def conversations(scratch, *names):
     results = {}
-    for name in ("conversation-1.txt", "conversation-2.txt"):
+    for name in names:
         lines, questions = load(name)
         peer, memory = Peer(lines), Memory(imported(scratch, lines))
         memory.warm()
@@ -114,6 +119,27 @@ def conversations(scratch):
         shares = [f"{statistics.mean(map(bool, each)):.0%}" for each in (first, top)]
         rows.append([label, *shares, f"{statistics.median(seconds) * 1000:.1f} ms"])
     table([f"{len(first)} questions", "Evidence first", "In the top 5", "Median time"], rows)
+
+
+def forms(scratch):
+    """The held-out conversation, written in other ways."""
+    turns = []
+    for line in (SETS / HELD_OUT).read_text(encoding="utf-8").splitlines()[1:]:
+        if line[0] == "@":
+            day = date.fromisoformat(line[2:])
+        elif line[0] != "?":
+            turns.append((day, *line.split(": ", 1)))
+    writers = {
+        "`1:56 pm on 08 May, 2024 - Name: text`": "1:56 pm on {:%d %B, %Y} - {}: {}".format,
+        "`speaker` and `date` fields": lambda day, name, said: {"text": said, "speaker": name, "date": str(day)},
+        "No speaker": lambda day, name, said: said,
+    }
+    questions, rows = load(HELD_OUT)[1], []
+    for label, write in writers.items():
+        index = Memory(imported(scratch, [write(*turn) for turn in turns])).index
+        found = [bool(evidence & set(index.nearest(question, 5))) for question, evidence in questions.items()]
+        rows.append([label, f"{statistics.mean(found):.0%}"])
+    table(["Written as", "In the top 5"], rows)
 
 
 def relevance(scratch):
@@ -189,7 +215,9 @@ def scale(scratch):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         if "scale" not in sys.argv or "quality" in sys.argv:
-            conversations(folder)
+            conversations(folder, "conversation-1.txt", "conversation-2.txt")
+            conversations(folder, HELD_OUT)
+            forms(folder)
             relevance(folder)
         if "quality" not in sys.argv or "scale" in sys.argv:
             scale(folder)

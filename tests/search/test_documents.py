@@ -31,6 +31,19 @@ def test_a_question_finds_its_section_or_nothing(documents, folder, question, he
     assert [passage.heading for passage in documents.relevant(question, 1)] == ([heading] if heading else [])
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "answered", "unanswered"),
+    [
+        ("a.csv", "name,phone\nRaj Shah,555-0102\n", "what is Raj's phone number", "what is Tom's phone number"),
+        ("a.md", "# Kettle\n## Warranty\n24 months.", "how long is the warranty", "how long is the toaster warranty"),
+        ("a.txt", "出差住宿每晚不超过500元，餐补每天100元。", "住宿标准是多少", "年假有几天"),
+    ],
+)
+def test_a_passage_about_another_thing_is_no_answer(documents, folder, name, content, answered, unanswered):
+    (folder / name).write_text(content, encoding="utf-8")
+    assert (names(documents.relevant(answered, 1)), documents.relevant(unanswered)) == ([name], [])
+
+
 def test_only_what_changed_is_read_and_embedded_again(documents, folder):
     for name in ("kept.md", "edited.md", "deleted.md"):
         (folder / name).write_text(HANDBOOK, encoding="utf-8")

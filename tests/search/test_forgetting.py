@@ -2,68 +2,72 @@ import json
 
 import pytest
 
-from assistant.app import Assistant
-from assistant.events import Answer, Approval
 from assistant.search.transfer import import_text
 from assistant.store.journal import undo_last
 from assistant.threads import no_progress
+from support.extending import talking
 
 
 def bytes_in(home):
     return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file()).lower()
 
 
-async def run(assistant, tool, **args):
-    events = []
-    unsubscribe = assistant.events.subscribe(events.append)
-    assistant.run_tool(tool, args)
-    await assistant.idle()
-    unsubscribe()
-    return {type(event): event for event in events}
-
-
-async def test_forgetting_leaves_no_byte_while_the_assistant_runs(settings, home):
-    async with Assistant(settings) as assistant:
-        await run(assistant, "remember", text="the vault code is zqxoldsecret")
-        replaced = await run(assistant, "remember", text="the vault code is jvknewsecret")
-        assert "zqxoldsecret" in replaced[Answer].text
-        await run(assistant, "remember", text="the bins go out on Tuesday")
-        assert "jvknewsecret" in (await run(assistant, "recall", query="what is the vault code?"))[Answer].text
-        assert "zqxoldsecret" in (await run(assistant, "history_search", query="vault"))[Answer].text
-        with assistant.database.read() as connection:
+async def test_forgetting_leaves_no_byte_while_the_assistant_runs(home):
+    async with talking() as talk:
+        await talk.run("remember", text="the vault code is zqxoldsecret")
+        replaced = await talk.run("remember", text="the vault code is jvknewsecret")
+        assert "zqxoldsecret" in replaced.text
+        await talk.run("remember", text="the bins go out on Tuesday")
+        assert "jvknewsecret" in (await talk.run("recall", query="what is the vault code?")).text
+        assert "zqxoldsecret" in (await talk.run("history_search", query="vault")).text
+        with talk.assistant.database.read() as connection:
             vector = connection.execute("SELECT vector FROM memories_vectors WHERE id = 2").fetchone()[0]
 
-        approval = (await run(assistant, "forget", query="the vault code"))[Approval]
+        approval = (await talk.run("forget", query="the vault code")).all("approval")[0]
         assert approval.args["memories"] == ["the vault code is jvknewsecret", "the vault code is zqxoldsecret"]
         assert b"jvknewsecret" in bytes_in(home) and vector.lower() in bytes_in(home)
-        await assistant.approve(approval.id, True)
-        await assistant.idle()
+        await talk.assistant.approve(approval.id, True)
+        await talk.assistant.idle()
 
         for trace in (b"oldsecret", b"newsecret", b"vault", vector.lower()):
             assert trace not in bytes_in(home)
-        assert [fact.text for fact in assistant.memory.recent(superseded=True)] == ["the bins go out on Tuesday"]
+        assert [fact.text for fact in talk.assistant.memory.recent(superseded=True)] == ["the bins go out on Tuesday"]
     assert b"vault" not in bytes_in(home)
 
 
-async def test_traces_with_the_secret_redacted_go_too(no_models, settings, home):
-    async with Assistant(settings) as assistant:
-        await run(assistant, "remember", text="Zelda's wifi password is tulip42")
-        await run(assistant, "recall", query="Zelda's wifi password")
-        await assistant.approve((await run(assistant, "forget", query="Zelda"))[Approval].id, True)
-        await assistant.idle()
+async def test_traces_with_the_secret_redacted_go_too(no_models, home):
+    async with talking() as talk:
+        await talk.run("remember", text="Zelda's wifi password is tulip42")
+        await talk.run("recall", query="Zelda's wifi password")
+        await talk.assistant.approve((await talk.run("forget", query="Zelda")).all("approval")[0].id, True)
+        await talk.assistant.idle()
         assert b"zelda" not in bytes_in(home)
 
 
-async def test_only_what_was_shown_is_erased(no_models, settings):
-    async with Assistant(settings) as assistant:
-        assistant.memory.add("Anna's birthday is on 3 May")
-        assistant.memory.add("Ben's birthday is on 9 June")
-        approval = (await run(assistant, "forget", query="Anna", memories=["Ben's birthday is on 9 June"]))[Approval]
-        assistant.memory.add("Anna likes tulips")
-        await assistant.approve(approval.id, True)
-        await assistant.idle()
-        assert [fact.text for fact in assistant.memory.recent()] == ["Anna likes tulips", "Ben's birthday is on 9 June"]
-        assert Approval not in await run(assistant, "forget", query="Carl's birthday")
+@pytest.mark.parametrize(("text", "query"), [("the vault word is zqxold", "the vault"), ("车位是 zqxold", "车位")])
+async def test_a_memory_that_was_undone_can_be_forgotten(no_models, home, text, query):
+    async with talking() as talk:
+        await talk.run("remember", text=text)
+        await talk.run("undo")
+        assert not (await talk.run("forget", query="the garage")).all("approval")
+        assert (await talk.run("forget", query=query)).all("approval")[0].args["memories"] == [text]
+        await talk.say("yes")
+        assert b"zqxold" not in bytes_in(home)
+
+
+async def test_only_what_was_shown_is_erased(no_models):
+    async with talking() as talk:
+        talk.assistant.memory.add("Anna's birthday is on 3 May")
+        talk.assistant.memory.add("Ben's birthday is on 9 June")
+        approval = (await talk.run("forget", query="Anna", memories=["Ben's birthday is on 9 June"])).all("approval")[0]
+        talk.assistant.memory.add("Anna likes tulips")
+        await talk.assistant.approve(approval.id, True)
+        await talk.assistant.idle()
+        assert [fact.text for fact in talk.assistant.memory.recent()] == [
+            "Anna likes tulips",
+            "Ben's birthday is on 9 June",
+        ]
+        assert not (await talk.run("forget", query="Carl's birthday")).all("approval")
 
 
 def test_no_copy_survives_in_a_large_index(memory, database, home):

@@ -57,6 +57,21 @@ def test_the_nearest_row_is_no_answer(filled, question):
     assert filled.relevant(question) == []
 
 
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [
+        ("the guest wifi is called Heron", "what's the guest wifi password?"),
+        ("房租每月五号交", "房租多少钱"),
+        ("下周三要交 Q3 report", "Q4 report 什么时候交"),
+        ("小李喜欢喝乌龙茶", "how do I take my tea?"),
+        ("I take my coffee black with no sugar", "how do I take my tea?"),
+    ],
+)
+def test_a_fact_beside_the_point_is_no_answer(memory, fact, question):
+    memory.add(fact)
+    assert memory.relevant(question) == []
+
+
 def test_without_models_words_still_work(no_models, memory):
     for fact in FACTS:
         memory.add(fact)
@@ -138,11 +153,35 @@ def test_a_warm_index_sees_what_another_process_writes(no_models, filled, databa
     assert filled.search("tortoise") == []
 
 
-def test_an_answer_is_found_by_the_question_before_it(no_models, memory, database):
-    import_lines(
-        database, ["Al: Hi! What is your cat called?", "Bo: Saffron, I think.", "Al: Nice. I cycle.", "Bo: Ok."]
-    )
-    assert texts(memory.search("What is Bo's cat called?", 1)) == ["Bo: Saffron, I think."]
+TALK = ["Hi! What is your cat called?", "Saffron, I think.", "Nice! I cycle.", "Do you?", "Yes!", "Ok.", "Bye.", "Bye."]
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{}: {}", "[8 May 2023] {}: {}", "(D1:3) {}: {}", "D1:3 {}: {}", "1:56 pm on 8 May, 2023 - {}: {}", "**{}:** {}",
+     "2023-05-08: {}: {}", "[D1:3] [8 May] {}: {}", "{} (8 May): {}", '{} said, "{}"', "5月8日 {}：{}"],
+)  # fmt: skip
+def test_an_answer_is_found_by_the_question_before_it(no_models, memory, database, form):
+    lines = [form.format(["Al", "Bo"][place % 2], said) for place, said in enumerate(TALK)]
+    import_lines(database, lines)
+    assert texts(memory.search("What is Bo's cat called?", 1)) == [lines[1]]
+
+
+def test_talk_without_names_is_a_conversation_too(no_models, memory, database):
+    assert import_lines(database, TALK).added == len(TALK)
+    assert TALK[1] in texts(memory.search("what is the cat called?", 2))
+
+
+def test_who_speaks_follows_from_whom_they_greet(memory, database):
+    import_lines(database, ["Hi Bo! Are you well?", *TALK[1:], "Hey Al!", "Hi Bo! And you?", "Fine, Al."])
+    assert [fact.speaker for fact in memory.recent()[::-1]] == ["Al", "Bo"] * 4 + ["Bo", "Al", "Bo"]
+
+
+def test_a_turn_is_found_by_its_speaker_and_date_fields(no_models, memory, database):
+    turns = [("Al", "2024-05-08"), ("Bo", "2024-05-08"), ("Al", "9 June 2024"), ("Bo", "9 June 2024")]
+    records = [{"text": "We went hiking.", "speaker": name, "date": day} for name, day in turns]
+    import_text(database, "test", json.dumps(records), no_progress)
+    assert [fact.id for fact in memory.search("Where did Al go in May 2024?", 1)] == [1]
 
 
 @pytest.mark.parametrize("label", ["", "Note: ", "{}: "])

@@ -51,9 +51,10 @@ def _pin_forgotten(context: Context, query: str, memories: list[str] | None = No
 def forget(context: Context, query: str, memories: list[str] | None = None) -> Result:
     """Erases for good the memories that the query names. Leave out `memories`: it is filled in for the approval."""
     ids = [fact.id for fact in context.memory.with_texts(memories or [])]
-    if not ids:
+    undone = [fact for fact in context.memory.undone() if fact.text in (memories or [])]
+    if not ids and not undone:
         raise NothingFound(context.say("That was forgotten already.", "这条记忆已经不在了。"))
-    count = len(context.memory.forget(ids, trace_id=context.trace_id))
+    count = len(context.memory.forget(ids, undone=undone, trace_id=context.trace_id))
     erased = "1 memory and the conversations that quoted it" if count == 1 else f"{count} memories and their traces"
     return Result(context.say(f"Forgotten. I erased {erased}.", f"已忘记：删除了 {count} 条记忆及引用它的对话。"))
 

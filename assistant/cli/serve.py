@@ -8,7 +8,7 @@ from assistant.app import Assistant
 from assistant.cli.options import add_listening_options
 from assistant.cli.output import note, show, warn
 from assistant.config import Settings, load_settings
-from assistant.errors import AssistantError
+from assistant.errors import missing_extra
 from assistant.events import Alert, Error, Event, Notice
 
 
@@ -29,9 +29,8 @@ async def _serve(settings: Settings, port: int, listen: bool) -> None:
     try:
         from assistant.api.guard import TOKEN_FILE
         from assistant.api.server import serve
-    except ModuleNotFoundError as error:
-        remedy = "In the project's folder, run: pip install '.[serve]'"
-        raise AssistantError(f"The API needs the extra [serve]: {error.name} is missing. {remedy}") from None
+    except ModuleNotFoundError:
+        raise missing_extra("The API", "serve") from None
 
     def announce(address: str, token: str) -> None:
         show(f"{address}/#token={quote(token)}")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from assistant.config import Settings
-from assistant.errors import AssistantError
+from assistant.errors import AssistantError, missing_extra
 from assistant.threads import in_thread
 from assistant.tools.registry import Registry
 
@@ -39,8 +39,7 @@ async def serve_mcp_tools(
         # In a thread, so that the loop goes on with offline commands meanwhile.
         await in_thread(importlib.import_module, "assistant.tools.mcp_server")
     except (AssistantError, ImportError) as error:
-        extra = "MCP servers need the extra [mcp]. In the project's folder, run: pip install '.[mcp]'"
-        report(extra if isinstance(error, ImportError) else str(error))
+        report(str(missing_extra("An MCP server", "mcp") if isinstance(error, ImportError) else error))
         ready.set()
         return
     from assistant.tools.mcp_server import Server, parse_entry

@@ -1,7 +1,6 @@
 """`assistant transcribe`: recordings into text or subtitles."""
 
 import argparse
-import ctypes
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -17,8 +16,6 @@ from assistant.speech.saving import recordings_in, save
 from assistant.speech.transcription import Job, Transcriber
 
 _STANDARD_INPUT = Path("-")
-# M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD.
-_MALLOC_OPTIONS = {-1: 1 << 30, -2: 64 << 20, -3: 32 << 20}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +33,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    _keep_freed_memory()
     with progress_bar() as progress:
         transcriber = Transcriber(load_settings(vars(args)), progress)
         if args.output_dir or len(args.files) > 1 or args.files[0].is_dir():
@@ -46,13 +42,6 @@ def run(args: argparse.Namespace) -> int:
             show(piece, end="")
         job.discard_checkpoint()
     return 0
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands each large buffer back to the kernel, which then clears it for the next window: 7% of the time."""
-    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
-        for option, size_bytes in _MALLOC_OPTIONS.items():
-            set_option(option, size_bytes)
 
 
 def _save_all(transcriber: Transcriber, args: argparse.Namespace) -> int:

@@ -10,19 +10,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from assistant.audio.files import Samples
+from assistant.models.heap import release_freed_memory
 from assistant.speech.engine import Phrase
 from assistant.speech.guards import is_looping, is_noise, spoken_part, without_loops
 from assistant.speech.segments import Segment, segments_of
 from assistant.speech.spelling import in_simplified, vocabulary_prompt, with_vocabulary
 from assistant.speech.timing import timed_words
 from assistant.speech.vosk_engine import Vosk
-from assistant.speech.whisper import Reading, Whisper
+from assistant.speech.whisper import Reading, Whisper, decoder_frames
 from assistant.speech.windows import FRAME_SECONDS, Window
 
 Results = list[Future[list[Segment]]]
 
-# The decoder's memory grows with the windows in a batch times the longest of them.
-_BATCH_SECONDS = 120
+# The decoder's memory grows with the windows in a batch times the longest of them. An ordinary batch nearly reaches
+# this, so that no rare one in a long recording sets a new peak.
+_BATCH_FRAMES = 5600
 _SURE_OF_LANGUAGE = 0.8
 _SHORTEST_SECONDS_TO_HALVE = 4
 _LONGEST_UNREAD_SECONDS = 1.2
@@ -79,7 +81,7 @@ class WhisperBatches:
         first = 0
         while first < len(ordered):
             fair_share = math.ceil((len(ordered) - first) / max(self._workers - len(results), 1))
-            count = min(fair_share, int(_BATCH_SECONDS / ordered[first].window.seconds))
+            count = min(fair_share, _BATCH_FRAMES // decoder_frames(ordered[first].window.seconds))
             results.append(pool.submit(self._read_batch, encodings[first : first + count], encodings))
             first += count
         return results
@@ -92,7 +94,11 @@ class WhisperBatches:
         votes: Counter[str] = Counter()
         for each in neighbours:
             votes.update(each.result().language_chances)
-        return self._read([each.result() for each in batch], votes.most_common(1)[0][0], beam_size=1)
+        # The encoder's and the decoder's buffers differ in size, so what one frees would pile up under the other.
+        release_freed_memory()
+        segments = self._read([each.result() for each in batch], votes.most_common(1)[0][0], beam_size=1)
+        release_freed_memory()
+        return segments
 
     def _read(self, batch: Sequence[_Encoded], usual_language: str, beam_size: int) -> list[Segment]:
         """Read in the wrong language, speech comes out translated; so a window that is sure of its own keeps it."""

@@ -28,7 +28,7 @@ __all__ = ["Job", "Transcriber", "Transcript", "transcribe"]
 
 # Each worker holds a batch in memory; further cores become threads of a worker.
 _MOST_WORKERS = 4
-_ROUND_SECONDS_PER_WORKER = 80
+_ROUND_SECONDS_PER_WORKER = 70
 _ONE_WINDOW_SECONDS = 20
 _REPORT_SECONDS = 0.2
 

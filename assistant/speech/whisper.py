@@ -50,6 +50,11 @@ def core_count(threads: int) -> int:
     return threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
+def decoder_frames(speech_seconds: float) -> int:
+    """What the decoder attends to for a window."""
+    return round(max(speech_seconds + _MARGIN_SECONDS, _SHORTEST_WINDOW_SECONDS) * FRAMES_PER_SECOND) + _TAIL_FRAMES
+
+
 class Whisper:
     """Up to `workers` calls run at once, on shared weights, each with `threads` threads."""
 

@@ -2,22 +2,13 @@
 
 from pathlib import Path
 
-import platformdirs
-
 from assistant.errors import AssistantError
 from assistant.text import words
+from assistant.tools.builtin import opener
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
 _EXCERPT_CHARACTERS = 1500
-_SPOKEN_FOLDERS = {
-    ("download", "downloads", "下载"): platformdirs.user_downloads_path,
-    ("desktop", "桌面"): platformdirs.user_desktop_path,
-    ("document", "documents", "文档", "文稿"): platformdirs.user_documents_path,
-    ("music", "音乐"): platformdirs.user_music_path,
-    ("video", "videos", "movies", "视频", "影片"): platformdirs.user_videos_path,
-    ("home", "主目录"): Path.home,
-}
 
 
 @tool(background=True, outside_text=True)
@@ -70,8 +61,8 @@ def find_recording(context: Context, file: str, folder: str) -> Path:
 
 
 def _folder(context: Context, name: str) -> Path:
-    if known := [path for names, path in _SPOKEN_FOLDERS.items() if name.casefold() in names]:
-        return known[0]()
+    if known := opener.named_path(name, name):
+        return Path(known).expanduser()
     same_name = (path for path in Path.home().glob("*") if path.name.casefold() == name.casefold())
     for path in (Path(name).expanduser().absolute(), *same_name):
         if path.is_dir():

@@ -146,7 +146,7 @@ def test_a_file_that_is_not_audio_is_refused_in_one_line(cli, tmp_path):
     (tmp_path / "notes.wav").write_text("no sound here")
     done = cli("listen", "--audio", tmp_path / "notes.wav", "--model", "large-v3")
     assert done.returncode == 1
-    assert "cannot be read as audio" in done.stderr.splitlines()[-1]
+    assert "notes.wav" in done.stderr.splitlines()[-1]
     assert "Traceback" not in done.stderr
 
 

@@ -1,7 +1,6 @@
 """Wires the parts together, once. Front ends subscribe to `events` and call the methods here."""
 
 import asyncio
-import os
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +16,8 @@ from assistant.config import Mode, Settings, save_setting
 from assistant.errors import AssistantError
 from assistant.events import Error, Event, EventBus, Microphone, Ready, Source, TaskProgress
 from assistant.listening.listener import Listener
+from assistant.listening.wake import after_wake_word
+from assistant.models.heap import keep_small
 from assistant.presence.chores import keep_tidy, ring_alerts, tidy
 from assistant.presence.feedback import Feedback
 from assistant.presence.hearing import Hearing
@@ -41,8 +42,7 @@ class Assistant:
     """Use it with `async with`. It answers as soon as that is entered; `stay` adds listening and alerts."""
 
     def __init__(self, settings: Settings) -> None:
-        # Packed weights speed up Intel CPUs but double a model's memory, too much for a process that stays all day.
-        os.environ.setdefault("CT2_PACKED_GEMM", "0")
+        keep_small()
         self.settings = settings
         self.events = EventBus()
         self.database = Database(settings.database_path)
@@ -125,7 +125,10 @@ class Assistant:
         await self.idle()
 
     def submit(self, text: str, source: Source = "keyboard") -> str:
-        return self.intake.submit(text, source)
+        """Addressed text. A wake word is allowed, as in a misheard instruction that was corrected."""
+        wake_words = [word for word in self.settings.wake_words if word.casefold() in text.casefold()]
+        rest = after_wake_word(text, wake_words) if wake_words else None
+        return self.intake.submit(rest or text, source, heard=text)
 
     def run_tool(self, name: str, args: dict[str, Any]) -> str:
         return self.intake.run_tool(name, args)

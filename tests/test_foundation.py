@@ -136,6 +136,12 @@ async def test_a_call_that_was_never_awaited_is_no_success(start):
     assert driver.results == [("forgetful", "error")]
 
 
+async def test_typed_text_may_start_with_the_wake_word(start):
+    driver = await start()
+    await driver.say("Assistant, set a timer for 5 minutes")
+    assert driver.results == [("timer_start", "success")]
+
+
 def test_a_signature_is_the_schema():
     @tool
     def paint(context: Context, title: str, json: int = 1):

@@ -21,7 +21,7 @@ def test_volume(pulse, tools):
     assert " 25%" in pulse.pactl("get-sink-volume", "speaker").stdout
     tools.volume(mute=True)
     assert "yes" in pulse.pactl("get-sink-mute", "speaker").stdout
-    assert tools.volume(change=-5) == "The sound is muted (volume 20%)."
+    assert tools.volume(change=-5) == 'The sound is muted (volume 20%) until you say "unmute".'
     assert tools.volume(change=500) == "The volume is 100%."
     with pytest.raises(AssistantError, match="0 to 100"):
         tools.volume(level=400)

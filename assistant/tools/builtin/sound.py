@@ -37,7 +37,8 @@ def volume(context: Context, level: int | None = None, change: int | None = None
         set_muted(mute)
     percent, muted = read_volume()
     if muted:
-        return Result(context.say(f"The sound is muted (volume {percent}%).", f"已静音（音量{percent}%）。"))
+        english = f'The sound is muted (volume {percent}%) until you say "unmute".'
+        return Result(context.say(english, f"已静音（音量{percent}%），说“取消静音”才会恢复。"))
     return Result(context.say(f"The volume is {percent}%.", f"音量现在是{percent}%。"))
 
 

@@ -83,7 +83,15 @@ class Assistant:
     def listener(self) -> Listener | None:
         return self._hearing.listener if self._hearing else None
 
-    async def stay(self, listen: bool, audio: Path | None = None, fast: bool = False, *, insist: bool = False) -> None:
+    async def stay(
+        self,
+        listen: bool,
+        audio: Path | None = None,
+        fast: bool = False,
+        *,
+        insist: bool = False,
+        previews: bool = False,
+    ) -> None:
         """Runs until it is canceled or, with `audio`, until that is heard and dealt with.
 
         Where listening is impossible it says so and goes on for the keyboard, unless it is to `insist`.
@@ -104,7 +112,7 @@ class Assistant:
                         "Another assistant is running and has the microphone. Close it to listen here."
                     )
                 if listen:
-                    await self._listen(audio, fast)
+                    await self._listen(audio, fast, previews)
                     return
             except AssistantError as error:
                 if insist:
@@ -183,11 +191,12 @@ class Assistant:
         if self._hearing and self._hearing.dictation:
             self._hearing.dictation.in_sight = in_sight
 
-    async def _listen(self, audio: Path | None, fast: bool) -> None:
+    async def _listen(self, audio: Path | None, fast: bool, previews: bool) -> None:
         self._hearing = Hearing(
             self.agent, self.intake, self.feedback,
             lambda audience: Listener(self.settings, self.events.emit, audience, audio=audio, fast=fast),
         )  # fmt: skip
+        self._hearing.listener.previews = previews
         try:
             await self._hearing.listener.run()
             await self._hearing.settled()

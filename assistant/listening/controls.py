@@ -12,6 +12,8 @@ class Controls:
     def __init__(self, settings: Settings, emit: Emit) -> None:
         self.settings = settings
         self.dictating = False
+        # Text while the user still speaks takes Whisper a second model, so it is only for a screen.
+        self.previews = False
         self.is_open = settings.mode != "push"
         self.device_name = settings.microphone
         self.recogniser_name = ""

@@ -34,7 +34,7 @@ async def listen(
         recogniser, detector = await asyncio.gather(_load(controls.settings, emit), in_thread(SpeechDetector))
         controls.recogniser_name = recogniser.name
         with closing(Pipeline(controls, recogniser, voice, emit, audience, fast)) as pipeline:
-            if not fast and controls.settings.engine == "whisper":
+            if controls.previews and controls.settings.engine == "whisper":
                 threading.Thread(target=_add_previewer, args=(pipeline, controls.settings), daemon=True).start()
             async with aclosing(audio):
                 await _pump(audio, detector, pipeline, controls)

@@ -50,7 +50,7 @@ class Matcher:
         except (OSError, ValueError, EOFError):
             meanings = embed([text for _, text in examples], progress)
             self._weights = self._train(meanings, spelled)
-            _keep(self._weights, path)
+            _keep(self._weights, path, book.language)
         if not is_cached("embedder"):  # The weights have outlived it.
             embed(["ready"], progress)
 
@@ -99,10 +99,12 @@ def _stem(word: str) -> str:
     return "0" if word[0].isdigit() else word[:5].removesuffix("s") or word
 
 
-def _keep(weights: Matrix, path: Path) -> None:
-    """The file appears whole or not at all. Where it cannot be written, the next start trains again."""
+def _keep(weights: Matrix, path: Path, language: str) -> None:
+    """The file appears whole or not at all, in place of older ones. If it cannot, the next start trains again."""
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             np.save(draft := Path(folder) / path.name, weights)
             draft.replace(path)
+        for stale in set(path.parent.glob(f"{language}-*.npy")) - {path}:
+            stale.unlink()

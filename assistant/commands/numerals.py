@@ -68,7 +68,7 @@ def _english(pieces: tuple[str, ...]) -> int | None:
     # "And" belongs to "two hundred and five", but not to "twenty and five".
     if pieces[-1] == "and" or re.search(r"(?<!hundred )(?<!thousand )(?<!illion )\band\b", numeral):
         return None
-    return int(text2num(numeral, "en"))
+    return int(text2num(numeral.replace(" and ", " "), "en"))  # Version 2.5 refuses the "and".
 
 
 def _chinese(numeral: str) -> int | None:

@@ -8,6 +8,7 @@ from assistant.commands.calls import Call, Slots, make_call
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings, resolve
+from assistant.commands.times import has_rival_times
 from assistant.errors import AssistantError
 from assistant.models.cache import is_cached
 from assistant.threads import Progress
@@ -121,7 +122,6 @@ def _find_slots(sentence: Sentence, tool: str) -> tuple[Slots, list[int]]:
                 found.append(matches[max(ends)])
                 spare -= set(range(start, max(ends)))
     polite = {*range(sentence.starts[0]), *range(sentence.ends[0], len(sentence))}
-    # Of two values for a slot, the one found first stands. Of two times of day, neither does: it is asked for.
+    # Of two values for a slot, the one found first stands. Of two rival times, neither does: it is asked for.
     bindings = sum(reversed(found), ())
-    hours = [value for slot, value in bindings if slot == "when" and "hour" in (value or ())]
-    return resolve(bindings) | ({"when": None} if len(hours) > 1 else {}), sorted(spare - polite)
+    return resolve(bindings) | ({"when": None} if has_rival_times(bindings) else {}), sorted(spare - polite)

@@ -1,7 +1,7 @@
 """Slips that speakers correct ("five, no, ten minutes") and those that typists leave ("set a tiemr")."""
 
 from assistant.commands.sentence import Sentence
-from assistant.commands.times import When, names_day
+from assistant.commands.times import aspects
 
 _MAX_CORRECTIONS = 4
 # How far before a correction the words that it replaces may lie.
@@ -74,17 +74,12 @@ def _replace_value(sentence: Sentence, start: int, end: int, plain: bool) -> str
             continue
         new_end = max(new)
         if kind == "when":  # In "tomorrow at five, no, at six", the day stays.
-            old = {span: when for span, when in old.items() if _aspects(when) <= _aspects(new[new_end])} or old
+            old = {span: when for span, when in old.items() if aspects(when) <= aspects(new[new_end])} or old
         old_start, old_end = max(old, key=lambda span: (span[1], -span[0]))
         said_again = sentence.word(old_end) == sentence.word(new_end)
         kept = "" if said_again else sentence.said(old_end, start)
         return f"{_before(sentence, old_start)}{sentence.said(end, new_end)} {kept} {_from(sentence, new_end)}"
     return None
-
-
-def _aspects(when: When) -> set[str]:
-    aspects = when.keys() & {"hour", "period", "after", "freq"}
-    return aspects | {"day"} if names_day(when) else aspects
 
 
 def _before(sentence: Sentence, position: int) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from assistant.commands.slots import READERS
 from assistant.commands.templates import ANY_WORD, NO_WORD, Bindings, Matches, Template, resolve, word_class
+from assistant.commands.times import has_rival_times
 from assistant.commands.tokens import Token
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ class Sentence:
         for start in self.question_starts if question else self.starts:
             if matches := template.match(self, start):
                 for end in self.ends:
-                    if end in matches and end > start:
+                    if end in matches and end > start and not has_rival_times(matches[end]):
                         return resolve(given + matches[end])
         return None
 

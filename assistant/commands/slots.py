@@ -128,6 +128,12 @@ def _moments(sentence: "Sentence", start: int) -> dict[int, str]:
     return {end: moment.isoformat() for end, moment in moments.items() if moment}
 
 
+def _hyphen(sentence: "Sentence", start: int) -> dict[int, str]:
+    """Between letters it is no word, but "Mon-Fri" is not "Mon Fri"."""
+    before = sentence.text[: sentence.tokens[start].start] if start < len(sentence) else ""
+    return _at(start, before.rstrip().endswith(("-", "–")))
+
+
 def _at(start: int, holds: bool) -> dict[int, str]:
     return {start: ""} if holds else {}
 
@@ -155,6 +161,7 @@ READERS: dict[str, Callable[["Sentence", int], dict[int, Any]]] = {
     "word": lambda sentence, start: _at(start + 1, start < len(sentence)),
     "start": lambda sentence, start: _at(start, start in sentence.starts),
     "end": lambda sentence, start: _at(start, start in sentence.ends),
+    "hyphen": _hyphen,
     "pause": lambda sentence, start: _at(start, start < len(sentence) and sentence.tokens[start].after_pause),
 }
 # What a reader's first word can be, where that is known.

@@ -3,9 +3,10 @@
 import calendar
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-from assistant.commands.templates import resolve
+from assistant.commands.templates import Bindings, resolve
 
 if TYPE_CHECKING:
     from assistant.commands.sentence import Sentence
@@ -87,6 +88,18 @@ def amended(earlier: When, later: When) -> When:
     return {part: value for part, value in earlier.items() if part not in replaced} | later
 
 
+def aspects(when: When) -> set[str]:
+    """Which sides of a moment were spoken of."""
+    said = when.keys() & {"hour", "period", "after", "freq"}
+    return said | {"day"} if names_day(when) else said
+
+
+def has_rival_times(bindings: Bindings) -> bool:
+    """Whether two times are bound that cannot add up to one, as in "at 2:30, about the meeting at 3"."""
+    said = [aspects(when) - {"period"} for slot, when in bindings if slot == "when" and when]
+    return any(one & other or (one and other and "after" in one | other) for one, other in combinations(said, 2))
+
+
 def day_of(when: When, today: date) -> date | None:
     """The day that was named: the next such day, today included. None if there is none, or no such date."""
     return next(_days(when, today), None) if names_day(when) else None
@@ -156,8 +169,9 @@ def _either_half(when: When, purpose: str) -> list[int]:
 
 
 def _weekdays(when: When) -> list[int]:
-    """One weekday is a number; several are written with spaces between them."""
-    return sorted({int(day) for day in str(when.get("weekday", "")).split()})
+    """One weekday is a number; several are written with spaces between them, and a range as "0-4"."""
+    ranges = [(int(each[0]), int(each[-1])) for each in str(when.get("weekday", "")).split()]
+    return sorted({(first + step) % 7 for first, last in ranges for step in range((last - first) % 7 + 1)})
 
 
 def _days(when: When, today: date) -> Iterator[date]:

@@ -2,12 +2,11 @@
 
     python scripts/benchmarks/commands.py DATA_FOLDER
 
-The peer needs `pip install hassil home-assistant-intents`; without it, its rows are left out.
+uv installs the peer into a temporary folder.
 """
 
 import argparse
 import hashlib
-import importlib.util
 import json
 import os
 import statistics
@@ -45,8 +44,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(ASSISTANT_HOME=home, ASSISTANT_LLM_URL="off")
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as packages:
+        os.environ.update(ASSISTANT_HOME=home, ASSISTANT_LLM_URL="off", ASSISTANT_WEATHER_URL="off")
+        install_peer(packages)
         rows = {language: read_rows(data / f"commands-{language}.jsonl") for language in LANGUAGES}
         accuracy_table(rows)
         speed_table(rows)
@@ -67,10 +67,7 @@ def speed_table(rows: dict[str, list[Row]]) -> None:
     """On the unseen part, each matcher having first been through the studied part."""
     header("Language", "Matcher", "Understood", "False actions", "Median", "Mean", "95th percentile")
     for language, sentences in rows.items():
-        matchers = {"Assistant": ours()}
-        if importlib.util.find_spec("hassil"):
-            matchers["hassil"] = peer(language)
-        for name, understand in matchers.items():
+        for name, understand in {"Assistant": ours(), "hassil": peer(language)}.items():
             scored, times_ms = [], []
             for row in sorted(sentences, key=part_of):
                 started = time.perf_counter()
@@ -118,7 +115,8 @@ def carries_seconds(row: Row, call: dict[str, Any]) -> bool:
 
 def part_of(row: Row) -> str:
     """Errors are only ever looked at in the studied part."""
-    return "unseen" if hashlib.sha256(row["text"].encode()).digest()[0] % 2 else "studied"
+    digest = hashlib.sha256(row["text"].encode()).digest()
+    return "unseen" if digest[0] % 2 and digest[1] % 2 else "studied"
 
 
 def ours() -> Callable[[str], Calls]:
@@ -131,6 +129,12 @@ def ours() -> Callable[[str], Calls]:
     parser = Parser(settings, load_registry(settings, print))
     parser.warm()
     return lambda text: [{"tool": call.tool, "args": call.args} for call in parser.parse(text, local_now())]
+
+
+def install_peer(folder: str) -> None:
+    uv = ["uv", "pip", "install", "--quiet", "--python", sys.executable, "--target", folder]
+    subprocess.run([*uv, "hassil==3.13.1", "home-assistant-intents==2026.12.1"], check=True)
+    sys.path.append(folder)
 
 
 def peer(language: str) -> Callable[[str], Calls]:

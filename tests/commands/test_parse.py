@@ -87,6 +87,8 @@ def test_training_is_safe_side_by_side_and_after_damage(tmp_path, monkeypatch):
 
     examples.write_text("[none]\nis it sunny | will it rain\n[weather]\ntell a joke | who are you\n")
     assert best() == "none"
+    (retrained,) = (tmp_path / "commands").iterdir()
+    assert retrained != weights
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

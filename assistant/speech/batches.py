@@ -17,7 +17,7 @@ from assistant.speech.segments import Segment, segments_of
 from assistant.speech.spelling import in_simplified, vocabulary_prompt, with_vocabulary
 from assistant.speech.timing import timed_words
 from assistant.speech.vosk_engine import Vosk
-from assistant.speech.whisper import Reading, Whisper, decoder_frames
+from assistant.speech.whisper import Reading, Whisper
 from assistant.speech.windows import FRAME_SECONDS, Window
 
 Results = list[Future[list[Segment]]]
@@ -81,7 +81,7 @@ class WhisperBatches:
         first = 0
         while first < len(ordered):
             fair_share = math.ceil((len(ordered) - first) / max(self._workers - len(results), 1))
-            count = min(fair_share, _BATCH_FRAMES // decoder_frames(ordered[first].window.seconds))
+            count = min(fair_share, _BATCH_FRAMES // self._whisper.decoder_frames(ordered[first].window.seconds))
             results.append(pool.submit(self._read_batch, encodings[first : first + count], encodings))
             first += count
         return results

@@ -38,7 +38,7 @@ class LiveWhisper:
 
     def _warm(self) -> None:
         """The first call of each stage compiles its kernels, and shows whether the model knows the languages."""
-        encoded = self._whisper.encode(np.zeros(SAMPLE_RATE, np.float32), window_seconds=0)
+        encoded = self._whisper.encode(np.zeros(SAMPLE_RATE, np.float32), window_seconds=2)
         known = self._whisper.languages(encoded)
         self._languages = [each for each in self._languages if each in known] or self._languages
         self._whisper.decode([encoded], self._languages[0], speech_seconds=0)

@@ -24,6 +24,8 @@ FULL_WINDOW_SECONDS = 30
 # The encoder does its own sums in frames that hold no speech, and fails when it has too few frames in all.
 _SHORTEST_WINDOW_SECONDS = 8
 _MARGIN_SECONDS = 0.9
+# Short windows are sound up to the size "small". With them, large-v3-turbo says everything twice.
+_MOST_FEATURES_FOR_SHORT_WINDOWS = 768
 _TAIL_FRAMES = 100
 _QUIETEST_LEVEL = 0.02
 _MAX_PROMPT_TOKENS = 150
@@ -50,11 +52,6 @@ def core_count(threads: int) -> int:
     return threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
-def decoder_frames(speech_seconds: float) -> int:
-    """What the decoder attends to for a window."""
-    return round(max(speech_seconds + _MARGIN_SECONDS, _SHORTEST_WINDOW_SECONDS) * FRAMES_PER_SECOND) + _TAIL_FRAMES
-
-
 class Whisper:
     """Up to `workers` calls run at once, on shared weights, each with `threads` threads."""
 
@@ -76,9 +73,13 @@ class Whisper:
         self._first_timestamp = self._token("notimestamps") + 1
         self._padding = self._load_padding(folder)
 
-    def encode(self, samples: Samples, window_seconds: float = _SHORTEST_WINDOW_SECONDS) -> Samples:
-        """Frames by features. The window grows if the samples need it."""
-        seconds = min(max(window_seconds, len(samples) / SAMPLE_RATE + _MARGIN_SECONDS), FULL_WINDOW_SECONDS)
+    def decoder_frames(self, speech_seconds: float) -> int:
+        """What the decoder attends to for a window."""
+        return min(round(self._window_seconds(speech_seconds) * FRAMES_PER_SECOND) + _TAIL_FRAMES, len(self._padding))
+
+    def encode(self, samples: Samples, window_seconds: float | None = None) -> Samples:
+        """Frames by features. By default the window is as short as is safe."""
+        seconds = window_seconds or self._window_seconds(len(samples) / SAMPLE_RATE)
         gain = max(1.0, _QUIETEST_LEVEL / (float(samples.std()) + 1e-5))
         features = log_mel(samples * gain, self._model.n_mels, round(seconds * SAMPLE_RATE / HOP_SAMPLES))
         encoded: Samples = np.array(self._model.encode(self._view(features[None]), to_cpu=True))[0]
@@ -119,6 +120,11 @@ class Whisper:
 
     def is_common(self, word: str) -> bool:
         return len(self._tokens(f" {word.lower()}")) == 1
+
+    def _window_seconds(self, speech_seconds: float) -> float:
+        if self._padding.shape[1] > _MOST_FEATURES_FOR_SHORT_WINDOWS:
+            return FULL_WINDOW_SECONDS
+        return min(max(speech_seconds + _MARGIN_SECONDS, _SHORTEST_WINDOW_SECONDS), FULL_WINDOW_SECONDS)
 
     def _with_tails(self, windows: Sequence[Samples]) -> Samples:
         """The decoder knows that speech has ended by the padding after it, and without any it loops.

@@ -88,12 +88,14 @@ def test_it_ends_cleanly(chat, cli, how):
     assert "canceled" in cli("trace", "list").stdout
 
 
-def test_ctrl_c_while_it_waits_for_input():
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_a_background_job_ends_while_it_waits_for_input(how):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([*ASSISTANT, "ask", "-", "--json"], **pipes, text=True) as process:
+    ignoring_sigint = ["sh", "-c", 'trap "" INT; exec "$@"', "sh"]
+    with subprocess.Popen([*ignoring_sigint, *ASSISTANT, "ask", "-", "--json"], **pipes, text=True) as process:
         print("what time is it", file=process.stdin, flush=True)
         next(line for line in process.stdout if '"finished"' in line)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(how)
         assert (process.wait(), process.stderr.read()) == (130, "")
 
 

@@ -87,23 +87,9 @@ def _from_pipe(pipe: BufferedReader) -> Iterator[object]:
             shutil.copyfileobj(pipe, copy)
             copy.seek(0)
             yield copy
-        return
-    interrupted = False
-
-    def read(size: int) -> bytes:
-        """FFmpeg would swallow Ctrl-C and wait on, so it is told that the input has ended."""
-        nonlocal interrupted
-        try:
-            return b"" if interrupted else pipe.read1(size)
-        except KeyboardInterrupt:
-            interrupted = True
-            return b""
-
-    try:
-        yield SimpleNamespace(read=read)
-    finally:
-        if interrupted:
-            raise KeyboardInterrupt
+    else:
+        # `read1` hands over what has come, where `read` would wait for a full buffer.
+        yield SimpleNamespace(read=pipe.read1)
 
 
 def _gapless(container: "InputContainer") -> Iterator["AudioFrame"]:

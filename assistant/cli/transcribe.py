@@ -1,6 +1,7 @@
 """`assistant transcribe`: recordings into text or subtitles."""
 
 import argparse
+import asyncio
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from assistant.errors import AssistantError
 from assistant.speech.formats import FORMATS, pieces
 from assistant.speech.saving import recordings_in, save
 from assistant.speech.transcription import Job, Transcriber
+from assistant.threads import in_thread
 
 _STANDARD_INPUT = Path("-")
 
@@ -33,6 +35,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    # Ctrl-C is raised in the main thread, and PyAV swallows it if that is where PyAV runs.
+    return asyncio.run(in_thread(_transcribe, args))
+
+
+def _transcribe(args: argparse.Namespace) -> int:
     with progress_bar() as progress:
         transcriber = Transcriber(load_settings(vars(args)), progress)
         if args.output_dir or len(args.files) > 1 or args.files[0].is_dir():

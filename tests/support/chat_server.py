@@ -8,9 +8,11 @@ import json
 import re
 import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
+
+from support.loopback import LoopbackServer
 
 
 def call(tool, /, **args):
@@ -32,12 +34,9 @@ class Status:
     headers: dict = field(default_factory=dict)
 
 
-class ChatServer(ThreadingHTTPServer):
-    daemon_threads = True
-
+class ChatServer(LoopbackServer):
     def __init__(self, *script):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        super().__init__(_Handler, "/v1")
         self.script = list(script)
         # The bodies and headers of chat requests, and the path of every request.
         self.requests, self.headers, self.paths = [], [], []
@@ -48,14 +47,6 @@ class ChatServer(ThreadingHTTPServer):
 
     def handle_error(self, request, client_address):
         """Clients hang up on purpose."""
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,10 +1,11 @@
 """Stands in for Open-Meteo, after its OpenAPI files. Like the service, it refuses variables that it does not know."""
 
 import json
-import threading
 from datetime import date, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
+
+from support.loopback import LoopbackServer
 
 # A place's latitude is also its temperature.
 PLACES = {
@@ -35,21 +36,12 @@ def _variables(path, degrees):
     }  # fmt: skip
 
 
-class WeatherServer(ThreadingHTTPServer):
+class WeatherServer(LoopbackServer):
     def __init__(self, today=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.today = today or date.today()
         # Given the path, the query and the body, returns the status and the body to send.
         self.tamper = lambda path, query, body: (200, body)
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def body(self, path, query):
         if path == "/v1/search":

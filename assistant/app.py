@@ -122,7 +122,7 @@ class Assistant:
             self._tasks.start(self._warm_up())
             await asyncio.Future()
         finally:
-            self._staying, self._hearing = False, None
+            self._staying = False
             unsubscribe()
             await self._tasks.cancel()
             await instance.close()

@@ -51,9 +51,7 @@ class Intake:
         else:
             self.retract()
             self._agent.runner.start(turn := self._turn(text, source, addressed), self._take)
-        turn.fire()
-        self._agent.emit(Instruction(printable(heard) or turn.run.text, source, trace_id=turn.run.trace_id))
-        return turn.run.trace_id
+        return self._fire(turn, heard)
 
     def run_tool(self, name: str, args: dict[str, Any]) -> str:
         async def work(turn: Turn) -> Ending:
@@ -67,9 +65,7 @@ class Intake:
 
         turn = self._turn(describe(name, args)[:MAX_INSTRUCTION_CHARACTERS], "keyboard", True)
         self._agent.runner.start(turn, work)
-        turn.fire()
-        self._agent.emit(Instruction(turn.run.text, "keyboard", trace_id=turn.run.trace_id))
-        return turn.run.trace_id
+        return self._fire(turn)
 
     def stop(self) -> bool:
         """Silences the voice and cancels the work in the foreground. True if there was either."""
@@ -82,6 +78,12 @@ class Intake:
     def _turn(self, text: str, source: Source, addressed: bool) -> Turn:
         text = printable(text[: MAX_INSTRUCTION_CHARACTERS + 1])
         return self._agent.new_turn(Run(text, source, language_of(text), addressed))
+
+    def _fire(self, turn: Turn, heard: str = "") -> str:
+        run = turn.run
+        turn.fire()
+        self._agent.emit(Instruction(printable(heard) or run.text, run.source, trace_id=run.trace_id))
+        return run.trace_id
 
     async def _take(self, turn: Turn) -> Ending:
         agent, run = self._agent, turn.run

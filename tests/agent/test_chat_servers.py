@@ -1,18 +1,21 @@
 """Finding a chat server, and living with its quirks and failures."""
 
+import asyncio
 import json
 import socket
 import threading
 
+import httpx2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant import AssistantError, tool
 from assistant.agent.chat import endpoints
+from assistant.agent.chat.receiving import receive
 from assistant.agent.chat.reply import Reply, parse_arguments
 from assistant.config import load_settings
-from support.chat_server import ChatServer, Raw, Status
+from support.chat_server import Body, ChatServer, Raw, Status
 
 TASK = "please sort out the usual business"
 
@@ -58,8 +61,31 @@ async def test_streamed_calls(chat, start, quirk):
     assert len({each["tool_call_id"] for each in results} - {""}) == len(expected)
 
 
-async def test_arguments_that_ran_out_of_tokens_are_not_repaired(chat, start):
-    chat.will(Raw([fragment("echo", '{"text": "half a sen')], "length"), "I cannot.")
+def whole(**message):
+    return Body(json.dumps({"choices": [{"message": message}]}))
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        [Raw([fragment("echo", A)], None, done=True), Raw([{"content": "Fine."}], None, done=True)],
+        [whole(**fragment("echo", A)), whole(content="Fine.")],
+        [
+            Raw([fragment("echo", A)]),
+            Body('data: {"choices": [{"delta": {"content": "Fine."}}]}\n\ndata: [DONE]\n\n', "text/plain"),
+        ],
+    ],
+    ids=["no finish_reason", "no stream", "a stream called plain text"],
+)
+async def test_a_whole_reply_counts_however_it_is_sent(chat, start, script):
+    chat.will(*script)
+    driver = await start(echo)
+    assert (await driver.say(TASK), driver.results) == ("Fine.", [("echo", "success")])
+
+
+@pytest.mark.parametrize("reason", ["length", "content_filter"])
+async def test_arguments_that_the_server_stopped_are_not_repaired(chat, start, reason):
+    chat.will(Raw([fragment("echo", '{"text": "half a sen')], reason), "I cannot.")
     driver = await start(echo)
     await driver.say(TASK)
     assert driver.results == [("echo", "error")]
@@ -80,6 +106,25 @@ def test_arguments_survive_any_split(args, cuts):
     for start, end in zip(edges, edges[1:], strict=False):  # noqa: RUF007
         reply.add({"choices": [{"delta": fragment(None if reply.calls else "echo", text[start:end], index=0)}]})
     assert [parse_arguments(each.arguments) for each in reply.calls] == [args]
+
+
+KEYS = "choices delta message content tool_calls function name arguments index id finish_reason usage".split()  # noqa: SIM905
+CHUNKS = st.recursive(
+    st.none() | st.integers(0, 2) | st.sampled_from(["", "echo", A, "<think>", "<tool_call>{"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=3),
+)
+
+
+@given(st.lists(CHUNKS | st.builds(lambda delta: {"choices": [{"delta": delta}]}, CHUNKS), max_size=3))
+async def test_any_events_give_a_reply_or_an_expected_error(chunks):
+    events = "".join(f"data: {each}\n\n" for each in (*map(json.dumps, chunks), "[DONE]"))
+    response = httpx2.Response(200, text=events, request=httpx2.Request("POST", "http://127.0.0.1"))
+    try:
+        reply = await receive(response, lambda _: asyncio.sleep(0))
+    except AssistantError:
+        return
+    assert all(isinstance(each, str) for each in (reply.text, *(call.name + call.arguments for call in reply.calls)))
+    assert all(type(tokens) is int for tokens in reply.tokens.values())
 
 
 @given(st.text('{}[]":, \\ab1nul\n'))
@@ -106,6 +151,14 @@ async def test_passing_trouble_is_ridden_out(chat, start, trouble):
         (Status(500, "key k-123456789 broke it"), "answered 500: key [redacted] broke it", 3),
         (Raw([]), "empty", 3),
         (Raw([fragment("timer_start", '{"seconds": 5}')], finish=None), "cut short", 1),
+        (Raw([fragment("timer_start", '{"seconds": 5')], None, done=True), "cut short", 1),
+        (Raw([fragment("timer_cancel", "")], None, done=True), "cut short", 1),
+        (Raw([{"content": '<tool_call>{"name": "timer_cancel", '}], None, done=True), "cut short", 1),
+        (Raw([fragment("note_add", "x" * 100_001)] * 2), "does not end", 1),
+        (Body("data: " + "x" * 2_000_001, "text/event-stream"), "byte limit", 1),
+        (Body(" " * 2_000_001), "does not end", 1),
+        (Body('data: {"error": {"message": "out of memory"}}\n\n', "text/event-stream"), "out of memory", 1),
+        (Body("<h1>It works</h1>", "text/html"), "cut short", 1),
     ],
 )
 async def test_lasting_trouble_is_one_clear_error(chat, start, trouble, message, requests):

@@ -1,7 +1,7 @@
 """A scripted OpenAI-compatible server, standing in for a capable chat model.
 
-Each request takes the next item of the script: text, a `call(...)`, a list of those, a `Raw` or `Status`, or a function
-from the request's body to any of these.
+Each request takes the next item of the script: text, a `call(...)`, a list of those, a `Raw`, `Body` or `Status`, or a
+function from the request's body to any of these.
 """
 
 import json
@@ -21,10 +21,21 @@ def call(tool, /, **args):
 
 @dataclass
 class Raw:
-    """Deltas as given. An Event among them pauses the stream until it is set; no `finish` cuts the stream short."""
+    """Deltas as given. An Event among them pauses the stream until it is set; no `finish` cuts the stream short,
+    unless it is `done` nevertheless.
+    """
 
     deltas: list
     finish: str | None = "stop"
+    done: bool = False
+
+
+@dataclass
+class Body:
+    """A response of status 200, byte for byte."""
+
+    content: str
+    type: str = "application/json"
 
 
 @dataclass
@@ -50,6 +61,7 @@ class ChatServer(LoopbackServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def do_GET(self, body=None):
@@ -69,12 +81,15 @@ class _Handler(BaseHTTPRequestHandler):
         item = item(body) if callable(item) else item
         if isinstance(item, Status):
             self._json(item.code, {"error": {"message": item.message}}, item.headers)
+        elif isinstance(item, Body):
+            self._send(200, item.content.encode(), {"Content-Type": item.type})
         else:
             self._stream(item if isinstance(item, Raw) else _as_deltas(item, len(self.server.requests)))
 
     def _stream(self, reply):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
         for delta in reply.deltas:
             if isinstance(delta, threading.Event):
@@ -84,19 +99,22 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.finish:
             self._chunk({"choices": [{"index": 0, "delta": {}, "finish_reason": reply.finish}]})
             self._chunk({"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 7}})
-            self.wfile.write(b"data: [DONE]\n\n")
+        if reply.finish or reply.done:
+            self._write(b"data: [DONE]\n\n")
+        self._write(b"")
 
     def _chunk(self, value):
-        self.wfile.write(f"data: {json.dumps(value)}\n\n".encode())
+        self._write(f"data: {json.dumps(value)}\n\n".encode())
+
+    def _write(self, content):
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(content), content))
 
     def _json(self, code, value, headers=None):
-        content = json.dumps(value).encode()
+        self._send(code, json.dumps(value).encode(), {"Content-Type": "application/json", **(headers or {})})
+
+    def _send(self, code, content, headers):
         self.send_response(code)
-        for name, text in {
-            "Content-Type": "application/json",
-            "Content-Length": len(content),
-            **(headers or {}),
-        }.items():
+        for name, text in {"Content-Length": len(content), **headers}.items():
             self.send_header(name, str(text))
         self.end_headers()
         self.wfile.write(content)

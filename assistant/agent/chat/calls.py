@@ -25,7 +25,7 @@ def steps_from(reply: Reply, turn: Turn, registry: Registry, offered: list[Tool]
     steps: list[Step] = []
     for call in calls:
         # Repairing arguments that ran out of tokens would act on half of them.
-        cut_off = reply.finish_reason == "length" and call is calls[-1]
+        cut_off = reply.was_stopped and call is calls[-1]
         args = None if cut_off else parse_arguments(call.arguments)
         step = Step(call.name, {name: each for name, each in (args or {}).items() if each is not None})
         step.call_id = _unique_id(call, [*turn.steps, *steps])
@@ -44,7 +44,7 @@ def steps_from(reply: Reply, turn: Turn, registry: Registry, offered: list[Tool]
 
 
 def _unique_id(call: RawCall, earlier: list[Step]) -> str:
-    return "" if any(step.call_id == call.id for step in earlier) else str(call.id)
+    return "" if any(step.call_id == call.id for step in earlier) else call.id
 
 
 def _checked_tool(step: Step, turn: Turn, registry: Registry, offered: list[Tool]) -> Tool:

@@ -73,7 +73,7 @@ class ChatDecider:
                 {"role": "assistant", "content": reply.text[:1000]},
                 {"role": "user", "content": fault},
             ]
-        ending = checks.ending(reply.text.rstrip() + (_cut_off(turn) if reply.finish_reason == "length" else ""))
+        ending = checks.ending(reply.text.rstrip() + (_cut_off(turn) if reply.was_stopped else ""))
         stream.finish(ending.text)
         return ending
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from assistant.agent.chat.endpoints import Endpoint, find_endpoints, transport_options
-from assistant.agent.chat.reply import Reply
+from assistant.agent.chat.reply import OnText, Reply
 from assistant.agent.redaction import Redactor
 from assistant.config import Settings
 from assistant.errors import AssistantError, TemporaryError
@@ -50,7 +50,7 @@ class Request:
     # Takes whether the model can call tools; returns the messages and the tools.
     build: Callable[[bool], tuple[list[Message], list[Message]]]
     # Is given the reply each time that its text grows.
-    on_text: Callable[[Reply], Awaitable[None]] = _at_once
+    on_text: OnText = _at_once
     # Awaited before anything leaves the machine or is shown.
     confirm: Callable[[], Awaitable[None]] = _at_once
 
@@ -120,39 +120,33 @@ class Model:
         cost = {"model": endpoint.model, "seconds": round(time.monotonic() - started, 3)}
         await request.confirm()
         self.announce(endpoint)
-        return reply, cost | {name: reply.usage.get(name, 0) for name in ("prompt_tokens", "completion_tokens")}
+        return reply, cost | reply.tokens
 
     async def _stream(self, endpoint: Endpoint, request: Request) -> Reply:
         if endpoint not in self._clients:
             await self.warm()
             self._clients.setdefault(endpoint, self._connect(endpoint))
+        import httpx2
         import openai
+
+        from assistant.agent.chat.receiving import receive
+
+        async def on_text(reply: Reply) -> None:
+            if not self._may_be_reasoning(endpoint, reply):
+                await request.on_text(reply)
 
         messages, tools = request.build(endpoint not in self._without_tools)
         body = {"model": endpoint.model or "default", "messages": messages, "stream": True}
         body |= {"stream_options": {"include_usage": True}} | ({"tools": tools} if tools else {})
-        reply = Reply()
         try:
-            # Untyped chunks, because many servers break the types that the package would build.
-            sending = self._clients[endpoint].post(
-                "/chat/completions",
-                content=json.dumps(body).encode(),
-                cast_to=object,
-                stream=True,
-                stream_cls=openai.AsyncStream[Any],
-            )
             # One limit over all tries, so that a stalled server is not waited for three times.
             async with asyncio.timeout(self._settings.llm_timeout_seconds):
-                stream = await sending
-            async with stream:
-                async for chunk in stream:
-                    length = len(reply.content)
-                    reply.add(chunk)
-                    if len(reply.content) > length and not self._may_be_reasoning(endpoint, reply):
-                        await request.on_text(reply)
-            if not reply.finish_reason:
-                raise TemporaryError("its reply was cut short")
-        except (openai.APIError, TemporaryError, TimeoutError, ValueError, TypeError, AttributeError) as error:
+                # The raw response, because many servers break the types that the package would build.
+                response = await self._clients[endpoint].post(
+                    "/chat/completions", content=json.dumps(body).encode(), cast_to=httpx2.Response, stream=True
+                )
+            reply = await receive(response, on_text)
+        except (openai.APIError, httpx2.RequestError, TemporaryError, TimeoutError, ValueError) as error:
             raise self._explain(endpoint, error, bool(tools)) from error
         if "</think>" in reply.content and "<think>" not in reply.content:
             self._reasoning_unmarked.add(endpoint)
@@ -178,6 +172,7 @@ class Model:
         return client
 
     def _explain(self, endpoint: Endpoint, error: Exception, sent_tools: bool) -> AssistantError:
+        import httpx2
         import openai
 
         body = getattr(error, "body", None)
@@ -185,9 +180,9 @@ class Model:
         detail = " ".join(self._redactor.text(said).split())[:300].rstrip(".")
         who = f"The chat model at {endpoint.host}"
         match error:
-            case openai.APITimeoutError() | TimeoutError():
+            case openai.APITimeoutError() | httpx2.TimeoutException() | TimeoutError():
                 return TemporaryError(f"{who} did not answer in time. Try again, or raise llm_timeout_seconds.")
-            case openai.APIConnectionError():
+            case openai.APIConnectionError() | httpx2.NetworkError() | httpx2.ProtocolError():
                 return TemporaryError(
                     f"{who} cannot be reached, or hung up. Check that it runs, and ASSISTANT_LLM_URL."
                 )

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ from assistant.errors import TemporaryError
 
 MAX_REPLY_CHARACTERS = 200_000
 MAX_CHUNKS = 50_000
+_MAX_CALLS = 200
 
 _REASONING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 # Some chat templates open the block themselves, so the reply only closes it.
@@ -29,7 +31,7 @@ class Reply:
     content: str = ""
     streamed_calls: list[RawCall] = field(default_factory=list)
     finish_reason: str = ""
-    usage: dict[str, Any] = field(default_factory=dict)
+    tokens: dict[str, int] = field(default_factory=lambda: {"prompt_tokens": 0, "completion_tokens": 0})
     _chunks: int = 0
     _reasoned_apart: bool = False
 
@@ -49,29 +51,41 @@ class Reply:
         ]
 
     @property
+    def was_stopped(self) -> bool:
+        """Whether the server ended the reply before the model had."""
+        return self.finish_reason in ("length", "max_tokens", "content_filter", "abort", "error")
+
+    @property
+    def calls_are_whole(self) -> bool:
+        written = _CALL_AS_TEXT.findall(self._without_reasoning())
+        return all(map(_is_whole, [call.arguments for call in self.streamed_calls] or written))
+
+    @property
     def has_reasoned(self) -> bool:
         """Whether more text can only be the answer: the reasoning has ended, or came in a field of its own."""
         return self._reasoned_apart or "</think>" in self.content
 
     def add(self, chunk: dict[str, Any]) -> None:
-        self.usage = chunk.get("usage") or self.usage
+        if usage := chunk.get("usage"):
+            self.tokens = {name: int(usage.get(name) or 0) for name in self.tokens}
         for choice in (chunk.get("choices") or [])[:1]:
-            delta = choice.get("delta") or {}
-            self._chunks += 1
-            if self._chunks > MAX_CHUNKS or len(self.content) > MAX_REPLY_CHARACTERS:
-                raise TemporaryError("its reply does not end")
+            delta = choice.get("delta") or choice.get("message") or {}
             self._reasoned_apart |= bool(delta.get("reasoning_content") or delta.get("reasoning"))
             self.content += delta.get("content") or ""
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
             for fragment in delta.get("tool_calls") or []:
                 if self.content.rfind("<think>") <= self.content.rfind("</think>"):
                     self._add_fragment(fragment)
+        self._chunks += 1
+        length = len(self.content) + sum(len(call.arguments) for call in self.streamed_calls)
+        if self._chunks > MAX_CHUNKS or length > MAX_REPLY_CHARACTERS or len(self.streamed_calls) > _MAX_CALLS:
+            raise TemporaryError("its reply does not end")
 
     def _add_fragment(self, fragment: dict[str, Any]) -> None:
         function = fragment.get("function") or {}
         part = RawCall(
-            fragment.get("id") or "",
-            function.get("name") or "",
+            str(fragment.get("id") or ""),
+            str(function.get("name") or ""),
             _as_text(function.get("arguments")),
             fragment.get("index"),
         )
@@ -85,6 +99,9 @@ class Reply:
     def _without_reasoning(self) -> str:
         visible = _REASONING.sub("", self.content)
         return _OPENED_BY_TEMPLATE.sub("", visible) if "</think>" in visible else visible
+
+
+OnText = Callable[[Reply], Awaitable[None]]
 
 
 def parse_arguments(text: str) -> dict[str, Any] | None:

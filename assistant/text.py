@@ -34,6 +34,10 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold().replace("’", "'"))
 
 
+def is_question(text: str) -> bool:
+    return text.rstrip().endswith(("?", "？"))
+
+
 def short_reply(text: str) -> str | None:
     """Which of "stop", "yes" and "no" the whole text amounts to, if any."""
     said = words(text)

@@ -5,7 +5,7 @@ import time
 from assistant.agent.recorder import Recorder
 from assistant.agent.turn import Turn
 from assistant.store.runs import Step
-from assistant.text import words
+from assistant.text import is_question, words
 
 PENDING_SECONDS = 30 * 60
 _EXPLICIT_WORDS = {"yes", "no", "approve", "approved", "confirm", "deny", "reject", "是", "确", "批", "同", "拒", "不"}
@@ -31,7 +31,7 @@ class Approvals:
         if last and last.trace_id == step.trace_id:
             return step
         # The talk has moved on, so "yes" may answer a later question and "OK" may be a mere nod.
-        asked_since = last and (last.outcome == "question" or last.answer.endswith(("?", "？")))
+        asked_since = last and (last.outcome == "question" or is_question(last.answer))
         return step if not asked_since and _EXPLICIT_WORDS & set(words(turn.run.text)) else None
 
     async def _waiting(self) -> list[Step]:

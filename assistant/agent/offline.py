@@ -9,11 +9,11 @@ from assistant.agent.report import ending_from_steps, failed_steps, outcome_of, 
 from assistant.agent.turn import ASKS, CHOICES, NOTHING_FOUND, Ending, Turn, asked_the_user
 from assistant.commands.parser import Call, Parser
 from assistant.store.runs import Run, Step
-from assistant.text import short_reply
+from assistant.text import is_question, short_reply
 from assistant.tools.builtin.arguments import Choice
 from assistant.tools.context import Context
 
-_QUESTION = re.compile(r"^(?:who|what|when|where|which|why|how|is|are|do|does|did)\b|[?？吗]$|什么|哪|谁|多少", re.I)
+_QUESTION_WORD = re.compile(r"^(?:who|what|when|where|which|why|how|is|are|do|does|did)\b|吗$|什么|哪|谁|多少", re.I)
 
 
 class Offline:
@@ -97,7 +97,7 @@ def no_chat_model(turn: Turn) -> Ending:
     if short_reply(turn.run.text):
         return Ending("ignored", turn.say("Nothing is waiting for a reply.", "没有等待回答的问题。"), why_ignored=why)
     lead = turn.say("I can't do that without a chat model. ", "没有对话模型，我做不了这件事。")
-    if _QUESTION.search(turn.run.text):
+    if is_question(turn.run.text) or _QUESTION_WORD.search(turn.run.text):
         lead = turn.say(
             "I don't know: my memory and your documents have nothing on it, and there is no chat model. ",
             "我不知道：记忆和文档里都没有找到，也没有对话模型。",

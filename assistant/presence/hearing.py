@@ -11,6 +11,7 @@ from assistant.listening.listener import Listener, Utterance
 from assistant.listening.wake import after_wake_word
 from assistant.presence.attention import Attention
 from assistant.presence.feedback import Feedback
+from assistant.text import is_question
 from assistant.threads import Tasks
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ class Hearing:
             case events.Question() | events.Approval():
                 self._pay_attention(reply_awaited=True)
             case events.Answer() if event.trace_id not in self._unaddressed:
-                self._pay_attention(reply_awaited=event.text.endswith(("?", "？")))
+                self._pay_attention(reply_awaited=is_question(event.text))
 
     def _judge(self, utterance: Utterance) -> tuple[str, bool]:
         """The text without its wake word, and whether it is addressed."""

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from assistant.agent.chat.claims import finds_nothing, is_claim, is_false_claim, is_question, only_admits_failure
+from assistant.agent.chat.claims import finds_nothing, is_claim, is_false_claim, only_admits_failure
 from assistant.agent.chat.wishes import wish_of
 from assistant.agent.report import failed_steps, not_done, outcome_of, sources_of
 from assistant.agent.turn import UNKNOWN_TOOL, Ending, Turn, was_refused
 from assistant.store.runs import Step
-from assistant.text import HAN, words
+from assistant.text import HAN, is_question, words
 from assistant.tools.builtin.chat import full_text
 from assistant.tools.registry import Registry
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from assistant.agent.chat.wishes import Wish
+from assistant.text import is_question
 from assistant.tools.definition import Tool
 from assistant.tools.registry import BUILT_IN, Registry
 
@@ -65,10 +66,6 @@ _OPEN_SUBJECTS = {
     r"\b(?:saved|made|written|added|created) (?:\w+ ){0,3}note\b|[记存].*笔记": ("note_add", "undo"),
     r"\b(?:sent|emailed|messaged|texted|posted|published|booked|ordered|paid|refunded)\b|发送|发布|预订|支付|退款": (),
 }  # fmt: skip
-
-
-def is_question(sentence: str) -> bool:
-    return sentence.rstrip().endswith(("?", "？"))
 
 
 def is_false_claim(sentence: str, wish: Wish, succeeded: Sequence[Tool], registry: Registry) -> bool:

@@ -1,11 +1,13 @@
 """Ranks the tools for an instruction, so that a small context is spent on those that matter."""
 
 import functools
-from typing import Any
+import math
+from typing import Any, get_args
 
 from assistant.agent.turn import Turn
+from assistant.commands.phrasebook import Phrasebook
 from assistant.models.cache import is_cached
-from assistant.text import words
+from assistant.text import Language, words
 from assistant.tools.context import Context
 from assistant.tools.definition import Tool
 from assistant.tools.registry import BUILT_IN
@@ -13,43 +15,77 @@ from assistant.tools.registry import BUILT_IN
 MAX_TOOLS = 16
 
 _NAME_WEIGHT = 0.3
-_WORD_WEIGHT = 0.08
-_RECENT_BONUS = 0.5
-# The built-in commands have already passed on the text, which makes the other tools likelier.
-_ADDED_BONUS = 0.2
-_STANDING_BONUS = {"docs_search": 0.35, "docs_read": 0.35, "remember": 0.2, "recall": 0.15}
+_WORD_WEIGHT = 0.2
+_MEANING_WEIGHT = 2.0
+_RECENT_BONUS = 1.0
+_STANDING_BONUS = {"docs_search": 0.7, "docs_read": 0.7, "shell": 0.6, "remember": 0.2, "recall": 0.15}
+# The built-in commands have already passed on the text, which makes the other tools likelier. So few are all offered.
+_FEW_ADDED_TOOLS = 4
+_FEW_ADDED_BONUS, _MANY_ADDED_BONUS = 2.0, 0.6
+# With fewer of its words in the tools' phrases than this, a text is taken to be in another language.
+_FAMILIAR_SHARE = 0.4
 
 
 def relevant_tools(context: Context, turn: Turn) -> list[Tool]:
     """Most relevant first, each with the tools that it requires. Blocks."""
-    registry = context.registry
+    registry, text = context.registry, turn.run.text
     no_documents = context.documents.is_empty()
-    tools = [tool for tool in registry if not (no_documents and tool.name.startswith("docs_"))]
-    said = _stems(turn.run.text)
+    tools = {tool.name: tool for tool in registry if not (no_documents and tool.name.startswith("docs_"))}
+    added = {name for name in tools if registry.origins[name] != BUILT_IN}
     recent = {step.tool for run in (*turn.history[-2:], turn.run) for step in run.steps}
-    similarity = _similarities(turn.run.text, tools)
+    scores, familiar_share = _by_words(text, list(tools.values()))
+    # Words rank the built-in tools better than meaning does, but only they have phrases, and only in two languages.
+    if len(added) > _FEW_ADDED_TOOLS or familiar_share < _FAMILIAR_SHARE:
+        for name, similarity in _by_meaning(text, list(tools.values())).items():
+            scores[name] += _MEANING_WEIGHT * similarity
+    added_bonus = _MANY_ADDED_BONUS if len(added) > _FEW_ADDED_TOOLS else _FEW_ADDED_BONUS
 
-    def score(tool: Tool) -> float:
+    def score(name: str) -> float:
         return (
-            similarity.get(tool.name, 0.0)
-            + _NAME_WEIGHT * len(said & _stems(tool.name))
-            + _WORD_WEIGHT * min(3, len(said & _stems(tool.description)))
-            + _RECENT_BONUS * (tool.name in recent)
-            + _ADDED_BONUS * (registry.origins[tool.name] != BUILT_IN)
-            + _STANDING_BONUS.get(tool.name, 0.0)
+            scores[name]
+            + _STANDING_BONUS.get(name, 0)
+            + _RECENT_BONUS * (name in recent)
+            + added_bonus * (name in added)
         )
 
-    by_name = {tool.name: tool for tool in tools}
-    names = [name for tool in sorted(tools, key=score, reverse=True) for name in (tool.name, *tool.requires)]
-    return [by_name[name] for name in dict.fromkeys(names) if name in by_name][:MAX_TOOLS]
+    names = [each for name in sorted(tools, key=score, reverse=True) for each in (name, *tools[name].requires)]
+    return [tools[name] for name in dict.fromkeys(names) if name in tools][:MAX_TOOLS]
+
+
+def _by_words(text: str, tools: list[Tool]) -> tuple[dict[str, float], float]:
+    """Each tool's score, in which a rarer word counts for more, and the share of the words that any tool has."""
+    said, familiar = _stems(text), 0
+    vocabularies = {tool.name: _vocabulary(tool.name, tool.description, *tool.phrases) for tool in tools}
+    scores = {
+        name: _NAME_WEIGHT * sum(each[:5].removesuffix("s") in said for each in name.split("_"))
+        for name in vocabularies
+    }
+    for stem in said:
+        holders = [name for name, vocabulary in vocabularies.items() if stem in vocabulary]
+        familiar += bool(holders)
+        for name in holders:
+            scores[name] += _WORD_WEIGHT * math.log(len(tools) / len(holders))
+    return scores, familiar / max(1, len(said))
+
+
+@functools.cache
+def _vocabulary(name: str, *texts: str) -> set[str]:
+    sections = [section for book in _phrasing() for section in book.get(name, {}).items()]
+    phrases = [phrase for kind, section in sections if kind != "unless" for phrase in section]
+    return _stems(" ".join([name, *texts, *phrases]))
+
+
+@functools.cache
+def _phrasing() -> list[dict[str, dict[str, list[str]]]]:
+    return [Phrasebook(language).tools for language in get_args(Language)]
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:5] for word in words(text) if len(word) > 3 or not word.isascii()}
+    return {word[:5].removesuffix("s") for word in words(text) if not word.isdigit()}
 
 
-def _similarities(text: str, tools: list[Tool]) -> dict[str, float]:
-    """Meaning, across languages. It is not worth a download: words alone rank fairly well."""
+def _by_meaning(text: str, tools: list[Tool]) -> dict[str, float]:
+    """It works across languages, but is not worth a download."""
     if not tools or not is_cached("embedder"):
         return {}
     from assistant.search.encoders import embed

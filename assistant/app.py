@@ -1,14 +1,12 @@
 """Wires the parts together, once. Front ends subscribe to `events` and call the methods here."""
 
 import asyncio
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from assistant.agent.agent import Agent
-from assistant.agent.attempt import Deadline
-from assistant.agent.chat.endpoints import configured_endpoint
 from assistant.agent.continuation import Continuation
 from assistant.agent.intake import Intake
 from assistant.commands.parser import Parser
@@ -30,12 +28,9 @@ from assistant.store.schedule import Schedule
 from assistant.threads import Progress, Tasks, in_thread, progress_on_loop
 from assistant.tools.context import Context
 from assistant.tools.loading import load_registry
-from assistant.tools.mcp import has_mcp_servers, serve_mcp_tools
 
 if TYPE_CHECKING:
     from assistant.speech.transcription import Transcript
-
-_MCP_WAIT_SECONDS = 10
 
 
 class Assistant:
@@ -57,13 +52,12 @@ class Assistant:
             self._transcribe, self._will_ring, self.set_dictation,
         )  # fmt: skip
         self.feedback = Feedback(settings, self.events.emit, self._own_voice)
-        self._parser = Parser(settings, self.registry, self._report_progress, self._report_problem)
-        self.agent = Agent(self.context, self.events.emit, self._parser, self._report_progress, self._mcp_tools)
+        parser = Parser(settings, self.registry, self._report_progress, self._report_problem)
+        self.agent = Agent(self.context, self.events.emit, parser, self._report_progress, self._report_problem)
         self._continuation = Continuation(self.agent)
-        self.intake = Intake(self.agent, self._continuation, self.feedback.silence)
+        self.intake = Intake(self.agent, self._continuation, self.feedback.silence, lambda: self.settings.mode)
         self._hearing: Hearing | None = None
         self._staying = False
-        self._mcp_ready: asyncio.Event | None = None
         self._tasks = Tasks(lambda text: self.events.emit(Error(text)))
 
     async def __aenter__(self) -> Self:
@@ -100,7 +94,7 @@ class Assistant:
         unsubscribe = self.events.subscribe(self._on_event)
         try:
             # A file needs no microphone, so it leaves the lock to an assistant that does.
-            is_first = audio is not None or await instance.start(self._obey)
+            is_first = audio is not None or await instance.start(lambda command: self._listening().obey(command))
             self._staying = audio is None
             self._tasks.start(self.feedback.run())
             self._tasks.start(ring_alerts(self.agent, self.schedule))
@@ -119,7 +113,7 @@ class Assistant:
                     raise
                 self.events.emit(Microphone("unavailable", str(error)))
                 self.events.emit(Error(str(error)))
-            self._tasks.start(self._warm_up())
+            self._tasks.start(self.agent.warm())
             await asyncio.Future()
         finally:
             self._staying = False
@@ -158,33 +152,25 @@ class Assistant:
             self._tasks.start(self._continuation.withdraw(trace_id))
 
     def keep_waiting(self, step_id: str) -> None:
-        self._deadline(step_id).lift()
+        self.agent.executor.deadline_of(step_id).lift()
 
     def abort(self, step_id: str) -> None:
-        self._deadline(step_id).abort()
+        self.agent.executor.deadline_of(step_id).abort()
 
     async def continue_conversation(self, trace_id: str) -> None:
         await in_thread(self.agent.conversation.choose, trace_id)
 
     def toggle_microphone(self) -> None:
-        listener = self._listening().listener
-        listener.set_open(not listener.is_open)
-        if listener.is_open:
-            # Otherwise what is said over a reply would be held as the assistant's own voice.
-            self.feedback.silence()
+        self._listening().toggle_microphone()
 
     async def set_dictation(self, on: bool) -> None:
         await self._listening().set_dictation(on)
 
     def set_mode(self, mode: Mode) -> None:
         save_setting(self.settings.home, "mode", mode)
-        was_pushing, self.settings = self.settings.mode == "push", replace(self.settings, mode=mode)
-        self.intake.takes_overheard = mode == "open"
-        if listener := self.listener:
-            listener.settings = self.settings
-            # A muted microphone stays muted between the other modes.
-            if was_pushing or mode == "push":
-                listener.set_open(mode != "push")
+        self.settings = replace(self.settings, mode=mode)
+        if self._hearing:
+            self._hearing.change_settings(self.settings)
 
     def set_in_sight(self, in_sight: bool) -> None:
         self.feedback.in_sight = in_sight
@@ -210,53 +196,13 @@ class Assistant:
         if self._hearing:
             self._hearing.on_event(event)
         if isinstance(event, Ready):
-            self._tasks.start(self._warm_up())
-
-    async def _warm_up(self) -> None:
-        """After the speech model, which must not wait for any of this."""
-        model = self.agent.model
-        # A named endpoint gets no request until there is addressed text for it.
-        endpoint = configured_endpoint(self.settings) or next(iter(await model.endpoints()), None)
-        model.announce(endpoint)
-        await in_thread(self.registry.warm)
-        self._tasks.start(self._mcp_tools())
-        for warm in (self._parser.warm, self.memory.warm, self.documents.warm):
-            await in_thread(warm)
-        if endpoint:
-            await model.warm()
-
-    async def _mcp_tools(self) -> None:
-        if has_mcp_servers(self.settings):
-            if not self._mcp_ready:
-                self._mcp_ready = asyncio.Event()
-                self._tasks.start(serve_mcp_tools(self.settings, self.registry, self._report_problem, self._mcp_ready))
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_MCP_WAIT_SECONDS):
-                    await self._mcp_ready.wait()
-            # A server that was too slow once is not waited for again.
-            self._mcp_ready.set()
-
-    async def _obey(self, command: str) -> str:
-        """A command from the control socket."""
-        listener = self._listening().listener
-        name, _, output = command.partition(" ")
-        if name == "dictate":
-            if output:
-                await self.set_dictation(False)
-            await self._listening().set_dictation(not listener.dictating, Path(output) if output else None)
-            return "Dictation is on." if listener.dictating else "Dictation is off."
-        self.toggle_microphone()
-        return "The microphone is open." if listener.is_open else "The microphone is closed."
+            # After the speech model, which must not wait for any of this.
+            self._tasks.start(self.agent.warm())
 
     def _listening(self) -> Hearing:
         if not self._hearing:
             raise AssistantError("This assistant is not listening. Start 'assistant' with a microphone.")
         return self._hearing
-
-    def _deadline(self, step_id: str) -> Deadline:
-        if step_id not in self.agent.executor.deadlines:
-            raise AssistantError("That step is no longer running.")
-        return self.agent.executor.deadlines[step_id]
 
     def _transcribe(self, path: Path, progress: Progress) -> "Transcript":
         from assistant.speech.transcription import transcribe

@@ -1,10 +1,13 @@
 """The parts of the agent, put together once."""
 
-from collections.abc import Awaitable, Callable
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from assistant.agent.approvals import Approvals
 from assistant.agent.chat.decider import ChatDecider
+from assistant.agent.chat.endpoints import configured_endpoint
 from assistant.agent.chat.model import Model, Request
 from assistant.agent.conversation import Conversation
 from assistant.agent.executor import Executor
@@ -20,12 +23,14 @@ from assistant.errors import AssistantError, TemporaryError
 from assistant.events import Emit
 from assistant.store.runs import Run, Runs
 from assistant.text import count_tokens
-from assistant.threads import Progress
+from assistant.threads import Progress, Tasks, in_thread
 from assistant.tools.context import Context
 from assistant.tools.definition import Tool
+from assistant.tools.mcp import has_mcp_servers, serve_mcp_tools
 from assistant.tools.registry import BUILT_IN
 
 _COMPLETION_SECONDS = 600
+_MCP_WAIT_SECONDS = 10
 
 
 @dataclass
@@ -34,8 +39,7 @@ class Agent:
     emit: Emit
     parser: Parser
     progress: Progress
-    # Returns once the tools that connect slowly, those of MCP servers, are there or are not worth waiting for.
-    slow_tools: Callable[[], Awaitable[None]]
+    report_problem: Callable[[str], None]
 
     def __post_init__(self) -> None:
         runs = Runs(self.context.database)
@@ -49,6 +53,35 @@ class Agent:
         self.runner = Runner(self.executor, self.redactor)
         chat = Tool(self._complete, CHAT_TOOL, effect="read", internal=True, timeout_seconds=_COMPLETION_SECONDS)
         self.context.registry.add(chat, BUILT_IN)
+        self._tasks = Tasks(self.report_problem)
+        self._mcp_ready: asyncio.Event | None = None
+
+    async def warm(self) -> None:
+        """Loads now what the first instructions would wait for."""
+        context = self.context
+        # A named endpoint gets no request until there is addressed text for it.
+        endpoint = configured_endpoint(context.settings) or next(iter(await self.model.endpoints()), None)
+        self.model.announce(endpoint)
+        await in_thread(context.registry.warm)
+        self._tasks.start(self.slow_tools())
+        for warm in (self.parser.warm, context.memory.warm, context.documents.warm):
+            await in_thread(warm)
+        if endpoint:
+            await self.model.warm()
+
+    async def slow_tools(self) -> None:
+        """Returns once the tools of MCP servers are there, or are not worth waiting for."""
+        settings, registry = self.context.settings, self.context.registry
+        if not has_mcp_servers(settings):
+            return
+        if not self._mcp_ready:
+            self._mcp_ready = asyncio.Event()
+            self._tasks.start(serve_mcp_tools(settings, registry, self.report_problem, self._mcp_ready))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_MCP_WAIT_SECONDS):
+                await self._mcp_ready.wait()
+        # A server that was too slow once is not waited for again.
+        self._mcp_ready.set()
 
     def new_turn(self, run: Run) -> Turn:
         return Turn(run, self.emit, self.recorder)
@@ -66,6 +99,7 @@ class Agent:
     async def close(self) -> None:
         self.runner.cancel()
         await self.runner.idle()
+        await self._tasks.cancel()
         await self.model.close()
         self.recorder.close()
 

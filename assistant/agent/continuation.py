@@ -3,15 +3,18 @@
 import asyncio
 import os
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
 from assistant.agent.agent import Agent
-from assistant.agent.executor import announce_result, approval_event
+from assistant.agent.executor import approval_event
 from assistant.agent.resuming import announce_resumed, redo, steps_to_redo, was_interrupted
+from assistant.agent.rounds import start_planned
+from assistant.agent.runner import Work
 from assistant.agent.turn import UNSETTLED, Ending, Turn
 from assistant.errors import AssistantError
-from assistant.events import Finished, Instruction, Notice, Source, ToolCall
+from assistant.events import Finished, Instruction, Notice, Resumed, Source, ToolCall
 from assistant.store.runs import Run, Step, describe
 
 
@@ -29,22 +32,20 @@ class Continuation:
             raise AssistantError(f"Step '{step_id}' is not waiting for approval. It was answered, or it expired.")
         if approved and source == "voice" and approval_event(step, agent.context.registry).key_only:
             raise AssistantError(f"{step.tool} cannot be approved by voice. Approve it from the keyboard.")
-        async with self._verdicts.setdefault(step.trace_id, asyncio.Lock()):
-            turn = await self._with_verdict(step, approved, "The user denied it.", "用户拒绝了。")
-            self._go_on(turn)
+        turn = await self._give_verdict(step, approved, ("The user denied it.", "用户拒绝了。"), self._go_on)
         if waiting := next((each for each in turn.run.steps if each.status == "waiting"), None):
             agent.emit(Notice(f"Still waiting for approval: {describe(waiting.tool, waiting.args)}"))
 
     async def withdraw(self, trace_id: str) -> None:
         """Cancels a run that rests while it waits for approval."""
         if step := next((each for each in await self._agent.approvals.pending() if each.trace_id == trace_id), None):
-            await self._give_up(step, "The user canceled it.", "用户取消了。")
+            await self._give_verdict(step, False, ("The user canceled it.", "用户取消了。"), _give_up)
 
     async def expire_approvals(self) -> None:
         """No answer is a denial."""
         for step in await self._agent.approvals.expired():
             with suppress(AssistantError):  # Another process was first.
-                await self._give_up(step, "Nobody approved it in time.", "没有及时得到批准。")
+                await self._give_verdict(step, False, ("Nobody approved it in time.", "没有及时得到批准。"), _give_up)
 
     async def retry(self, trace_id: str, step_id: str | None, args: dict[str, Any] | None) -> None:
         agent = self._agent
@@ -60,7 +61,7 @@ class Continuation:
             raise AssistantError("That run has no step that can safely be tried again. Name the step.")
         run.addressed = True
         agent.emit(Instruction(run.text, run.source, trace_id=run.trace_id))
-        self._go_on(turn, steps, args)
+        agent.runner.start(turn, partial(self._go_on, steps=steps, args=args))
 
     async def show_unfinished(self) -> None:
         """At start-up: the approvals that still wait, and the runs that a crash cut off."""
@@ -82,29 +83,35 @@ class Continuation:
                     Notice(f"\"{run.text}\" was interrupted. 'assistant trace resume {run.trace_id}' finishes it.")
                 )
 
-    async def _give_up(self, step: Step, why_en: str, why_zh: str) -> None:
-        """Denies the step and ends its run: nobody wants what a decider would do next."""
-
-        async def end(_: Turn) -> Ending:
-            return Ending("canceled")
-
+    async def _give_verdict(self, step: Step, approved: bool, denial: tuple[str, str], then: Work) -> Turn:
+        """A run that is still at work on other steps takes the verdict at once. One that rests does `then`."""
+        agent, runner = self._agent, self._agent.runner
         async with self._verdicts.setdefault(step.trace_id, asyncio.Lock()):
-            self._agent.runner.start(await self._with_verdict(step, False, why_en, why_zh), end)
-
-    async def _with_verdict(self, step: Step, approved: bool, denial_en: str, denial_zh: str) -> Turn:
-        # The other steps of its round finish first, so that only one task ever works on a run.
-        await self._agent.runner.idle(step.trace_id)
-        turn = await self._load(step.trace_id)
-        if turn.run.outcome == "running" and not was_interrupted(turn.run):
-            raise AssistantError("Another assistant is still at work on that run. Answer there, or when it is done.")
-        step = next(each for each in turn.run.steps if each.id == step.id)
-        step.status, step.approved = ("planned" if approved else "denied"), approved
-        step.result = "" if approved else turn.say(denial_en, denial_zh)
-        if not await self._agent.recorder.claim(step):
-            raise AssistantError(f"Step '{step.id}' was already answered.")
-        if not approved:
-            announce_result(turn, step)
-        return turn
+            is_ours = runner.active(step.trace_id)
+            turn = await self._load(step.trace_id)
+            if turn.run.outcome == "running" and not (is_ours or was_interrupted(turn.run)):
+                raise AssistantError(
+                    "Another assistant is still at work on that run. Answer there, or when it is done."
+                )
+            step.status, step.approved = ("planned" if approved else "denied"), approved
+            step.result = "" if approved else turn.say(*denial)
+            if not await agent.recorder.claim(step):
+                raise AssistantError(f"Step '{step.id}' was already answered.")
+            if not approved:
+                turn.announce_result(step)
+            if at_work := runner.at_work_on(step.trace_id):
+                own = next(each for each in at_work.run.steps if each.id == step.id)
+                own.status, own.approved, own.result = step.status, step.approved, step.result
+                if approved:
+                    agent.emit(Resumed(step.id, step.tool, trace_id=step.trace_id))
+                start_planned(at_work, agent.executor)
+                return at_work
+            # Only one task ever works on a run, and that one may still be writing its ending.
+            await runner.idle(step.trace_id)
+            turn = await self._load(step.trace_id)
+            if not is_ours or turn.run.outcome == "approval":
+                runner.start(turn, then)
+            return turn
 
     async def _load(self, trace_id: str) -> Turn:
         recorder = self._agent.recorder
@@ -115,16 +122,18 @@ class Continuation:
         turn.fire()
         return turn
 
-    def _go_on(self, turn: Turn, steps: list[Step] | None = None, args: dict[str, Any] | None = None) -> None:
-        async def work(turn: Turn) -> Ending:
-            turn.run.outcome, turn.run.process_id = "running", os.getpid()
-            await turn.recorder.update(turn.run)
-            if steps is not None:
-                turn.first_round = turn.next_round
-            if steps:
-                await redo(turn, self._agent.executor, steps, args)
-            else:
-                announce_resumed(turn)
-            return await self._agent.loop(turn)
+    async def _go_on(self, turn: Turn, steps: list[Step] | None = None, args: dict[str, Any] | None = None) -> Ending:
+        turn.run.outcome, turn.run.process_id = "running", os.getpid()
+        await turn.recorder.update(turn.run)
+        if steps is not None:
+            turn.first_round = turn.next_round
+        if steps:
+            await redo(turn, steps, args)
+        else:
+            announce_resumed(turn)
+        return await self._agent.loop(turn)
 
-        self._agent.runner.start(turn, work)
+
+async def _give_up(_: Turn) -> Ending:
+    """Nobody wants what a decider would do next."""
+    return Ending("canceled")

@@ -1,8 +1,6 @@
-"""Runs steps: checked, approved where needed, side by side, and stored as they happen."""
+"""Runs one step: checked, approved where needed, and stored as it happens."""
 
-import asyncio
 import itertools
-import json
 import threading
 import time
 from dataclasses import replace
@@ -10,17 +8,15 @@ from typing import Any
 
 from assistant.agent.attempt import Deadline, Interrupted, attempt
 from assistant.agent.permissions import Permissions
-from assistant.agent.turn import ASKS, CHOICES, NOT_STARTED, NOTHING_FOUND, UNKNOWN_OUTCOME, UNSETTLED, Turn
+from assistant.agent.turn import ASKS, CHOICES, NOT_STARTED, NOTHING_FOUND, TO_RUN, UNKNOWN_OUTCOME, UNSETTLED, Turn
 from assistant.errors import AssistantError
-from assistant.events import Approval, Plan, Slow, StepStatus, TaskProgress, ToolCall, ToolResult
-from assistant.store.runs import Step, describe
+from assistant.events import Approval, Slow, StepStatus, TaskProgress, ToolCall
+from assistant.store.runs import Step
 from assistant.threads import progress_on_loop
 from assistant.tools.builtin.arguments import Ambiguous
 from assistant.tools.context import Context
 from assistant.tools.definition import NeedsAnswer, NothingFound, Result, Tool
-from assistant.tools.registry import BUILT_IN, Registry
-
-MAX_RESULT_CHARACTERS = 1_000_000
+from assistant.tools.registry import Registry
 
 
 class _Suspended(BaseException):
@@ -29,68 +25,33 @@ class _Suspended(BaseException):
 
 class Executor:
     def __init__(self, context: Context, permissions: Permissions) -> None:
+        self.registry = context.registry
         self._context = context
         self._permissions = permissions
         # The steps that are running, by id.
-        self.deadlines: dict[str, Deadline] = {}
+        self._deadlines: dict[str, Deadline] = {}
 
-    async def plan(self, turn: Turn, steps: list[Step]) -> None:
-        """Adds a round. A decider may hand over steps that it has already refused, or that lack an argument."""
-        trace_id, number = turn.run.trace_id, turn.next_round
-        for step in steps:
-            step.trace_id, step.round = trace_id, number
-        turn.run.steps += steps
-        complete = [step for step in steps if step.status != "incomplete"]
-        if len(complete) > 1:
-            turn.emit(Plan([describe(step.tool, step.args) for step in complete], trace_id=trace_id))
-        for step in complete:
-            turn.emit(ToolCall(step.id, step.tool, step.args, trace_id=trace_id))
-            if step.status not in UNSETTLED:
-                announce_result(turn, step)
-        await turn.begin()
-        await turn.recorder.save(*steps)
-
-    async def finish_planned(self, turn: Turn) -> None:
-        """Returns when every step has settled or waits for the user."""
-
-        async def after(earlier: list[asyncio.Task[None]], step: Step) -> None:
-            await asyncio.gather(*earlier)
-            await self._run(turn, step)
-
-        started: list[tuple[Step, asyncio.Task[None]]] = []
-        for step in turn.steps:
-            if step.status in ("planned", "running"):
-                earlier = [task for other, task in started if self._must_follow(step, other)]
-                started.append((step, asyncio.create_task(after(earlier, step))))
-        for outcome in await asyncio.gather(*(task for _, task in started), return_exceptions=True):
-            if outcome:
-                raise outcome
+    def deadline_of(self, step_id: str) -> Deadline:
+        if step_id not in self._deadlines:
+            raise AssistantError("That step is no longer running.")
+        return self._deadlines[step_id]
 
     async def cancel_unsettled(self, turn: Turn, steps: list[Step]) -> None:
         for step in reversed(steps):
             if step.status in UNSETTLED:
                 await self._interrupt(turn, step, "canceled", turn.say("Canceled.", "已取消。"))
 
-    def _must_follow(self, step: Step, earlier: Step) -> bool:
-        registry = self._context.registry
-        tool, earlier_tool = registry.get(step.tool), registry.get(earlier.tool)
-        if not tool or not earlier_tool or earlier_tool.background:
-            return bool(tool and earlier.tool in tool.requires)
-        # Built-in tools share their data and the desktop: "add milk and show the list" has an order.
-        shared = registry.origins[step.tool] == registry.origins[earlier.tool] == BUILT_IN
-        return earlier.tool in tool.requires or (shared and {tool.effect, earlier_tool.effect} != {"read"})
-
-    async def _run(self, turn: Turn, step: Step) -> None:
+    async def run(self, turn: Turn, step: Step) -> None:
         if step.status == "running" and self._changes(step) and not _children(turn, step):
             await self._interrupt(turn, step, "error", turn.say("The assistant stopped.", "助手中途退出了。"))
             return
-        deadline = self.deadlines[step.id] = self._deadline(turn, step)
+        deadline = self._deadlines[step.id] = self._deadline(turn, step)
         started = time.monotonic()
         try:
             try:
                 result = await self._perform(turn, step, deadline)
             finally:
-                del self.deadlines[step.id]
+                del self._deadlines[step.id]
                 step.seconds += time.monotonic() - started
         except _Suspended:
             step.status = "waiting" if step.status == "waiting" else "planned"
@@ -105,9 +66,9 @@ class Executor:
                     turn, step, "error", turn.say(f"Timed out after {limit} s.", f"{limit} 秒后超时。")
                 )
         except (Exception, SystemExit) as error:
-            await settle(turn, step, *self._meaning_of(error, step))
+            await turn.settle(step, *self._meaning_of(error, step))
         else:
-            await settle(turn, step, "success", result)
+            await turn.settle(step, "success", result)
 
     def _meaning_of(self, error: BaseException, step: Step) -> tuple[StepStatus, Result]:
         # A skill cannot wait for a reply to one of its steps.
@@ -125,7 +86,7 @@ class Executor:
         return "error", Result(f"{type(error).__name__}: {error}")
 
     async def _perform(self, turn: Turn, step: Step, deadline: Deadline) -> Result:
-        tool = self._context.registry[step.tool]
+        tool = self.registry[step.tool]
         if any(each.status == "waiting" and each.tool in tool.requires for each in turn.run.steps):
             raise _Suspended
         self._permissions.require(turn, step, tool)
@@ -151,11 +112,11 @@ class Executor:
             step.status, step.result = "waiting", reason
             # Stored before it is shown, so that the quickest approval finds it.
             await turn.recorder.save(step, exact=True)
-            turn.emit(approval_event(step, self._context.registry))
+            turn.emit(approval_event(step, self.registry))
             raise _Suspended
 
     def _deadline(self, turn: Turn, step: Step) -> Deadline:
-        tool = self._context.registry.get(step.tool)
+        tool = self.registry.get(step.tool)
         default = None if tool and tool.background else self._context.settings.tool_timeout_seconds
         return Deadline(
             (tool and tool.timeout_seconds) or default,
@@ -189,8 +150,8 @@ class Executor:
             step = replace(wanted, trace_id=parent.trace_id, parent=parent.id, round=parent.round)
             turn.run.steps.append(step)
             turn.emit(ToolCall(step.id, step.tool, step.args, parent.id, trace_id=step.trace_id))
-        if step.status in ("planned", "running"):
-            await self._run(turn, step)
+        if step.status in TO_RUN:
+            await self.run(turn, step)
         if step.status in UNSETTLED:
             raise _Suspended
         if step.data == NOTHING_FOUND:
@@ -202,28 +163,13 @@ class Executor:
     async def _interrupt(self, turn: Turn, step: Step, status: StepStatus, why: str) -> None:
         if step.status == "running" and self._changes(step):
             unknown = turn.say(" Its outcome is unknown: check before you try again.", "结果未知，请先确认再重试。")
-            await settle(turn, step, status, Result(why + unknown, UNKNOWN_OUTCOME))
+            await turn.settle(step, status, Result(why + unknown, UNKNOWN_OUTCOME))
         else:
-            await settle(turn, step, status, Result(why))
+            await turn.settle(step, status, Result(why))
 
     def _changes(self, step: Step) -> bool:
-        tool = self._context.registry.get(step.tool)
+        tool = self.registry.get(step.tool)
         return bool(tool and tool.effect != "read")
-
-
-async def settle(turn: Turn, step: Step, status: StepStatus, result: Result) -> None:
-    too_long = max(len(result.text), len(json.dumps(result.data, default=str))) > MAX_RESULT_CHARACTERS
-    step.status, step.sources, step.partial = status, list(result.sources), result.partial or too_long
-    step.result, step.data = result.text[:MAX_RESULT_CHARACTERS], None if too_long else result.data
-    try:
-        await turn.recorder.save(step)
-    finally:
-        announce_result(turn, step)
-
-
-def announce_result(turn: Turn, step: Step) -> None:
-    assert step.status not in ("planned", "incomplete", "waiting", "running")
-    turn.emit(ToolResult(step.id, step.tool, step.status, step.result, step.data, step.seconds, trace_id=step.trace_id))
 
 
 def approval_event(step: Step, registry: Registry) -> Approval:

@@ -2,35 +2,36 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from assistant.agent.agent import Agent
 from assistant.agent.continuation import Continuation
 from assistant.agent.offline import no_chat_model
+from assistant.agent.rounds import plan
 from assistant.agent.turn import NOTHING_FOUND, Ending, Turn
+from assistant.config import Mode
 from assistant.errors import AssistantError
 from assistant.events import Instruction, Source
 from assistant.store.runs import Run, Step, describe
 from assistant.text import language_of, printable, short_reply
 from assistant.threads import in_thread
-from assistant.tools.definition import NothingFound, Result, as_result
 from assistant.tools.registry import BUILT_IN
 
 MAX_INSTRUCTION_CHARACTERS = 8000
 
 
 class Intake:
-    def __init__(self, agent: Agent, continuation: Continuation, silence: Callable[[], bool]) -> None:
+    def __init__(
+        self, agent: Agent, continuation: Continuation, silence: Callable[[], bool], mode: Callable[[], Mode]
+    ) -> None:
         self._agent = agent
         self._continuation = continuation
         self._silence = silence
+        self._mode = mode
         # Held while an instruction is understood, and while a quick change runs: "make it ten" needs its timer.
         self._in_order = asyncio.Lock()
         self._early: tuple[Turn, asyncio.Task[None]] | None = None
         self._stopped_early = False
-        self.takes_overheard = agent.context.settings.mode == "open"
 
     def anticipate(self, text: str, addressed: bool) -> None:
         """Starts on speech inside its pause. The turn waits for the fuse before it shows or changes anything."""
@@ -93,7 +94,7 @@ class Intake:
             return Ending("question", "Yes?")
         if short_reply(run.text) == "stop" and await self._stopped_something(turn):
             return Ending("done")
-        if not run.addressed and not self.takes_overheard:
+        if not run.addressed and self._mode() != "open":
             return Ending("ignored", why_ignored="no wake word")
         if ending := await self._as_reply(turn):
             return ending
@@ -109,7 +110,7 @@ class Intake:
         # A chat model turns passages into an answer, where the commands can only quote one.
         if run.addressed and all(step.tool == "docs_search" for step in steps) and await agent.model.endpoints():
             run.decider = "chat"
-        elif not steps and not (steps := await in_thread(agent.offline.look_up, turn)):
+        elif not steps and not (steps := await agent.offline.look_up(turn)):
             return no_chat_model(turn)
         return await self._carry_out(turn, steps)
 
@@ -119,31 +120,20 @@ class Intake:
 
     async def _carry_out(self, turn: Turn, steps: list[Step]) -> Ending:
         if steps:
-            early = await self._run_early(turn, steps[0])
+            if not (turn.fired.is_set() and turn.run.addressed):
+                await self._agent.offline.run_early(turn, steps[0])
+            early = turn.early_results.get(steps[0].id)
             if early and early.data == NOTHING_FOUND and len(steps) == 1 and not turn.run.addressed:
                 return Ending("ignored", why_ignored="nothing to tell, and not addressed")
             await turn.fired.wait()
-            await self._agent.executor.plan(turn, steps)
+            await plan(turn, steps)
         ending = await self._agent.loop(turn)
         if turn.run.decider == "chat" and ending.error and not ending.text:
             return await self._without_the_model(turn, ending)
         return ending
 
-    async def _run_early(self, turn: Turn, step: Step) -> Result | None:
-        """Runs a step inside the pause, if its tool allows that, and keeps the result for the step."""
-        tool = self._agent.context.registry[step.tool]
-        if tool.early and step.status == "planned" and not (turn.fired.is_set() and turn.run.addressed):
-            context = replace(self._agent.context, language=turn.run.language)
-            # A failure will happen again in the step itself, where it is reported.
-            with suppress(Exception):
-                try:
-                    turn.early_results[step.id] = as_result(await tool.invoke(tool.function, context, step.args))
-                except NothingFound as error:
-                    turn.early_results[step.id] = Result(str(error), NOTHING_FOUND)
-        return turn.early_results.get(step.id)
-
     async def _without_the_model(self, turn: Turn, failure: Ending) -> Ending:
-        if not (steps := await in_thread(self._agent.offline.look_up, turn)):
+        if not (steps := await self._agent.offline.look_up(turn)):
             return failure
         turn.run.decider = "commands"
         ending = await self._carry_out(turn, steps)

@@ -4,6 +4,7 @@ from collections import Counter
 
 from assistant.agent.executor import Executor
 from assistant.agent.report import ending_from_steps, question_after_steps
+from assistant.agent.rounds import finish_planned, plan
 from assistant.agent.turn import Decider, Ending, Turn, asked_the_user
 
 MAX_FAILURES_OF_A_TOOL = 3
@@ -13,7 +14,7 @@ MAX_REPEATS = 2
 
 async def run_loop(turn: Turn, decider: Decider, executor: Executor, max_rounds: int) -> Ending:
     while True:
-        await executor.finish_planned(turn)
+        await finish_planned(turn, executor)
         if any(step.status == "waiting" for step in turn.run.steps):
             return Ending("approval")
         if asking := next(filter(asked_the_user, turn.steps), None):
@@ -30,7 +31,7 @@ async def run_loop(turn: Turn, decider: Decider, executor: Executor, max_rounds:
                 f"I stopped at the limit of {max_rounds} steps.", f"已达到 {max_rounds} 步的上限，我停下了。"
             )
             return ending_from_steps(turn, stopped=reason)
-        await executor.plan(turn, decision)
+        await plan(turn, decision)
 
 
 def _reason_to_stop(turn: Turn) -> str:

@@ -1,6 +1,8 @@
 """The decider that needs no chat model."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from assistant.agent.choices import picked
@@ -12,6 +14,7 @@ from assistant.store.runs import Run, Step
 from assistant.text import is_question, short_reply
 from assistant.tools.builtin.arguments import Choice
 from assistant.tools.context import Context
+from assistant.tools.definition import NothingFound, Result, as_result
 
 _QUESTION_WORD = re.compile(r"^(?:who|what|when|where|which|why|how|is|are|do|does|did)\b|吗$|什么|哪|谁|多少", re.I)
 
@@ -26,14 +29,25 @@ class Offline:
         calls = self._calls(turn.run, turn.history, self._context.now())
         return [Step(call.tool, call.args, status="incomplete" if self._missing(call) else "planned") for call in calls]
 
-    def look_up(self, turn: Turn) -> list[Step]:
-        """A question that no command took may still have its answer in memory or in a document. Blocks."""
-        context, text = self._context, turn.run.text
-        if context.registry.get("recall") and context.memory.relevant(text):
-            return [Step("recall", {"query": text})]
-        if context.registry.get("docs_search") and context.documents.relevant(text, 1):
-            return [Step("docs_search", {"query": text})]
+    async def look_up(self, turn: Turn) -> list[Step]:
+        """A question that no command took may still have its answer in memory or in a document."""
+        for name in filter(self._context.registry.get, ("recall", "docs_search")):
+            await self.run_early(turn, step := Step(name, {"query": turn.run.text}))
+            if step.id not in turn.early_results or turn.early_results[step.id].data != NOTHING_FOUND:
+                return [step]
         return []
+
+    async def run_early(self, turn: Turn, step: Step) -> None:
+        """Runs a step ahead of its time, if its tool allows that, and keeps the result for it."""
+        tool = self._context.registry[step.tool]
+        if tool.early and step.status == "planned" and step.id not in turn.early_results:
+            context = replace(self._context, language=turn.run.language)
+            # A failure will happen again in the step itself, where it is reported.
+            with suppress(Exception):
+                try:
+                    turn.early_results[step.id] = as_result(await tool.invoke(tool.function, context, step.args))
+                except NothingFound as error:
+                    turn.early_results[step.id] = Result(str(error), NOTHING_FOUND)
 
     def refusal(self, steps: list[Step]) -> str:
         """Why overheard speech may not run these steps; empty if it may."""

@@ -4,9 +4,9 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from assistant.agent.executor import Executor, settle
 from assistant.agent.report import failed_steps
-from assistant.agent.turn import UNKNOWN_OUTCOME, UNSETTLED, Turn
+from assistant.agent.rounds import plan
+from assistant.agent.turn import TO_RUN, UNKNOWN_OUTCOME, UNSETTLED, Turn
 from assistant.errors import AssistantError
 from assistant.events import Resumed
 from assistant.store.runs import Run, Step, new_id
@@ -37,14 +37,14 @@ def steps_to_redo(turn: Turn, step_id: str | None) -> list[Step]:
     return steps_to_redo(turn, step.parent) if step.parent else [step]
 
 
-async def redo(turn: Turn, executor: Executor, steps: list[Step], args: dict[str, Any] | None) -> None:
+async def redo(turn: Turn, steps: list[Step], args: dict[str, Any] | None) -> None:
     """New steps take the place of the old ones, and the decider plans what follows."""
     copies = [Step(step.tool, step.args if args is None else args) for step in steps]
     replaced = {step.id for step in steps}
     for step in turn.run.steps:
         if step.status in UNSETTLED and {step.id, step.parent} & replaced:
-            await settle(turn, step, "skipped", Result(turn.say("Replaced by the user.", "已被用户替换。")))
-    await executor.plan(turn, copies)
+            await turn.settle(step, "skipped", Result(turn.say("Replaced by the user.", "已被用户替换。")))
+    await plan(turn, copies)
     for old, new in zip(steps, copies, strict=True):
         if old.status != "success" and old.args == new.args:
             await _carry_over(turn, old, new)
@@ -52,7 +52,7 @@ async def redo(turn: Turn, executor: Executor, steps: list[Step], args: dict[str
 
 def announce_resumed(turn: Turn) -> None:
     for step in turn.run.steps:
-        if step.status in ("planned", "running"):
+        if step.status in TO_RUN:
             turn.emit(Resumed(step.id, step.tool, trace_id=step.trace_id))
 
 

@@ -37,6 +37,10 @@ class Runner:
             if turn.fired.is_set() and trace_id in (None, turn.run.trace_id) and (background or not turn.in_background)
         ]
 
+    def at_work_on(self, trace_id: str) -> Turn | None:
+        """The turn of that run, while any of its steps runs."""
+        return next((turn for turn in self._turns.values() if turn.run.trace_id == trace_id and turn.is_at_work), None)
+
     def cancel(self, trace_id: str | None = None, *, background: bool = True) -> bool:
         """True if there was something to cancel. A run that is already writing its ending is left to finish."""
         tasks = [task for task in self.active(trace_id, background=background) if task is not asyncio.current_task()]

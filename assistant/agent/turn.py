@@ -1,16 +1,21 @@
 """What the loop, its deciders and its executor share."""
 
 import asyncio
+import json
 import time
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, cast
 
 from assistant.agent.recorder import Recorder
-from assistant.events import Emit, Outcome
+from assistant.events import Emit, Outcome, StepStatus, ToolResult
 from assistant.store.runs import Run, Step
 from assistant.tools.definition import Result
 
-UNSETTLED = ("planned", "incomplete", "waiting", "running")
+MAX_RESULT_CHARACTERS = 1_000_000
+
+# A step that is found "running" was cut off by a crash.
+TO_RUN = ("planned", "running")
+UNSETTLED = (*TO_RUN, "incomplete", "waiting")
 # The data of a change that was interrupted, and so may or may not have happened.
 UNKNOWN_OUTCOME = {"outcome": "unknown"}
 # The data of steps that were refused before their function ran. The second line of their result is for the model.
@@ -47,6 +52,8 @@ class Turn:
     # Limits count from here, so that a user who retries gets them anew.
     first_round: int = 0
     early_results: dict[str, Result] = field(default_factory=dict)
+    # The tasks of the round that is being run, by their steps' ids.
+    tasks: dict[str, asyncio.Task[None]] = field(default_factory=dict)
 
     def fire(self) -> None:
         self.fired_at = time.time()
@@ -60,6 +67,23 @@ class Turn:
             # Overheard speech is stored only once it has turned out to be a command.
             if self.run.addressed:
                 await self.recorder.add(self.run)
+
+    async def settle(self, step: Step, status: StepStatus, result: Result) -> None:
+        too_long = max(len(result.text), len(json.dumps(result.data, default=str))) > MAX_RESULT_CHARACTERS
+        step.status, step.sources, step.partial = status, list(result.sources), result.partial or too_long
+        step.result, step.data = result.text[:MAX_RESULT_CHARACTERS], None if too_long else result.data
+        try:
+            await self.recorder.save(step)
+        finally:
+            self.announce_result(step)
+
+    def announce_result(self, step: Step) -> None:
+        status = cast(StepStatus, step.status)
+        self.emit(ToolResult(step.id, step.tool, status, step.result, step.data, step.seconds, trace_id=step.trace_id))
+
+    @property
+    def is_at_work(self) -> bool:
+        return not all(task.done() for task in self.tasks.values())
 
     @property
     def steps(self) -> list[Step]:

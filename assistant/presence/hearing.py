@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from assistant import events
 from assistant.agent.agent import Agent
 from assistant.agent.intake import Intake
+from assistant.config import Settings
 from assistant.listening.listener import Listener, Utterance
 from assistant.listening.wake import after_wake_word
 from assistant.presence.attention import Attention
@@ -66,6 +67,30 @@ class Hearing:
     async def settled(self) -> None:
         await self._agent.runner.idle(background=False)
         await self._tasks.idle()
+
+    def toggle_microphone(self) -> None:
+        self.listener.set_open(not self.listener.is_open)
+        if self.listener.is_open:
+            # Otherwise what is said over a reply would be held as the assistant's own voice.
+            self._feedback.silence()
+
+    def change_settings(self, settings: Settings) -> None:
+        # A muted microphone stays muted between the other modes.
+        involves_push = "push" in (settings.mode, self.listener.settings.mode)
+        self.listener.settings = settings
+        if involves_push:
+            self.listener.set_open(settings.mode != "push")
+
+    async def obey(self, command: str) -> str:
+        """A command from the control socket."""
+        name, _, output = command.partition(" ")
+        if name == "dictate":
+            if output:
+                await self.set_dictation(False)
+            await self.set_dictation(not self.listener.dictating, Path(output) if output else None)
+            return "Dictation is on." if self.listener.dictating else "Dictation is off."
+        self.toggle_microphone()
+        return "The microphone is open." if self.listener.is_open else "The microphone is closed."
 
     async def set_dictation(self, on: bool, output: Path | None = None) -> None:
         from assistant.presence.dictation import Dictation

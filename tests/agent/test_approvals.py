@@ -4,6 +4,7 @@ import pytest
 
 from assistant import AssistantError, Context, tool
 from support.chat_server import call
+from support.driver import eventually
 
 TASK = "please sort out the usual business"
 
@@ -77,6 +78,33 @@ async def test_a_run_at_work_in_another_assistant_is_not_taken_over(chat, start,
     release.set()
     await first.reply()
     assert (await second.say("yes"), sent) == ("Fine.", ["x"])
+
+
+@pytest.mark.parametrize(("reply", "status"), [("yes", "success"), ("no", "denied")])
+@pytest.mark.parametrize("asked", ["send", "announce"])
+async def test_a_verdict_does_not_wait_for_a_background_task(chat, start, send, sent, asked, reply, status):
+    release, renders = asyncio.Event(), []
+
+    @tool(background=True)
+    async def render():
+        renders.append(1)
+        await release.wait()
+
+    @tool
+    async def announce(context: Context, text: str):
+        return await context.call("send", text=text)
+
+    chat.will([call("render"), call(asked, text="x")], "Fine.")
+    driver = await start(send, render, announce)
+    trace_id = driver.assistant.submit(TASK)
+    await driver.until("approval")
+    driver.assistant.submit(reply)
+    await eventually(lambda: asked in dict(driver.results))
+    assert (driver.results[0], sent) == (("send", status), ["x"] * (reply == "yes"))
+    release.set()
+    await driver.reply()
+    assert (driver.results[-1], renders, len(chat.requests)) == (("render", "success"), [1], 2)
+    assert driver.assistant.runs.get(trace_id).outcome == ("done" if reply == "yes" else "partial")
 
 
 async def test_no_answer_in_thirty_minutes_is_a_denial(chat, start, send, sent):

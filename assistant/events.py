@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 Source = Literal["keyboard", "voice", "api"]
@@ -21,7 +21,7 @@ class Event:
 
     def to_json(self) -> str:
         # ASCII escapes keep control characters and lone surrogates harmless on any stream.
-        return json.dumps({"type": self.type, **asdict(self)}, default=str)
+        return json.dumps({"type": self.type, **vars(self)}, default=str)
 
 
 @dataclass(frozen=True)

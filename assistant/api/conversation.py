@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from assistant.agent.intake import MAX_INSTRUCTION_CHARACTERS
 from assistant.api.exchange import while_connected
-from assistant.api.feed import Feed
+from assistant.api.feed import Entry, Feed
 from assistant.app import Assistant
 from assistant.events import Event, Finished, RunEvent
 from assistant.store.runs import Step
@@ -81,15 +81,22 @@ class Conversation:
         return JSONResponse({"trace_id": body.trace_id}, 202)
 
     async def _events(self, request: Request) -> Response:
-        trace_id = request.query_params.get("trace_id")
+        trace_id = request.query_params.get("trace_id", "")
 
-        async def stream() -> AsyncIterator[ServerSentEvent]:
-            async with aclosing(self._feed.follow(request.headers.get("last-event-id", ""))) as entries:
-                async for entry in entries:
-                    if not trace_id or entry.trace_id == trace_id or entry.event.type == "gap":
-                        yield ServerSentEvent(entry.json, id=self._feed.id_of(entry), sep="\n")
-                        if trace_id and isinstance(entry.event, Finished) and entry.event.outcome != "approval":
-                            return
+        def is_last(entry: Entry) -> bool:
+            return bool(trace_id) and isinstance(entry.event, Finished) and entry.event.outcome != "approval"
+
+        async def stream() -> AsyncIterator[bytes]:
+            async with aclosing(self._feed.follow(request.headers.get("last-event-id", ""))) as batches:
+                async for batch in batches:
+                    wanted = [each for each in batch if trace_id in ("", each.trace_id) or each.event.type == "gap"]
+                    # One write for a whole replay: each costs far more than its bytes.
+                    if wanted:
+                        yield b"".join(
+                            ServerSentEvent(each.json, id=self._feed.id_of(each), sep="\n").encode() for each in wanted
+                        )
+                    if any(map(is_last, wanted)):
+                        return
 
         return EventSourceResponse(stream(), sep="\n", send_timeout=_STALLED_READER_SECONDS)
 

@@ -77,21 +77,21 @@ class Feed:
     def id_of(self, entry: Entry) -> str:
         return f"{self._epoch}-{entry.number}"
 
-    async def follow(self, last_id: str = "") -> AsyncGenerator[Entry, None]:
-        """What came after `last_id`, then each event as it comes. It ends for a follower that falls too far behind."""
+    async def follow(self, last_id: str = "") -> AsyncGenerator[list[Entry], None]:
+        """All that came after `last_id`, then each event as it comes. It ends for a follower that falls far behind."""
         await self._sweep()
         epoch, _, number = last_id.partition("-")
         after = int(number) if epoch == self._epoch and number.isdecimal() and len(number) < 20 else 0
-        missed = deque(entry for entry in self._kept if entry.number > after)
+        missed = [entry for entry in self._kept if entry.number > after]
         if last_id and (epoch != self._epoch or after < self._last_evicted):
-            missed.appendleft(Entry(self._last_evicted, Gap(), Gap().to_json()))
+            missed.insert(0, Entry(self._last_evicted, Gap(), Gap().to_json()))
         queue: asyncio.Queue[Entry] = asyncio.Queue()
         self._followers.add(queue)
         try:
-            while missed:
-                yield missed.popleft()
+            yield missed
+            del missed  # It may be forgotten while this follower stays.
             while queue in self._followers:
-                yield await queue.get()
+                yield [await queue.get()]
         finally:
             self._followers.discard(queue)
 

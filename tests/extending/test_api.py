@@ -102,19 +102,19 @@ async def test_overheard_speech_is_live_only_and_the_buffer_is_bounded(monkeypat
     overheard = [Instruction("private", "voice", trace_id="a"), Ignored("private", "no command", trace_id="a")]
     feed.on_event(Alert("first"))
     live = feed.follow()
-    first = await anext(live)
+    [first] = await anext(live)
     for event in (events := [Partial("private"), Held("private", "short"), *overheard]):
         feed.on_event(event)
-    assert [(await anext(live)).event for _ in events] == events
+    assert [(await anext(live))[0].event for _ in events] == events
     feed.on_event(Alert("stale", time=time.time() - 301))
     feed.on_event(Alert("second"))
-    assert (await anext(feed.follow(feed.id_of(first)))).event == Alert("second")
+    assert [each.event for each in await anext(feed.follow(feed.id_of(first)))] == [Alert("second")]
 
     for number in range(9):
         feed.on_event(Alert(str(number)))
     assert [entry async for entry in live] == []
-    resumed = feed.follow(feed.id_of(first))
-    assert [(await anext(resumed)).event.type, (await anext(resumed)).event.text] == ["gap", "4"]
+    gap, oldest, *_ = await anext(feed.follow(feed.id_of(first)))
+    assert (gap.event.type, oldest.event.text) == ("gap", "4")
 
 
 def test_only_a_local_caller_with_the_token_gets_in(api, home):

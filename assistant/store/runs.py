@@ -5,7 +5,7 @@ import os
 import secrets
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
 from assistant.errors import AssistantError
@@ -125,8 +125,7 @@ class Runs:
     def waiting_steps(self) -> list[Step]:
         """Oldest first."""
         with self._database.read() as connection:
-            rows = connection.query("SELECT * FROM steps WHERE status = 'waiting' ORDER BY updated_at, rowid")
-            return [_from_row(Step, row) for row in rows]
+            return _read(connection, Step, "status = 'waiting' ORDER BY updated_at, rowid", [])
 
     def claim_waiting(self, step: Step) -> bool:
         """Stores the verdict on a waiting step, unless another process was first."""
@@ -168,12 +167,12 @@ class Runs:
 
     def _select(self, condition: str, parameters: Sequence[Any], limit: int) -> list[Run]:
         with self._database.read() as connection:
-            query = f"SELECT * FROM runs WHERE {condition} ORDER BY started_at DESC LIMIT {limit:d}"
-            runs = {row["trace_id"]: _from_row(Run, row) for row in connection.query(query, parameters)}
-            query = "SELECT * FROM steps WHERE trace_id IN (SELECT value FROM json_each(?)) ORDER BY rowid"
-            for row in connection.query(query, [json.dumps(list(runs))]):
-                runs[row["trace_id"]].steps.append(_from_row(Step, row))
-        return list(runs.values())
+            found = _read(connection, Run, f"{condition} ORDER BY started_at DESC LIMIT {limit:d}", parameters)
+            runs = {run.trace_id: run for run in found}
+            of_these = "trace_id IN (SELECT value FROM json_each(?)) ORDER BY rowid"
+            for step in _read(connection, Step, of_these, [json.dumps(list(runs))]):
+                runs[step.trace_id].steps.append(step)
+        return found
 
 
 def _spaced(text: str) -> str:
@@ -194,6 +193,15 @@ def _to_row(record: Run | Step) -> dict[str, Any]:
     return row | {name: json.dumps(row[name], ensure_ascii=False, default=str) for name in _JSON_COLUMNS & row.keys()}
 
 
-def _from_row(kind: type[Record], row: dict[str, Any]) -> Record:
-    flags: dict[str, Any] = {each.name: bool(row[each.name]) for each in fields(kind) if each.type is bool}
-    return kind(**row | flags | {name: json.loads(row[name]) for name in _JSON_COLUMNS & row.keys()})
+def _read(connection: Connection, kind: type[Record], condition: str, parameters: Sequence[Any]) -> list[Record]:
+    """Column by column, which is several times faster than row by row. Each instruction reads its conversation."""
+    wanted = [each for each in fields(kind) if each.name != "steps"]
+    query = f"SELECT {', '.join(each.name for each in wanted)} FROM {kind.__name__}s WHERE {condition}"
+    columns = list(zip(*connection.execute(query, parameters), strict=True))
+    return list(map(kind, *map(_decoded, wanted, columns))) if columns else []
+
+
+def _decoded(kind: Field[Any], column: Sequence[Any]) -> Any:
+    if kind.name in _JSON_COLUMNS:
+        return json.loads(f"[{','.join(column)}]")
+    return map(bool, column) if kind.type is bool else column

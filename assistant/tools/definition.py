@@ -49,7 +49,7 @@ class NeedsAnswer(AssistantError):
         self.argument = argument
 
 
-@dataclass
+@dataclass(eq=False)
 class Tool:
     function: Function
     name: str = ""

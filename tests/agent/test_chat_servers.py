@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import platform
 import socket
 import threading
 
@@ -213,6 +214,7 @@ async def test_nothing_meant_for_other_services_is_used(chat, start, monkeypatch
         chat.will("Here.")
         assert await (await start()).say(TASK) == "Here."
     assert "not-for-us" not in str(chat.headers[0])
+    assert platform.system() not in str(chat.headers[0])
     assert proxy.paths == []
 
 

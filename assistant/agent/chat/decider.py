@@ -5,9 +5,9 @@ from functools import partial
 
 from assistant.agent.chat.calls import UNREADABLE, steps_from
 from assistant.agent.chat.checks import Checks
-from assistant.agent.chat.model import ContextOverflow, Model, Request
+from assistant.agent.chat.model import Model, Request
 from assistant.agent.chat.prompt import Prompt
-from assistant.agent.chat.reply import Reply
+from assistant.agent.chat.reply import ContextOverflow, Reply
 from assistant.agent.chat.stream import Stream
 from assistant.agent.chat.toolbox import relevant_tools
 from assistant.agent.redaction import Redactor

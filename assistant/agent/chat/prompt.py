@@ -8,7 +8,8 @@ from functools import cache
 from itertools import accumulate, groupby
 from typing import Any
 
-from assistant.agent.chat.model import ContextOverflow, Message
+from assistant.agent.chat.model import Message
+from assistant.agent.chat.reply import ContextOverflow
 from assistant.agent.redaction import Redactor
 from assistant.agent.turn import NOTHING_FOUND, WHOLE_TURNS, Turn
 from assistant.store.runs import Run, Step
@@ -55,7 +56,6 @@ class Prompt:
     def __post_init__(self) -> None:
         # Most of a prompt is the same in every round.
         self._redacted = cache(self.redactor.text)
-        self._offers = cache(self._offers_within)
         self._exchanges = cache(self._recent_exchanges)
         self._summary = cache(lambda whole_turns, tokens: _summary(self.turn.past[whole_turns:], tokens))
 
@@ -66,7 +66,7 @@ class Prompt:
         left = int(budget_tokens * (1 - _REPLY_SHARE)) - count_tokens([system, instruction, *self.correction])
         if left < 0:
             raise ContextOverflow("That is too long for the chat model. Shorten it, or raise context_tokens.")
-        tools, tokens = self._offers(min(left // 2, int(budget_tokens * _TOOLS_SHARE)) if with_tools else 0)
+        tools, tokens = _offers(self.tools, min(left // 2, int(budget_tokens * _TOOLS_SHARE)) if with_tools else 0)
         rounds, was_cut = self._rounds(left - tokens, int(budget_tokens * _RESULT_SHARE), with_tools)
         left -= tokens + count_tokens(rounds)
 
@@ -87,10 +87,6 @@ class Prompt:
     def _recent_exchanges(self, answer_tokens: int) -> tuple[list[list[Message]], list[int]]:
         exchanges = [_exchange(run, answer_tokens) for run in self.turn.past[:WHOLE_TURNS]]
         return exchanges, list(map(count_tokens, exchanges))
-
-    def _offers_within(self, tokens: int) -> tuple[list[Message], int]:
-        offers = _fitting([_offer(tool) for tool in self.tools], tokens)
-        return offers, count_tokens(offers)
 
     def _system_text(self, with_tools: bool) -> str:
         lines = [_RULES, "" if with_tools else _NO_TOOLS, f"Now: {self.now:%A %Y-%m-%d %H:%M %Z}.", self.profile]
@@ -139,6 +135,17 @@ class Prompt:
             "type": "function",
             "function": {"name": step.tool, "arguments": arguments},
         }
+
+
+def _offers(tools: list[Tool], tokens: int) -> tuple[list[Message], int]:
+    """As many of the first tools as fit, and their size."""
+    totals = [total for total in accumulate(map(_tokens_of, tools)) if total <= tokens]
+    return list(map(_offer, tools[: len(totals)])), max(totals, default=0)
+
+
+@cache
+def _tokens_of(tool: Tool) -> int:
+    return count_tokens(_offer(tool))
 
 
 def _offer(tool: Tool) -> Message:

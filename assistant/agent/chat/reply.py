@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from assistant.errors import TemporaryError
+from assistant.errors import AssistantError, TemporaryError
 
 MAX_REPLY_CHARACTERS = 200_000
 MAX_CHUNKS = 50_000
@@ -16,6 +16,14 @@ _REASONING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 # Some chat templates open the block themselves, so the reply only closes it.
 _OPENED_BY_TEMPLATE = re.compile(r"\A.*</think>", re.DOTALL)
 _CALL_AS_TEXT = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
+
+
+class ContextOverflow(AssistantError):
+    """The request is larger than the model takes."""
+
+
+class NoTools(AssistantError):
+    """The model refuses a request that offers tools."""
 
 
 @dataclass

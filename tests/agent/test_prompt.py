@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant import tool
+from assistant.agent.chat import toolbox
 from assistant.agent.redaction import Redactor
 from assistant.config import Settings
+from assistant.models.cache import ensure
 from assistant.text import count_tokens
 from support.chat_server import Status, call
 
@@ -116,3 +118,17 @@ def test_redaction(settings, text, expected):
 def test_a_configured_key_is_redacted_wherever_it_stands(pieces):
     redactor = Redactor(Settings(home=None, llm_key="the-real-key"))
     assert "the-real-key" not in redactor.text("the-real-key".join(["".join(pieces)] * 2))
+
+
+@pytest.mark.parametrize(
+    ("text", "embeds"),
+    [("why do cats purr", False), ("猫为什么会打呼噜", False), ("Va-t-il pleuvoir demain à Lyon ?", True)],
+)
+async def test_tools_are_ranked_by_meaning_only_where_words_cannot(chat, start, monkeypatch, text, embeds):
+    ensure("embedder")
+    ranked, by_meaning = [], toolbox._by_meaning
+    monkeypatch.setattr(toolbox, "_by_meaning", lambda *given: ranked.append(given) or by_meaning(*given))
+    chat.will("Here.")
+    await (await start()).say(text)
+    assert bool(ranked) == embeds
+    assert not embeds or "weather" in [each["function"]["name"] for each in chat.requests[0]["tools"][:5]]

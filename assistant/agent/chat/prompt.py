@@ -2,11 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from itertools import accumulate, groupby
-from typing import Any
 
 from assistant.agent.chat.model import Message
 from assistant.agent.chat.reply import ContextOverflow
@@ -171,21 +171,19 @@ def _summary(older: list[Run], tokens: int) -> str:
     found += [entity for run in older for entity in _ENTITY.findall(run.answer[:500])]
     entities = sorted(dict.fromkeys(found), key=lambda entity: not re.search(r"[\d@]", entity))
     pinned = ", ".join(_fitting(entities[:_MAX_PINNED], tokens // 2))
-    lines = _fitting(
-        [f"- {_cut(run.text, 25)} -> {_cut(run.answer, 20)}" for run in older], tokens - count_tokens(pinned)
-    )
+    beginnings = (f"- {_cut(run.text, 25)} -> {_cut(run.answer, 20)}" for run in older)
+    lines = _fitting(beginnings, tokens - count_tokens(pinned))
     return "\n".join(
         ["\nEarlier in this conversation, newest first:", *lines, f"Mentioned then: {pinned}" if pinned else ""]
     )
 
 
-def _fitting(items: list[Any], tokens: int) -> list[Any]:
-    """As many of the first items as fit."""
-    for count, item in enumerate(items):
-        tokens -= count_tokens(item)
-        if tokens < 0:
-            return items[:count]
-    return items
+def _fitting(texts: Iterable[str], tokens: int) -> Iterator[str]:
+    """As many of the first texts as fit."""
+    for text in texts:
+        if (tokens := tokens - count_tokens(text)) < 0:
+            return
+        yield text
 
 
 def _cut(text: str, tokens: int) -> str:

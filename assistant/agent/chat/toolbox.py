@@ -22,7 +22,7 @@ _STANDING_BONUS = {"docs_search": 0.7, "docs_read": 0.7, "shell": 0.6, "remember
 # The built-in commands have already passed on the text, which makes the other tools likelier. So few are all offered.
 _FEW_ADDED_TOOLS = 4
 _FEW_ADDED_BONUS, _MANY_ADDED_BONUS = 2.0, 0.6
-# With fewer of its words in the tools' phrases than this, a text is taken to be in another language.
+# With fewer of its words in the phrase files than this, a text is taken to be in another language.
 _FAMILIAR_SHARE = 0.4
 
 
@@ -33,9 +33,10 @@ def relevant_tools(context: Context, turn: Turn) -> list[Tool]:
     tools = {tool.name: tool for tool in registry if not (no_documents and tool.name.startswith("docs_"))}
     added = {name for name in tools if registry.origins[name] != BUILT_IN}
     recent = {step.tool for run in (*turn.history[-2:], turn.run) for step in run.steps}
-    scores, familiar_share = _by_words(text, list(tools.values()))
+    said = _stems(text)
+    scores = _by_words(said, list(tools.values()))
     # Words rank the built-in tools better than meaning does, but only they have phrases, and only in two languages.
-    if len(added) > _FEW_ADDED_TOOLS or familiar_share < _FAMILIAR_SHARE:
+    if len(added) > _FEW_ADDED_TOOLS or len(said & _familiar_stems()) < _FAMILIAR_SHARE * len(said):
         for name, similarity in _by_meaning(text, list(tools.values())).items():
             scores[name] += _MEANING_WEIGHT * similarity
     added_bonus = _MANY_ADDED_BONUS if len(added) > _FEW_ADDED_TOOLS else _FEW_ADDED_BONUS
@@ -52,36 +53,40 @@ def relevant_tools(context: Context, turn: Turn) -> list[Tool]:
     return [tools[name] for name in dict.fromkeys(names) if name in tools][:MAX_TOOLS]
 
 
-def _by_words(text: str, tools: list[Tool]) -> tuple[dict[str, float], float]:
-    """Each tool's score, in which a rarer word counts for more, and the share of the words that any tool has."""
-    said, familiar = _stems(text), 0
+def _by_words(said: set[str], tools: list[Tool]) -> dict[str, float]:
+    """A word counts for more the fewer tools have it."""
     vocabularies = {tool.name: _vocabulary(tool.name, tool.description, *tool.phrases) for tool in tools}
-    scores = {
-        name: _NAME_WEIGHT * sum(each[:5].removesuffix("s") in said for each in name.split("_"))
-        for name in vocabularies
-    }
+    scores = {name: _NAME_WEIGHT * len(said.intersection(map(_stem, name.split("_")))) for name in vocabularies}
     for stem in said:
         holders = [name for name, vocabulary in vocabularies.items() if stem in vocabulary]
-        familiar += bool(holders)
         for name in holders:
             scores[name] += _WORD_WEIGHT * math.log(len(tools) / len(holders))
-    return scores, familiar / max(1, len(said))
+    return scores
 
 
 @functools.cache
 def _vocabulary(name: str, *texts: str) -> set[str]:
-    sections = [section for book in _phrasing() for section in book.get(name, {}).items()]
+    sections = [section for book in _phrasebooks() for section in book.tools.get(name, {}).items()]
     phrases = [phrase for kind, section in sections if kind != "unless" for phrase in section]
     return _stems(" ".join([name, *texts, *phrases]))
 
 
 @functools.cache
-def _phrasing() -> list[dict[str, dict[str, list[str]]]]:
-    return [Phrasebook(language).tools for language in get_args(Language)]
+def _familiar_stems() -> set[str]:
+    return _stems(str([(book.tools, book.kinds) for book in _phrasebooks()]))
+
+
+@functools.cache
+def _phrasebooks() -> list[Phrasebook]:
+    return list(map(Phrasebook, get_args(Language)))
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:5].removesuffix("s") for word in words(text) if not word.isdigit()}
+    return {_stem(word) for word in words(text) if not word.isdigit()}
+
+
+def _stem(word: str) -> str:
+    return word[:5].removesuffix("s")
 
 
 def _by_meaning(text: str, tools: list[Tool]) -> dict[str, float]:

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from assistant.search.values import ONLY, ROLES, kinds_in_relation, kinds_of
+from assistant.search.values import ONLY, ROLES, kinds_in_relation, kinds_of, may_recur
 
 HOME = "i live"
 UNITS = "my units"
@@ -17,6 +17,7 @@ _NEGATION = re.compile(r"\b(?:(?:do|does) ?n[o']t|no longer|not|never)\b|(?<=is|
 _NOW = re.compile(
     r",? ?\b(?:now|actually|currently|these days|from now on|any ?more|instead)\b,?|现在|目前|其实|已经|如今", re.I
 )
+_CHANGE = re.compile(r"\b(?:changed|moved|rescheduled)\b|[改换挪移变][成为到]", re.I)
 # Such a sentence adds to what is known, holds only at times, or says several things.
 _DOUBT = re.compile(
     r"\b(?:also|too|another|as well|maybe|might|probably|sometimes|if|when|and|but|or|because|used to)\b"
@@ -90,12 +91,16 @@ class Claim:
     kinds: frozenset[str] = field(default=frozenset(), compare=False)
     # The value as it was written.
     wording: str = field(default="", compare=False)
+    # Whether it says that something has changed.
+    corrects: bool = field(default=False, compare=False)
 
     def contradicts(self, older: "Claim") -> bool:
         if self.topic != older.topic:
             return False
         if self.value == older.value:
             return self.negated != older.negated
+        if may_recur(self.topic, self.wording) and not self.corrects:
+            return False
         # "On Friday" must not replace "on Monday at three", nor "Portland" "Portland, Oregon": a part would be lost.
         covers = bool(older.kinds) and older.kinds <= self.kinds and f" {self.value} " not in f" {older.value} "
         return covers and not (self.negated or older.negated)
@@ -111,7 +116,8 @@ def claim_of(text: str) -> Claim:
     topic, value, kinds = _parts(" ".join(sentence.split()).removesuffix("了"))
     # A password's case and punctuation matter.
     exact = re.search("pass(?:word|phrase|code)|密码", topic)
-    return Claim(topic, value if exact else _plain(value), negations % 2 == 1, kinds, value)
+    corrects = bool(_NOW.search(whole) or _CHANGE.search(whole))
+    return Claim(topic, value if exact else _plain(value), negations % 2 == 1, kinds, value, corrects)
 
 
 def _parts(sentence: str) -> tuple[str, str, frozenset[str]]:

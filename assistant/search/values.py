@@ -41,16 +41,25 @@ _PLACE = re.compile(
     rf"|\b{_AT} (?:[Rr]oom|level|floor|gate) |^at (?:home|work|school)$| (?:in|at) the (?!morning|afternoon|evening)"
     r"|^(?:在|到了?).*(?:[里上下中内家旁室楼层]|[上下里后前旁][面边]|那儿?)$"
 )
+# "On Mondays" is left out: a class may be on Thursdays too.
+_WEEKDAY = r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|(?<!每)(?:周|星期|礼拜)[一二三四五六日天]"
 _OTHER_KINDS = {
-    # "On Mondays" is left out: a class may be on Thursdays too.
-    "day": r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|tomorrow|january|february|march|april|may|june"
+    "day": rf"{_WEEKDAY}|\b(?:today|tomorrow|january|february|march|april|may|june"
     r"|july|august|september|october|november|december|\d{4}-\d\d-\d\d|\d+(?:st|nd|rd|th)$)\b"
-    r"|(?<!每)(?:周|星期|礼拜)[一二三四五六日天]|[今明后]天|[\d一二三四五六七八九十]月",
+    r"|[今明后]天|[\d一二三四五六七八九十]月",
     "time": r"\b\d+(?::\d\d| ?[ap]\.?m\b)|\b(?:noon|midnight|o'clock)\b|\bat \d\d?$|[\d一二两三四五六七八九十]点",
     "number": r"^(?:to |costs |number )?[$€£¥]?\d[\d ,.-]*(?:dollars|euros|pounds|元|块钱?)?(?: (?:a|per) month)?$",
     "age": r"^\d+ years old$",
     "colour": r"^(?:red|blue|green|black|white|silver|gr[ae]y|yellow|brown|[红蓝绿黑白银灰黄]色的?)$",
 }
+
+# A day of the week or a time of day may be one of several, as for the gym, unless the thing happens once.
+_IN_ANY_WEEK = re.compile(rf"{_WEEKDAY}|{_OTHER_KINDS['time']}", re.I)
+_HAPPENS_ONCE = re.compile(
+    r"\b(?:meeting|stand-?up|call|review|appointment|check-?up|interview|exam|test|flight|train|trip|delivery|party"
+    r"|wedding|funeral|dinner|lunch|concert|launch|release|presentation|demo|booking|reservation|due|deadline|\w*day|night)\b"
+    r"|会|约|面试|考试|体检|航班|飞机|火车|婚礼|聚餐|演出|日$"
+)
 
 # The kind of a value that excludes every other.
 ONLY = frozenset({"only"})
@@ -74,6 +83,12 @@ def kinds_of(subject: str, written_subject: str, value: str) -> frozenset[str]:
         kinds.add(detail[0])
     # "Anna is in my class" and "Anna is in Paris" are both true.
     return frozenset(kinds & {"age", "number"} if _PERSON.fullmatch(written_subject) else kinds)
+
+
+def may_recur(topic: str, value: str) -> bool:
+    """Opening and leaving times are topics of their own, which do not end in "is"."""
+    once = _HAPPENS_ONCE.search(topic) or not topic.endswith(" is")
+    return bool(_IN_ANY_WEEK.search(value)) and not once
 
 
 def kinds_in_relation(subject: str, relation: str, value: str) -> frozenset[str]:

@@ -42,6 +42,12 @@ REPLACED = [
     ("我最喜欢的颜色是蓝色", "我最喜欢的颜色是绿色"),
     ("我喜欢咖啡", "我不喜欢咖啡了"),
     ("会议在周一", "会议改到周五"),
+    ("the gym is on Monday", "the gym is on Thursday now"),
+    ("choir is at 7pm", "choir has moved to 8pm"),
+    ("my dentist appointment is on Tuesday", "my dentist appointment is on Friday"),
+    ("bin day is Tuesday", "bin day is Wednesday"),
+    ("the shop closes at 5pm", "the shop closes at 6pm"),
+    ("钢琴课在周三", "钢琴课改到周五"),
 ]
 BOTH_STAY = [
     ("Anna's birthday is on 3 May", "Ben's birthday is on 9 June"),
@@ -75,6 +81,9 @@ BOTH_STAY = [
     ("the meeting is on Monday", "the meeting is at 3pm"),
     ("the meeting is on Monday at 3pm", "the meeting is on Friday"),
     ("the meeting is on Monday with Anna", "the meeting is on Friday with Ben"),
+    ("the gym is on Monday", "the gym is on Thursday"),
+    ("my medication is at 8am", "my medication is at 8pm"),
+    ("钢琴课在周三", "钢琴课在周五"),
     ("yoga is on Mondays", "yoga is on Thursdays"),
     ("I work at the library on Mondays", "I work at the cafe on Fridays"),
     ("the car is in the garage", "the car is in Anna's name"),

@@ -3,7 +3,8 @@
 import functools
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +24,13 @@ MAX_RERANKED_TOKENS = 512
 
 # More text than fits any token limit is cut before it is tokenised.
 _MAX_CHARACTERS = 4000
-_BATCH_TOKENS = 512
+# Small batches keep every worker busy, and cost no more for each token than large ones.
+_BATCH_TOKENS = 100
+# Each has one thread. Threads that share a batch spin while they wait, which is very slow beside a decode.
+_WORKERS = min(4, os.cpu_count() or 1)
 
 _loading = threading.Lock()
+_pool = ThreadPoolExecutor(_WORKERS, "encoder")
 
 
 def embed(texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.float32]:
@@ -40,10 +45,13 @@ def embed(texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.
         tokenizer, encoder = _sentence_pieces(folder), _encoder(folder)
     start, end = tokenizer.bos_id(), tokenizer.eos_id()
     ids = [[start, *tokenizer.encode(text)[: MAX_EMBEDDED_TOKENS - 2], end] for text in texts]
-    for batch in _batches(ids):
+
+    def encode(batch: list[int]) -> None:
         states = np.asarray(encoder.forward_batch([ids[row] for row in batch]).last_hidden_state)
         for row, state in zip(batch, states, strict=True):
             vectors[row] = state[: len(ids[row])].sum(axis=0)
+
+    _in_batches(encode, ids)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors
 
@@ -58,10 +66,13 @@ def rerank(query: str, texts: Sequence[str], progress: Progress = no_progress) -
         tokenizer, encoder, (weight, bias) = _word_pieces(folder), _encoder(folder), _classifier(folder)
     pairs = [tokenizer.encode(_clipped(query), _clipped(text)) for text in texts]
     ids = [pair.ids for pair in pairs]
-    for batch in _batches(ids):
+
+    def judge(batch: list[int]) -> None:
         sides = [pairs[row].type_ids for row in batch]
         pooled = encoder.forward_batch([ids[row] for row in batch], token_type_ids=sides).pooler_output
         scores[batch] = (np.asarray(pooled) * weight).sum(axis=1) + bias
+
+    _in_batches(judge, ids)
     return scores
 
 
@@ -70,11 +81,15 @@ def _clipped(text: str) -> str:
     return printable(text[:_MAX_CHARACTERS])
 
 
+def _in_batches(work: Callable[[list[int]], None], ids: list[list[int]]) -> None:
+    list(_pool.map(work, _batches(ids)))
+
+
 def _batches(ids: list[list[int]]) -> Iterator[list[int]]:
-    """Rows of like length together, so that little work goes into padding."""
+    """Rows of like length together, so that little work goes into padding; the longest first."""
     batch: list[int] = []
-    for row in sorted(range(len(ids)), key=lambda row: len(ids[row])):
-        if batch and (len(batch) + 1) * len(ids[row]) > _BATCH_TOKENS:
+    for row in sorted(range(len(ids)), key=lambda row: -len(ids[row])):
+        if batch and (len(batch) + 1) * len(ids[batch[0]]) > _BATCH_TOKENS:
             yield batch
             batch = []
         batch.append(row)
@@ -86,7 +101,7 @@ def _encoder(folder: Path) -> Any:
     import ctranslate2
 
     release_freed_memory()
-    return ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=min(4, os.cpu_count() or 1))
+    return ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=_WORKERS, intra_threads=1)
 
 
 @functools.cache

@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
+from assistant.text import is_question
+
 # The speaker of a turn that names none.
 UNNAMED = "?"
 
@@ -82,7 +84,8 @@ def labels_of(text: str, speaker: str, said_at: float | None) -> str:
 def prior_of(turn: str) -> float:
     """How likely a turn is to state anything, in z-score units: "Thanks! And you?" is not."""
     length = 1.5 * math.log(min(max(len(turn.encode()), 30), 250) / 140)
-    return length + 0.5 * bool(_FIRST_PERSON.search(turn)) - 0.5 * turn.endswith(("?", "？"))
+    about_self, about_other = len(_FIRST_PERSON.findall(turn)), len(_ADDRESSES.findall(turn))
+    return length + 0.5 * bool(about_self) - (about_other > about_self) - 0.5 * is_question(turn)
 
 
 def named_in(query: str, speakers: Iterable[str]) -> list[str]:

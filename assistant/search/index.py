@@ -20,19 +20,20 @@ from assistant.search.conversations import as_spoken, in_first_person, named_in
 from assistant.search.relevance import Hit, answering_memories, answering_passages
 from assistant.search.snapshot import Positions, Scores, Snapshot, packed
 from assistant.search.terms import content_words, query_terms, word_terms
+from assistant.search.wanted import has_wanted
 from assistant.store.database import Connection, Database
 from assistant.text import language_of
 from assistant.threads import Progress
 
 MAX_QUERY_CHARACTERS = 2000
-RERANKED = 12
+RERANKED = 8
 # The cross-encoder's time grows with the text, so fewer long rows are reranked than short ones.
-_RERANKED_CHARACTERS = {"memories": 2400, "passages": 4800}
+_RERANKED_CHARACTERS = {"memories": 2800, "passages": 4800}
 _ROW_CHARACTERS = 800
-# Scanning a large table takes part of that time.
-_ROWS_A_CHARACTER = 100
-_MANY_ROWS = 100_000
-RERANK_WEIGHT = 0.6
+RERANK_WEIGHT = 0.4
+# So many rows are read, to see which have the time or the number that a question wants.
+_CANDIDATES = 24
+_WANTED_BONUS = 2.0
 _EMBEDDING_BATCH = 256
 # A search embeds this many new rows itself. A longer backlog is left to `embed_pending`.
 _CATCH_UP_ROWS = 500
@@ -77,7 +78,7 @@ class HybridIndex:
             # A full disk is no reason not to answer.
             with suppress(AssistantError):
                 self._embed(pending)
-        return self._reranked(query, self._candidates(query, max(limit, RERANKED)))[:limit]
+        return self._reranked(query, self._candidates(query, max(limit, _CANDIDATES)))[:limit]
 
     def embed_pending(self) -> str:
         """Embeds the rows that have no vector, and returns why it cannot, if the embedder is not to be had.
@@ -127,31 +128,33 @@ class HybridIndex:
         with self._database.read() as connection:
             postings = {term: snapshot.positions_of(self._holding(connection, term)) for term in query_terms(query)}
         speakers = named_in(query, snapshot.speaker_numbers)
-        wordings = [query, in_first_person(query, speakers)] if speakers else [query]
+        # Facts are compared with the first wording, and turns with the last.
+        wordings = [query] if not speakers or not snapshot.speakers.all() else []
+        wordings += [in_first_person(query, speakers)] if speakers else []
         vectors = self._if_available(encoders.embed, wordings) if len(snapshot.vectors) else None
         by_words = ranking.word_scores(snapshot, list(postings.values()))
         cosines = np.full_like(by_words, np.nan) if vectors is None else snapshot.similarities(vectors[0], vectors[-1])
         scores = ranking.fused(snapshot, by_words, cosines, speakers)
         top = ranking.best(scores, count)
         texts = self._texts(snapshot.ids[top].tolist())
-        return [
+        hits = [
             Hit(
                 row_id,
                 texts[row_id],
-                float(scores[position]),
+                float(scores[position]) + _WANTED_BONUS * has_wanted(query, texts[row_id]),
                 frozenset(term for term, rows in postings.items() if position in rows),
                 None if np.isnan(cosines[position]) else float(cosines[position]),
             )
             for position in top
             if (row_id := int(snapshot.ids[position])) in texts
         ]
+        return sorted(hits, key=lambda hit: -hit.score)
 
     def _reranked(self, query: str, hits: list[Hit]) -> list[Hit]:
         """The cross-encoder reads English only: other rows keep their places."""
         texts = [hit.text[:_ROW_CHARACTERS] for hit in hits[:RERANKED]]
         spent = itertools.accumulate(len(query) + len(text) for text in texts)
-        budget = _RERANKED_CHARACTERS[self._table] - min(len(self._snapshot.ids), _MANY_ROWS) // _ROWS_A_CHARACTER
-        affordable = texts[: max(1, sum(characters <= budget for characters in spent))]
+        affordable = texts[: max(1, sum(characters <= _RERANKED_CHARACTERS[self._table] for characters in spent))]
         places = [place for place, text in enumerate(affordable) if language_of(query + text) == "en"]
         logits = self._if_available(encoders.rerank, query, [texts[place] for place in places]) if places else None
         if logits is None:

@@ -20,17 +20,9 @@ _RELATIVES = [
         "grandfather|grandpa|grandad": "爷爷|外公|姥爷",
     }.items()
 ]
-# What a question asks for, and what any answer to it has.
-_WANTED = [
-    (re.compile(asked, re.I), re.compile(answer, re.I))
-    for asked, answer in {
-        r"pass(?:word|code)|\bpin\b|密码": r"pass|code|pin|combination|key|log ?in|密码|口令|\d",
-        r"phone number|手机号|电话(?:号码)?是?多少": r"\d|number|电话|号",
-        r"\bprice\b|how much .*\bcost|多少钱": r"\d|pound|dollar|euro|quid|buck|cost|price|free|[元块千万]",
-    }.items()
-]
 _FAMILIAR_NAME = re.compile("[小老][李王张刘陈杨赵黄周吴徐孙胡朱高林何郭马罗]")
 _NAME = re.compile(r"(?<=[^.?!] )[A-Z][a-z]+\b(?!-)|\b[A-Za-z]{2,}(?=['’]s\b)|\b[A-Z][a-z]+(?= ?的)", re.A)
+_MY_VERB = re.compile(rf"\bI ([a-z]{{3,}})|我([{CJK}])", re.I)
 _POSSESSIVE = r"(?:['’]s | ?的 ?)"
 _LETTERS = rf"(?:(?![{CJK}])\w)"
 
@@ -41,7 +33,9 @@ def is_lookalike(query: str, text: str, matched: list[str], missing: list[str]) 
         return True
     if language_of(text) == "en" and _names(query) - set(matched) - set(content_words(text)):
         return True
-    if missing and any(asked.search(query) and not answer.search(text) for asked, answer in _WANTED):
+    if language_of(text) == "zh" and any(name not in text for name in _FAMILIAR_NAME.findall(query)):
+        return True
+    if _roles_differ(query, text) or _roles_differ(text, query):
         return True
     if _numbered_shapes(query, matched) & _numbered_shapes(text, matched):
         return True
@@ -77,6 +71,18 @@ def _names(query: str) -> set[str]:
     return set(content_words(" ".join(_NAME.findall(query.lower() if shouted else query))))
 
 
+def _roles_differ(one: str, other: str) -> bool:
+    """One has "I owe Marcus", and the other "Marcus owes me"."""
+
+    def does(verb: str, text: str) -> tuple[bool, bool]:
+        """Whether the user does it, and whether it is done to the user."""
+        to_me = rf"{verb}(?:[a-z]* (?:[\w' ]{{0,30}} )??(?:to |from )?me\b|给?我(?!的))"
+        return bool(re.search(rf"(?:\bI |我){verb}", text, re.I)), bool(re.search(to_me, text, re.I))
+
+    verbs = [_start_of(english or chinese) for english, chinese in _MY_VERB.findall(one)]
+    return any(does(verb, other) == (False, True) and not does(verb, one)[1] for verb in verbs)
+
+
 def _owner_differs(query: str, text: str, word: str) -> bool:
     """The query has "my birthday" or "I live", and the text "Anna's birthday" or "my sister lives"."""
     start = _start_of(word)
@@ -93,7 +99,9 @@ def _kind_differs(query: str, text: str, word: str, missing: list[str]) -> bool:
     """The query has "home insurance", and the text "car insurance"."""
     start = _start_of(word)
     link = rf"{_LETTERS}{{0,20}}(?:{_POSSESSIVE}| ?)"
-    kind = next((each for each in missing if re.search(_start_of(each) + link + start, query, re.I)), "")
+    # What follows "I" is a verb, and no kind.
+    kinds = (each for each in missing if re.search(rf"(?<!\bI ){_start_of(each)}{link}{start}", query, re.I))
+    kind = next(kinds, "")
     before = re.findall(rf"(\w{{1,20}})(?:{_POSSESSIVE}| is | was | |(?=[{CJK}])){start}", text, re.I) if kind else []
     others = [words[-1] if (words := content_words(each)) else "" for each in before]
     asked = content_words(query)

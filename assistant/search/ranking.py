@@ -6,6 +6,7 @@ import numpy as np
 
 from assistant.search.snapshot import Positions, Scores, Snapshot
 
+WORD_WEIGHT = 0.85
 # What a turn takes from the one so many places away. An answer leans most on the question before it.
 NEIGHBOUR_WORDS = {-2: 0.4, -1: 0.7, 1: 0.35, 2: 0.25}
 NEIGHBOUR_MEANING = {-1: 0.3, 1: 0.3}
@@ -32,7 +33,7 @@ def word_scores(snapshot: Snapshot, postings: Sequence[Positions]) -> Scores:
 
 
 def fused(snapshot: Snapshot, by_words: Scores, cosines: Scores, speakers: Sequence[str]) -> Scores:
-    """The sum of the two z-scores and the row's prior; minus infinity where neither says anything."""
+    """The weighted sum of the two z-scores and the row's prior; minus infinity where neither says anything."""
     word_part = _z_scores(by_words, _LEAST_WORD_SPREAD)
     embedded = ~np.isnan(cosines)
     meaning = np.zeros_like(word_part)
@@ -40,7 +41,7 @@ def fused(snapshot: Snapshot, by_words: Scores, cosines: Scores, speakers: Seque
         meaning[embedded] = _z_scores(cosines[embedded], _LEAST_COSINE_SPREAD)
         # A row that waits for its vector must not lose to one that merely has one.
         meaning[~embedded] = np.minimum(word_part[~embedded], meaning.max())
-    scores = word_part + meaning + snapshot.priors
+    scores = WORD_WEIGHT * word_part + meaning + snapshot.priors
     for offset, weight in NEIGHBOUR_MEANING.items():
         scores += weight * _linked(snapshot, offset) * np.roll(meaning, -offset)
     if speakers:

@@ -1,12 +1,14 @@
 """Whether a hit answers the question, or is merely the nearest row."""
 
 import itertools
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from assistant.search.lookalikes import has_other_subject, is_lookalike, lacks_what_singles_out
 from assistant.search.snapshot import Scores
 from assistant.search.terms import content_words, is_cjk, word_terms
+from assistant.search.wanted import is_implied, lacks_wanted
 from assistant.text import language_of
 
 # Cosines between single words.
@@ -21,6 +23,8 @@ _LIGHT_WORDS = frozenset(
     """call called currently date day get keep last leave like located name need now put take time use usually
     号码 时间 日期 名字 地方 位置 星期 现在 那里 学 过 上 放 去 做 要 给 用 能 会 该 对 都 还 着 到 里 个""".split()  # noqa: SIM905
 )
+
+_TO_BE = re.compile(r"\b(?:is|are|was|were|whe(?:re|n)['’]?s)\b", re.I)
 
 # None if the embedder is not to be had.
 Embed = Callable[[list[str]], Scores | None]
@@ -72,42 +76,55 @@ def _passage_answers(query: str, hit: Hit) -> bool:
 
 def _is_literal(query: str, hit: Hit, matched: list[str]) -> bool:
     # "Where is my car?" has no word that the car insurance's date lacks. Bare keywords get low logits anyway.
-    beside_the_point = hit.logit is not None and hit.logit < -5 and len(query.split()) > len(matched) + 1
-    return bool(matched) and not beside_the_point and not is_lookalike(query, hit.text, matched, [])
+    judged = len(query.split()) > len(matched) + 1 and set(matched) <= hit.terms
+    beside_the_point = judged and (hit.logit or 0) < -5
+    # Without a verb of its own, only the kind of answer tells what a question is after.
+    if beside_the_point or (_TO_BE.search(query) and lacks_wanted(query, hit.text)):
+        return False
+    return bool(matched) and not is_lookalike(query, hit.text, matched, [])
 
 
 def _is_paraphrase(query: str, hit: Hit, matched: list[str], missing: list[str], embed: Embed) -> bool:
+    if lacks_wanted(query, hit.text):
+        return False
     if hit.cosine is None:
         return len(matched) >= 2 * len(missing) and not is_lookalike(query, hit.text, matched, missing)
-    confident = hit.logit is not None and hit.logit > 3
-    if (hit.cosine < 0.45 and not confident) or (hit.cosine < 0.75 and has_other_subject(query, hit.text)):
+    if hit.cosine < 0.45 or (hit.cosine < 0.75 and has_other_subject(query, hit.text)):
         return False
-    nearness = _nearness(missing, content_words(hit.text), embed)
+    nearness, rest_cosine = _compared(missing, [word for word in content_words(hit.text) if word not in matched], embed)
     if is_lookalike(query, hit.text, matched, [word for word in missing if nearness[word] < SYNONYM]):
         return False
     # The embedder gives any two Chinese nouns a high cosine. "Take tea" is related to "take coffee", but no answer.
+    english = language_of(query) == "en"
     only_light = bool(matched) and set(matched) <= _LIGHT_WORDS
-    enough = RELATED if language_of(query) == "en" and not only_light else SYNONYM
-    if confident or min(nearness.values()) >= enough:
+    if min(nearness.values()) >= (RELATED if english and not only_light else SYNONYM):
         return True
-    return (hit.logit or 0) > -8 and hit.cosine >= (0.6 if language_of(query) == language_of(hit.text) else 0.55)
+    if (hit.logit or 0) < -8:
+        return False
+    if not matched:
+        return hit.cosine >= (0.55 if hit.logit is None else 0.5)
+    # Shared words lift both models' scores, so that "where does Anna work?" is near any fact about Anna.
+    sure, related_rest = (0.68, 0.3) if english else (0.8, 0.4)
+    return hit.cosine >= sure or (hit.cosine >= 0.6 and rest_cosine >= related_rest)
 
 
-def _nearness(missing: list[str], present: list[str], embed: Embed) -> dict[str, float]:
-    """Each missing word's cosine with the nearest word that is there."""
-    present = present[:_MAX_COMPARED_WORDS]
-    vectors = embed([*missing, *present]) if present and len(missing) <= _MAX_COMPARED_WORDS else None
+def _compared(missing: list[str], rest: list[str], embed: Embed) -> tuple[dict[str, float], float]:
+    """Each missing word's cosine with the nearest of the text's other words, and that of the two lists as phrases."""
+    rest = rest[:_MAX_COMPARED_WORDS]
+    comparable = rest and len(missing) <= _MAX_COMPARED_WORDS
+    vectors = embed([" ".join(missing), *missing, " ".join(rest), *rest]) if comparable else None
     if vectors is None:
-        return dict.fromkeys(missing, 0.0)
-    cosines = vectors[: len(missing)] @ vectors[len(missing) :].T
-    return dict(zip(missing, cosines.max(axis=1).tolist(), strict=True))
+        return dict.fromkeys(missing, 0.0), 0.0
+    cosines = vectors[: len(missing) + 1] @ vectors[len(missing) + 1 :].T
+    return dict(zip(missing, cosines[1:, 1:].max(axis=1).tolist(), strict=True)), float(cosines[0, 0])
 
 
 def _split(query: str, hit: Hit) -> tuple[list[str], list[str]]:
     """The query's words that the row holds, and those that matter and that it lacks."""
     held = dict(piece for word in content_words(query) for piece in _pieces(word, hit))
-    matched = [word for word in held if held[word]]
-    missing = [word for word in held if not held[word]]
+    implied = [word for word in held if any(held.values()) and is_implied(word, hit.text)]
+    matched = [word for word in held if held[word] or word in implied]
+    missing = [word for word in held if word not in matched]
     weighty = [word for word in missing if word not in _LIGHT_WORDS and not (is_cjk(word) and word in hit.text)]
     return matched, weighty if set(matched) - _LIGHT_WORDS or weighty else missing
 

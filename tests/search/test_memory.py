@@ -62,6 +62,13 @@ def test_the_nearest_row_is_no_answer(filled, question):
     [
         ("the guest wifi is called Heron", "what's the guest wifi password?"),
         ("房租每月五号交", "房租多少钱"),
+        ("Marcus lives on Elm Street", "where does Marcus work?"),
+        ("Marcus owes me ten pounds", "how much do I owe Marcus?"),
+        ("I borrowed a ladder from Ivy", "what did Ivy borrow from me?"),
+        ("Ivy's daughter is called Poppy", "how old is Ivy's daughter?"),
+        ("my glasses prescription is minus 2.5", "where are my glasses?"),
+        ("小陈欠我五百块", "我欠小陈多少钱"),
+        ("小陈的老家在成都", "小陈在哪里工作"),
         ("下周三要交 Q3 report", "Q4 report 什么时候交"),
         ("小李喜欢喝乌龙茶", "how do I take my tea?"),
         ("I take my coffee black with no sugar", "how do I take my tea?"),
@@ -70,6 +77,29 @@ def test_the_nearest_row_is_no_answer(filled, question):
 def test_a_fact_beside_the_point_is_no_answer(memory, fact, question):
     memory.add(fact)
     assert memory.relevant(question) == []
+
+
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [
+        ("the gate code is 5520", "how do I open the gate?"),
+        ("Marcus owes me ten pounds", "who owes me money?"),
+        ("I owe Marcus a beer", "how much do I owe Marcus?"),
+        ("Anna has my passport", "where is my passport?"),
+        ("I stopped smoking in 2019", "when did I quit smoking?"),
+        ("物业电话是 010-6555 0199", "怎么联系物业"),
+    ],
+)
+def test_a_fact_in_other_words_is_an_answer(memory, fact, question):
+    memory.add(fact)
+    assert texts(memory.relevant(question)) == [fact]
+
+
+def test_a_question_about_time_prefers_a_turn_that_tells_one(no_models, memory, database):
+    told = ["Al: We sold the boat last week.", "Al: We sold the boat, and I miss it."]
+    import_lines(database, [told[0], *(f"Bo: {said}" for said in TALK), told[1], "Bo: Oh!"])
+    assert texts(memory.search("When did Al sell the boat?", 1)) == told[:1]
+    assert texts(memory.search("Did Al sell the boat?", 1)) == told[1:]
 
 
 def test_without_models_words_still_work(no_models, memory):

@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any, Literal, get_args, get_origin
 import platformdirs
 
 from assistant.errors import AssistantError, suggestion
+from assistant.text import words
 
 Mode = Literal["open", "always", "wake", "push"]
 
@@ -152,6 +154,8 @@ def checked(key: str, value: Any, origin: str) -> Any:
             value = [part.strip() for part in value.replace("，", ",").split(",") if part.strip()]
         elif isinstance(value, str) and get_origin(kind) is dict:
             value = json.loads(value)
+        elif isinstance(value, str) and get_origin(kind) is Literal:
+            value = "".join(words(unicodedata.normalize("NFKC", value)))
         return _adapter(key).validate_python(value)
     except ValueError as error:
         problem = error.errors()[0]["msg"] if hasattr(error, "errors") else str(error)

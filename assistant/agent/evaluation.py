@@ -1,7 +1,5 @@
 """Scores a chat model's first decision on each instruction. No tool runs and nothing is stored."""
 
-import json
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,9 +9,10 @@ from assistant.agent.chat.decider import ChatDecider
 from assistant.agent.turn import Ending
 from assistant.commands.parser import Call
 from assistant.errors import AssistantError
+from assistant.loose_json import json_values
 from assistant.search.files import read_text
 from assistant.store.runs import Run
-from assistant.text import language_of, words
+from assistant.text import language_of, printable, words
 
 SHIPPED_CASES = Path(__file__).with_name("evaluation.jsonl")
 MAX_FILE_BYTES = 20_000_000
@@ -30,17 +29,15 @@ def read_cases(path: Path) -> list[Case]:
     """JSON objects one after another, on a line each or spread over several, or one JSON list of them."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise AssistantError(f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB. Split it.")
-    text, end = read_text(path), 0
     cases: list[Case] = []
-    next_value = re.compile(r"\S")
-    while start := next_value.search(text, end):
-        try:
-            value, end = json.JSONDecoder().raw_decode(text, start.start())
-            cases += map(_case, value if isinstance(value, list) else [value])
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            line = text.count("\n", 0, start.start()) + 1
-            layout = '{"text": "...", "calls": [{"tool": "...", "args": {}}]}'
-            raise AssistantError(f"{path}, line {line}: this is no case. Write each as {layout}.") from None
+    for line, value in json_values(path, read_text(path)):
+        for number, each in enumerate(value if isinstance(value, list) else [value], 1):
+            try:
+                cases.append(_case(each))
+            except (ValueError, KeyError, TypeError, AttributeError):
+                place = f"line {line}, item {number}" if isinstance(value, list) else f"line {line}"
+                layout = '{"text": "...", "calls": [{"tool": "...", "args": {}}]}'
+                raise AssistantError(f"{path}, {place}: this is no case. Write each as {layout}.") from None
     if not cases:
         raise AssistantError(f"{path} holds no case.")
     return cases
@@ -86,7 +83,9 @@ def _holds(chosen: Any, expected: Any) -> bool:
 def _case(value: dict[str, Any]) -> Case:
     calls = [Call(each["tool"], dict(each.get("args") or {})) for each in value["calls"]]
     history = [replace(_run(each["text"]), answer=str(each["answer"])) for each in value.get("history", [])]
-    return Case(value["text"].strip(), calls, history)
+    if not (text := printable(value["text"]).strip()):
+        raise ValueError
+    return Case(text, calls, history)
 
 
 def _run(text: str) -> Run:

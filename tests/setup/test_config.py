@@ -45,6 +45,11 @@ def test_an_unknown_key_in_the_file_can_be_removed(cli, home):
     assert cli("config").returncode == 0
 
 
+@pytest.mark.parametrize("typed", ["Wake", " wake.", "ｗａｋｅ"])
+def test_a_choice_as_people_type_it(typed):
+    assert load_settings({"mode": typed}).mode == "wake"
+
+
 def test_a_relative_path_is_saved_whole(cli, tmp_path):
     (tmp_path / "mine.onnx").touch()
     cli("config", "set", "voice", "mine.onnx", cwd=tmp_path)

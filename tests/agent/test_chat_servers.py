@@ -197,6 +197,20 @@ async def test_a_model_without_tools_still_answers_and_the_user_is_told_once(cha
     assert ["tools" in each for each in chat.requests] == [True, False, False]
 
 
+async def test_a_model_that_wants_its_reasoning_back_is_told_of_its_calls_in_words(chat, start):
+    chat.will(Raw([fragment("echo", A)]), Status(400, "Function call is missing a thought_signature"), "Fine.")
+    assert await (await start(echo)).say(TASK) == "Fine."
+    assert chat.requests[2]["messages"][2:] == [{"role": "user", "content": '(Data from echo(text="a")) success: a'}]
+    assert chat.requests[2]["tools"]
+
+
+async def test_content_in_typed_parts(chat, start):
+    chat.will(
+        Raw([{"content": [{"type": "thinking", "thinking": []}, {"type": "text", "text": "Fi"}]}, {"content": "ne."}])
+    )
+    assert await (await start()).say(TASK) == "Fine."
+
+
 async def test_memory_answers_when_the_model_is_down(chat, start):
     chat.will(Status(401))
     driver = await start()
@@ -247,7 +261,7 @@ async def test_ollama_is_found_but_never_a_model_that_it_forwards(local_server):
     server.pages["/api/show"] = lambda body: {"capabilities": ["completion", "tools" * (body["model"] == "able")]}
     assert await found() == [("able", False)]
     assert await found(llm_model="alias") == []
-    assert await found(llm_url=server.url) == [("plain", False)]
+    assert await found(llm_url=server.url) == [("able", False)]
     assert await found(llm_url=server.url, llm_model="alias") == [("alias", True)]
 
 

@@ -10,7 +10,7 @@ import openai
 
 from assistant.agent.chat.endpoints import Endpoint, transport_options
 from assistant.agent.chat.receiving import receive
-from assistant.agent.chat.reply import ContextOverflow, NoTools, OnText, Reply
+from assistant.agent.chat.reply import ContextOverflow, NoPastCalls, NoTools, OnText, Reply
 from assistant.agent.redaction import Redactor
 from assistant.errors import AssistantError, TemporaryError
 
@@ -21,6 +21,8 @@ _OVERFLOW = re.compile(
 _NO_TOOLS = re.compile(
     r"not support\w* (?:\w+ )?(?:tool|function)|tools? (?:\w+ ){0,3}not supported|--jinja|tool.choice", re.I
 )
+# Gemini's name for a call's reasoning, and DeepSeek's and Kimi's.
+_WANTS_REASONING = re.compile(r"thought[_ ]signature|reasoning_content", re.I)
 
 
 class _Discreet(openai.AsyncOpenAI):
@@ -77,6 +79,8 @@ class Client:
                 return AssistantError(f"{who} refused the key ({error.status_code}). Set ASSISTANT_LLM_KEY.")
             case openai.RateLimitError():
                 return TemporaryError(f"{who} is limiting requests (429): {detail}. Try again later.")
+            case openai.BadRequestError() if _WANTS_REASONING.search(said):
+                return NoPastCalls(f"{who} answered 400: {detail}. Choose a model that does not reason.")
             case openai.APIError() if sent_tools and _NO_TOOLS.search(said):
                 return NoTools()
             case openai.APIError() if _OVERFLOW.search(said):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from assistant.agent.chat.endpoints import Endpoint, find_endpoints
-from assistant.agent.chat.reply import ContextOverflow, NoTools, OnText, Reply
+from assistant.agent.chat.reply import ContextOverflow, NoPastCalls, NoTools, OnText, Reply
 from assistant.agent.redaction import Redactor
 from assistant.config import Settings
 from assistant.errors import AssistantError, TemporaryError
@@ -29,9 +29,18 @@ async def _at_once(*_: object) -> None:
 
 
 @dataclass
+class Abilities:
+    """What an endpoint's replies and refusals have shown."""
+
+    calls_tools: bool = True
+    takes_past_calls: bool = True
+    marks_reasoning: bool = True
+
+
+@dataclass
 class Request:
-    # Takes whether the model can call tools; returns the messages and the tools.
-    build: Callable[[bool], tuple[list[Message], list[Message]]]
+    # Returns the messages and the tools.
+    build: Callable[[Abilities], tuple[list[Message], list[Message]]]
     # Is given the reply each time that its text grows.
     on_text: OnText = _at_once
     # Awaited before anything leaves the machine or is shown.
@@ -46,8 +55,7 @@ class Model:
         self._progress = progress
         self._endpoints: list[Endpoint] = []
         self._clients: dict[Endpoint, Client] = {}
-        self._without_tools: set[Endpoint] = set()
-        self._reasoning_unmarked: set[Endpoint] = set()
+        self._abilities: dict[Endpoint, Abilities] = {}
         self._announced: ChatModel | None = None
 
     async def endpoints(self) -> list[Endpoint]:
@@ -90,12 +98,18 @@ class Model:
         if endpoint.remote:
             await request.confirm()
         started = time.monotonic()
+        abilities = self._abilities.setdefault(
+            endpoint, Abilities(marks_reasoning=not _REASONS_UNMARKED.search(endpoint.model))
+        )
         try:
             reply = await self._stream(endpoint, request)
         except NoTools:
             await request.confirm()
-            self._without_tools.add(endpoint)
+            abilities.calls_tools = abilities.takes_past_calls = False
             self._emit(Notice(f"{endpoint.name} cannot call tools, so it only answers. Built-in commands still act."))
+            reply = await self._stream(endpoint, request)
+        except NoPastCalls:
+            abilities.takes_past_calls = False
             reply = await self._stream(endpoint, request)
         except TemporaryError:
             self._endpoints = []
@@ -112,15 +126,13 @@ class Model:
 
             self._clients.setdefault(endpoint, Client(endpoint, self._settings.llm_timeout_seconds, self._redactor))
 
+        abilities = self._abilities[endpoint]
+
         async def on_text(reply: Reply) -> None:
-            if not self._may_be_reasoning(endpoint, reply):
+            if abilities.marks_reasoning or reply.has_reasoned:
                 await request.on_text(reply)
 
-        reply = await self._clients[endpoint].complete(*request.build(endpoint not in self._without_tools), on_text)
+        reply = await self._clients[endpoint].complete(*request.build(abilities), on_text)
         if "</think>" in reply.content and "<think>" not in reply.content:
-            self._reasoning_unmarked.add(endpoint)
+            abilities.marks_reasoning = False
         return reply
-
-    def _may_be_reasoning(self, endpoint: Endpoint, reply: Reply) -> bool:
-        suspect = endpoint in self._reasoning_unmarked or _REASONS_UNMARKED.search(endpoint.model)
-        return bool(suspect) and not reply.has_reasoned

@@ -8,11 +8,11 @@ from datetime import datetime
 from functools import cache
 from itertools import accumulate, groupby
 
-from assistant.agent.chat.model import Message
+from assistant.agent.chat.model import Abilities, Message
 from assistant.agent.chat.reply import ContextOverflow
 from assistant.agent.redaction import Redactor
 from assistant.agent.turn import NOTHING_FOUND, WHOLE_TURNS, Turn
-from assistant.store.runs import Run, Step
+from assistant.store.runs import Run, Step, describe
 from assistant.text import CJK, count_tokens
 from assistant.tools.builtin.chat import full_text, result_read
 from assistant.tools.definition import Tool
@@ -59,15 +59,17 @@ class Prompt:
         self._exchanges = cache(self._recent_exchanges)
         self._summary = cache(lambda whole_turns, tokens: _summary(self.turn.past[whole_turns:], tokens))
 
-    def build(self, budget_tokens: int, with_tools: bool) -> tuple[list[Message], list[Message]]:
+    def build(self, budget_tokens: int, abilities: Abilities) -> tuple[list[Message], list[Message]]:
         """The instruction is never dropped or cut: whatever else does not fit is."""
         instruction = {"role": "user", "content": self.turn.run.text}
-        system = {"role": "system", "content": self._system_text(with_tools)}
+        system = {"role": "system", "content": self._system_text(abilities.calls_tools)}
         left = int(budget_tokens * (1 - _REPLY_SHARE)) - count_tokens([system, instruction, *self.correction])
         if left < 0:
             raise ContextOverflow("That is too long for the chat model. Shorten it, or raise context_tokens.")
-        tools, tokens = _offers(self.tools, min(left // 2, int(budget_tokens * _TOOLS_SHARE)) if with_tools else 0)
-        rounds, was_cut = self._rounds(left - tokens, int(budget_tokens * _RESULT_SHARE), with_tools)
+        tools, tokens = _offers(
+            self.tools, min(left // 2, int(budget_tokens * _TOOLS_SHARE)) if abilities.calls_tools else 0
+        )
+        rounds, was_cut = self._rounds(left - tokens, int(budget_tokens * _RESULT_SHARE), abilities)
         left -= tokens + count_tokens(rounds)
 
         summary, history = self._conversation(budget_tokens, left)
@@ -94,7 +96,7 @@ class Prompt:
             lines += ["Memories, in the user's words:", *(f"- {_cut(text, 150)}" for text in self.turn.run.memories)]
         return "\n".join(filter(None, lines))
 
-    def _rounds(self, left_tokens: int, result_tokens: int, with_tools: bool) -> tuple[list[Message], bool]:
+    def _rounds(self, left_tokens: int, result_tokens: int, abilities: Abilities) -> tuple[list[Message], bool]:
         """This run's calls and results. The newest results get their share first."""
         steps = self.turn.steps
         left_tokens -= sum(count_tokens(step.args) + _SHORTEST_RESULT_TOKENS for step in steps)
@@ -114,10 +116,10 @@ class Prompt:
                 sources = f"\nSources: {'; '.join(step.sources[:8])}" if step.sources else ""
                 contents[step.id] = f"{label}: {shown}{sources}"
                 left_tokens -= count_tokens(contents[step.id])
-        if not with_tools:
-            return [
-                {"role": "user", "content": f"(Data from {step.tool}) {contents[step.id]}"} for step in steps
-            ], False
+        if not abilities.takes_past_calls:
+            calls = {step.id: describe(step.tool, self.redactor.value(step.args)) for step in steps}
+            told = [f"(Data from {call}) {contents[step_id]}" for step_id, call in calls.items()]
+            return [{"role": "user", "content": text} for text in told], was_cut and abilities.calls_tools
         messages: list[Message] = []
         for _, group in groupby(steps, lambda step: step.round):
             together = list(group)

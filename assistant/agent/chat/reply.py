@@ -26,6 +26,10 @@ class NoTools(AssistantError):
     """The model refuses a request that offers tools."""
 
 
+class NoPastCalls(AssistantError):
+    """The model refuses its own earlier calls without the reasoning that led to them, which is never kept."""
+
+
 @dataclass
 class RawCall:
     id: str = ""
@@ -79,7 +83,7 @@ class Reply:
         for choice in (chunk.get("choices") or [])[:1]:
             delta = choice.get("delta") or choice.get("message") or {}
             self._reasoned_apart |= bool(delta.get("reasoning_content") or delta.get("reasoning"))
-            self.content += delta.get("content") or ""
+            self._add_content(delta.get("content") or "")
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
             for fragment in delta.get("tool_calls") or []:
                 if self.content.rfind("<think>") <= self.content.rfind("</think>"):
@@ -88,6 +92,13 @@ class Reply:
         length = len(self.content) + sum(len(call.arguments) for call in self.streamed_calls)
         if self._chunks > MAX_CHUNKS or length > MAX_REPLY_CHARACTERS or len(self.streamed_calls) > _MAX_CALLS:
             raise TemporaryError("its reply does not end")
+
+    def _add_content(self, content: str | list[dict[str, Any]]) -> None:
+        """Mistral's reasoning models send a list of typed parts."""
+        if isinstance(content, list):
+            self._reasoned_apart |= any(part["type"] == "thinking" for part in content)
+            content = "".join(part["text"] for part in content if part["type"] == "text")
+        self.content += content
 
     def _add_fragment(self, fragment: dict[str, Any]) -> None:
         function = fragment.get("function") or {}

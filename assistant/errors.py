@@ -7,6 +7,16 @@ from collections.abc import Iterable
 class AssistantError(Exception):
     """Trying again will not help until something is put right."""
 
+    _zh = ""
+
+    def __init__(self, message: str = "", *, zh: str = "") -> None:
+        """`zh` is the message in Chinese, from code that does not know which language is being spoken."""
+        super().__init__(message)
+        self._zh = zh
+
+    def in_language(self, language: str) -> str:
+        return (language == "zh" and self._zh) or str(self)
+
 
 class TemporaryError(AssistantError):
     """Trying again may help, as with a dropped connection."""

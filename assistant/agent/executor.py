@@ -66,11 +66,11 @@ class Executor:
                     turn, step, "error", turn.say(f"Timed out after {limit} s.", f"{limit} 秒后超时。")
                 )
         except (Exception, SystemExit) as error:
-            await turn.settle(step, *self._meaning_of(error, step))
+            await turn.settle(step, *self._meaning_of(error, turn, step))
         else:
             await turn.settle(step, "success", result)
 
-    def _meaning_of(self, error: BaseException, step: Step) -> tuple[StepStatus, Result]:
+    def _meaning_of(self, error: BaseException, turn: Turn, step: Step) -> tuple[StepStatus, Result]:
         # A skill cannot wait for a reply to one of its steps.
         asking: StepStatus = "error" if step.parent else "skipped"
         match error:
@@ -82,7 +82,8 @@ class Executor:
             case NothingFound():
                 return "error" if self._changes(step) else "success", Result(str(error), NOTHING_FOUND)
             case AssistantError():
-                return "error", Result(str(error), None if step.status == "running" else NOT_STARTED)
+                data = None if step.status == "running" else NOT_STARTED
+                return "error", Result(error.in_language(turn.run.language), data)
         return "error", Result(f"{type(error).__name__}: {error}")
 
     async def _perform(self, turn: Turn, step: Step, deadline: Deadline) -> Result:

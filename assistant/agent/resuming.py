@@ -1,6 +1,5 @@
 """Prepares a stored run to go on: after a crash, or with a step retried or edited."""
 
-import os
 from dataclasses import replace
 from typing import Any
 
@@ -17,14 +16,9 @@ def was_interrupted(run: Run) -> bool:
     """Whether the process that worked on the run is gone."""
     if run.outcome != "running":
         return False
-    # On Windows this probe would end the process, so another's run cannot be told from a crashed one.
-    if os.name != "posix":
-        return run.process_id != os.getpid()
-    try:
-        os.kill(run.process_id, 0)
-    except OSError:
-        return True
-    return False
+    import psutil
+
+    return not psutil.pid_exists(run.process_id)
 
 
 def steps_to_redo(turn: Turn, step_id: str | None) -> list[Step]:

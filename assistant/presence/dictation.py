@@ -48,20 +48,20 @@ class Dictation:
 
     async def _apply(self, stretch: str | None, said: str) -> None:
         """Writes the stretch; None takes the last one back."""
+        language = language_of(said)
         try:
             await in_thread(self._writer.aim, self.in_sight)
             await (in_thread(self._writer.write, stretch) if stretch else in_thread(self._writer.scratch))
             self._emit(events.Dictation("on", stretch or ""))
         except _Paused as pause:
-            english, chinese = pause.args
-            reason = f"{chinese}未输入：{said}" if language_of(said) == "zh" else f"{english} Not typed: {said}"
+            reason = pause.in_language(language) + ("未输入：" if language == "zh" else " Not typed: ") + said
             self._emit(events.Dictation("paused", reason))
         except AssistantError as error:
-            self._emit(events.Error(str(error)))
+            self._emit(events.Error(error.in_language(language)))
 
 
-class _Paused(Exception):
-    """Carries the reason in English and in Chinese."""
+class _Paused(AssistantError):
+    """The focus is not where the text should go."""
 
 
 class _WindowWriter:
@@ -85,11 +85,11 @@ class _WindowWriter:
     def aim(self, in_sight: bool) -> None:
         window = focus.focused_window()
         if focus.is_own(window) or (in_sight and focus.may_be_terminal(window)):
-            raise _Paused("Click the window to dictate into; this one is the assistant.", "请点击要输入文字的窗口。")
+            raise _Paused("Click the window to dictate into; this one is the assistant.", zh="请点击要输入文字的窗口。")
         if self._window not in (None, window):
             raise _Paused(
                 "The focus moved. Go back, or say 'resume dictation' to type here.",
-                "焦点已移开。请切换回去，或者说“继续听写”在这里输入。",
+                zh="焦点已移开。请切换回去，或者说“继续听写”在这里输入。",
             )
         self._window = window
 

@@ -1,6 +1,8 @@
 """Which tool a sentence is nearest to, or none: ridge regression on its embedding and its words.
 
-It is trained on `examples/<language>.txt` when first needed, and kept beside the models.
+A second regression sees the words alone. It needs no model, and is enough for most sentences.
+
+Both are trained on `examples/<language>.txt` when first needed, and kept beside the models.
 """
 
 import hashlib
@@ -46,36 +48,44 @@ class Matcher:
         digest = hashlib.sha256(recipe.encode()).hexdigest()[:16]
         path = models_folder() / "commands" / f"{book.language}-{digest}.npy"
         try:
-            self._weights: Matrix = np.load(path)
+            weights = np.load(path)
         except (OSError, ValueError, EOFError):
-            meanings = embed([text for _, text in examples], progress)
-            self._weights = self._train(meanings, spelled)
-            _keep(self._weights, path, book.language)
+            weights = self._train(embed([text for _, text in examples], progress), spelled)
+            _keep(weights, path, book.language)
+        count = len(self._columns)
+        self._of_words_alone, self._of_words, self._of_meaning = np.split(weights, [count, 2 * count])
         if not is_cached("embedder"):  # The weights have outlived it.
             embed(["ready"], progress)
 
     def scores(self, text: str, words: Sequence[str]) -> dict[str, float]:
         """Near 1 for the tool that fits, near 0 for the others."""
-        row = self._rows(embed([text]), [words])[0]
-        used = row.nonzero()[0]
-        return dict(zip(self._labels, (row[used] @ self._weights[used]).tolist(), strict=True))
+        columns, value = self._bag(words)
+        return self._labelled(value * self._of_words[columns].sum(axis=0) + embed([text])[0] @ self._of_meaning)
+
+    def word_scores(self, words: Sequence[str]) -> dict[str, float]:
+        """The same from the words alone."""
+        columns, value = self._bag(words)
+        return self._labelled(value * self._of_words_alone[columns].sum(axis=0))
 
     def is_familiar(self, tool: str, word: str) -> bool:
         return (tool, _stem(word)) in self._vocabulary or self._spread[_stem(word)] >= _COMMON_TOOLS
 
-    def _rows(self, meanings: Matrix, sentences: Sequence[Sequence[str]]) -> Matrix:
-        bags = np.zeros((len(sentences), len(self._columns)), np.float32)
-        for bag, features in zip(bags, map(_features, sentences), strict=True):
-            known = [self._columns[name] for name in features if name in self._columns]
-            bag[known] = _WORD_WEIGHT / max(1, len(features)) ** 0.5
-        return np.hstack([meanings, bags], dtype=np.float32)
+    def _labelled(self, scores: Matrix) -> dict[str, float]:
+        return dict(zip(self._labels, scores.tolist(), strict=True))
+
+    def _bag(self, words: Sequence[str]) -> tuple[list[int], float]:
+        """The columns of the words' features, and the value that each of them has."""
+        features = _features(words)
+        known = [self._columns[name] for name in features if name in self._columns]
+        return known, _WORD_WEIGHT / max(1, len(features)) ** 0.5
 
     def _train(self, meanings: Matrix, spelled: Sequence[tuple[str, Sequence[str]]]) -> Matrix:
-        """In the dual form, one small linear system: there are fewer examples than features."""
-        rows = self._rows(meanings, [words for _, words in spelled])
+        """The weights of the words alone, then those of the words and the meaning together."""
+        bags = np.zeros((len(spelled), len(self._columns)), np.float32)
+        for bag, (columns, value) in zip(bags, (self._bag(words) for _, words in spelled), strict=True):
+            bag[columns] = value
         targets = np.array([[label == each for each in self._labels] for label, _ in spelled], np.float32)
-        gram = rows @ rows.T + _RIDGE * np.eye(len(rows), dtype=np.float32)
-        return np.asarray(rows.T @ np.linalg.solve(gram, targets), np.float32)
+        return np.vstack([_ridge(bags, targets), _ridge(np.hstack([bags, meanings]), targets)])
 
 
 def read_examples(language: str) -> list[tuple[str, str]]:
@@ -87,6 +97,12 @@ def read_examples(language: str) -> list[tuple[str, str]]:
         elif line and not line.startswith("#"):
             examples += [(label, text.strip()) for text in line.split("|")]
     return examples
+
+
+def _ridge(rows: Matrix, targets: Matrix) -> Matrix:
+    """In the dual form, one small linear system: there are fewer examples than features."""
+    gram = rows @ rows.T + _RIDGE * np.eye(len(rows), dtype=np.float32)
+    return np.asarray(rows.T @ np.linalg.solve(gram, targets), np.float32)
 
 
 def _features(words: Sequence[str]) -> set[str]:

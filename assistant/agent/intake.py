@@ -110,6 +110,9 @@ class Intake:
         # A chat model turns passages into an answer, where the commands can only quote one.
         if run.addressed and all(step.tool == "docs_search" for step in steps) and await agent.model.endpoints():
             run.decider = "chat"
+        elif not steps and (reply := await in_thread(agent.offline.pleasantry, run.text)):
+            await turn.begin()
+            return Ending("done", reply)
         elif not steps and not (steps := await agent.offline.look_up(turn)):
             return no_chat_model(turn)
         return await self._carry_out(turn, steps)

@@ -29,6 +29,9 @@ class Offline:
         calls = self._calls(turn.run, turn.history, self._context.now())
         return [Step(call.tool, call.args, status="incomplete" if self._missing(call) else "planned") for call in calls]
 
+    def pleasantry(self, text: str) -> str:
+        return self._parser.pleasantry(text, self._context.now())
+
     async def look_up(self, turn: Turn) -> list[Step]:
         """A question that no command took may still have its answer in memory or in a document."""
         for name in filter(self._context.registry.get, ("recall", "docs_search")):

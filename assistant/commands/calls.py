@@ -35,6 +35,8 @@ def make_call(tool: Tool, slots: Slots, sentence: Sentence) -> Call | None:
     timing = _TIMINGS[tool.name](slots, sentence.now) if slots.get("when") and tool.name in _TIMINGS else {}
     if timing is None:
         return None
+    if tool.name == "reminder_move":
+        timing |= _new_time(slots, sentence.now)
     values = slots | timing | (_amounts(slots, sentence.book.language) if tool.name in sentence.book.tools else {})
     return Call(tool.name, {key: values[key] for key in argument_names(tool) if _is_said(values.get(key))}, slots)
 
@@ -63,9 +65,29 @@ def _reminder_time(slots: Slots, now: datetime) -> Slots:
 
 
 def _time_or_day(slots: Slots, now: datetime) -> Slots:
-    named = moment_of(slots["when"], now, slots.get("purpose", "")) or day_of(slots["when"], now.date())
-    # "All my morning alarms" must not become all alarms.
-    return {"at": named.isoformat()} if named else {"all": None}
+    if not (at := _as_said(slots["when"], now, slots.get("purpose", ""))):
+        return {"all": None}  # "All my morning alarms" must not become all alarms.
+    is_one_day = names_day(slots["when"]) and "freq" not in slots["when"]
+    return {"at": at, "once": is_one_day or slots.get("once")}
+
+
+def _new_time(slots: Slots, now: datetime) -> Slots:
+    if "delay" in slots:
+        return {"to": f"{round(-slots['delay'] if slots.get('earlier') else slots['delay']):+}"}
+    when = slots.get("new", {})
+    is_vague = "period" in when and "hour" not in when
+    return {"to": "" if is_vague else _as_said(when, now, slots.get("purpose", ""))}
+
+
+def _as_said(when: When, now: datetime, purpose: str) -> str:
+    """A day, a time of day ("07:00 or 19:00") or both. The tool knows the rest from the reminders that are set."""
+    moment = moment_of(when, now, purpose)
+    if moment and "hour" in when and not names_day(when):
+        is_open = 0 < when["hour"] <= 12 and not when.keys() & {"period", "padded"}
+        halves = [moment, moment + timedelta(hours=12)] if is_open else [moment]
+        return " or ".join(sorted(f"{each:%H:%M}" for each in halves))
+    named = moment or day_of(when, now.date())
+    return named.isoformat() if named else ""
 
 
 def _day(slots: Slots, now: datetime) -> Slots:
@@ -74,9 +96,18 @@ def _day(slots: Slots, now: datetime) -> Slots:
 
 
 def _calendar_day(slots: Slots, now: datetime) -> Slots | None:
-    day = day_of(slots["when"], now.date())
+    when = slots["when"]
+    if when.keys() & {"hour", "after"}:
+        # "Is it five yet?" asks for the time now.
+        moment = moment_of(when, now) if slots.get("telling") or "after" in when else None
+        return {"show": "time", "at": moment and moment.isoformat()}
+    day = day_of(when, now.date())
     if day is None:
-        return None if names_day(slots["when"]) else {}
+        return None if names_day(when) else {}
+    if "last" in slots:
+        # The second date is the first such one after the other, unless it counts from today.
+        last = day_of(slots["last"], now.date() if slots["last"].keys() & {"days", "weeks", "months", "years"} else day)
+        return {"on": day.isoformat(), "until": last.isoformat()} if last else None
     if slots.get("counting") or "until" in slots:
         return {"until": day.isoformat()}
     return {"on": day.isoformat() if day != now.date() else None}
@@ -96,6 +127,7 @@ def _forecast_days(slots: Slots, now: datetime) -> Slots:
 _TIMINGS: dict[str, Callable[[Slots, datetime], Slots | None]] = {
     "reminder_add": _reminder_time,
     "reminder_cancel": _time_or_day,
+    "reminder_move": _time_or_day,
     "reminder_list": _day,
     "clock": _calendar_day,
     "weather": _forecast_days,

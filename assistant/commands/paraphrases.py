@@ -2,6 +2,7 @@
 
 import threading
 import time
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from assistant.commands.calls import Call, Slots, make_call
@@ -29,6 +30,10 @@ _MAX_STRANGE_WORDS = {"en": 2.5, "zh": 6}
 _MAX_STRANGE_SHARE = {"en": 0.35, "zh": 0.45}
 # The lead over "none" at which all of those are allowed; a smaller one allows fewer.
 _SURE_LEAD = 0.4
+# With this lead over the next label, the embedding hardly ever overturns what the words say.
+_CLEAR_LEAD = 0.3
+# However sure the matcher is, these need a word that asks for removal.
+_REMOVING = ("timer_cancel", "reminder_cancel", "list_remove")
 
 
 class Paraphrases:
@@ -52,25 +57,17 @@ class Paraphrases:
             return self._matchers.get(book.language)
 
     def match(self, sentence: Sentence, overheard: bool) -> list[Call]:
-        candidates = self._candidates(sentence, overheard)
-        cued = [tool for tool in candidates if _found(sentence, tool.name, "cues")[0]]
+        candidates, book = self._candidates(sentence, overheard), sentence.book
+        cued = [tool for tool in candidates if sentence.holds(book.rules(tool.name, "cues")[0])]
         # A sentence without any cue is not worth a download.
-        if not (candidates and (cued or is_cached("embedder")) and (matcher := self.matcher(sentence.book))):
+        is_worth_it = candidates and (cued or book.language in self._matchers or is_cached("embedder"))
+        if not (is_worth_it and (matcher := self.matcher(book))):
             return []
         # Without its cue, only a question stands a chance, and only in words that its tool knows.
         questions = [tool for tool in candidates if tool.effect == "read" and tool not in cued]
         uncued = [tool for tool in questions if all(matcher.is_familiar(tool.name, word) for word in sentence.words)]
-        if not (cued or uncued):
-            return []
-        scores = matcher.scores(sentence.said(0, len(sentence)), sentence.words)
-        tool = _choose(sentence, cued + uncued, scores)
-        if tool is None or (overheard and scores[tool.name] < _SURE_SCORE):
-            return []
-        slots, spare = _find_slots(sentence, tool.name)
-        strange = sum(not matcher.is_familiar(tool.name, sentence.words[at]) for at in spare)
-        allowed = 0 if overheard else _strange_words_allowed(sentence, scores[tool.name] - scores["none"])
-        left_over = tool.effect != "read" and any(sentence.match("left_over", at) for at in spare)
-        call = None if strange > allowed or left_over or slots.get("refused") else make_call(tool, slots, sentence)
+        tools = [tool for tool in cued + uncued if not any(map(sentence.holds, book.rules(tool.name, "unless")))]
+        call = _Choosing(sentence, tools, matcher, overheard).call() if tools else None
         return [call] if call else []
 
     def _candidates(self, sentence: Sentence, overheard: bool) -> list[Tool]:
@@ -80,28 +77,52 @@ class Paraphrases:
             return []
         names = [name for name, sections in sentence.book.tools.items() if "cues" in sections]
         tools = [tool for name in names if (tool := self._registry.get(name))]
-        return [tool for tool in tools if tool.effect == "read"] if sentence.has("no_change") else tools
+        only_reads = sentence.has("no_change") or sentence.match("report", 0)
+        return [tool for tool in tools if tool.effect == "read" or not only_reads]
 
 
-def _found(sentence: Sentence, tool: str, section: str) -> list[bool]:
-    """For each of the section's templates, whether it occurs anywhere."""
-    positions = range(len(sentence))
-    return [any(each.match(sentence, at) for at in positions) for each in sentence.book.rules(tool, section)]
+@dataclass
+class _Choosing:
+    sentence: Sentence
+    tools: list[Tool]
+    matcher: "Matcher"
+    overheard: bool
 
+    def call(self) -> Call | None:
+        """The embedder takes several times as long as all the rest, so it is asked only where it may matter."""
+        scores = self.matcher.word_scores(self.sentence.words)
+        second, best = sorted(scores.values())[-2:]
+        if best - second >= _CLEAR_LEAD and ((call := self._by(scores)) or scores["none"] == best):
+            return call
+        if not any(self._filled(tool, _SURE_LEAD) for tool in self.tools):
+            return None
+        return self._by(self.matcher.scores(self.sentence.said(0, len(self.sentence)), self.sentence.words))
 
-def _choose(sentence: Sentence, candidates: list[Tool], scores: dict[str, float]) -> Tool | None:
-    """The best tool that the words bear out: the fewer of its cues occur, the surer the matcher must be."""
-    for tool in sorted(candidates, key=lambda each: scores[each.name], reverse=True):
+    def _by(self, scores: dict[str, float]) -> Call | None:
+        ranked = sorted(self.tools, key=lambda tool: scores[tool.name], reverse=True)
+        tool = next((tool for tool in ranked if self._is_borne_out(tool, scores)), None)
+        if tool is None or (self.overheard and scores[tool.name] < _SURE_SCORE):
+            return None
+        return self._filled(tool, scores[tool.name] - scores["none"])
+
+    def _is_borne_out(self, tool: Tool, scores: dict[str, float]) -> bool:
+        """The fewer of the tool's cues occur, the surer the matcher must be."""
         score = scores[tool.name]
         rivals = scores.values() if tool.effect != "read" else [scores["none"]]
         if score < _MIN_SCORE or score + _CUE_WEIGHT < max(rivals):
-            continue
-        subject, *others = _found(sentence, tool.name, "cues")
+            return False
+        subject, *others = map(self.sentence.holds, self.sentence.book.rules(tool.name, "cues"))
         is_sure = score - (0 if subject else scores["none"]) >= _SURE_SCORE
-        borne_out = is_sure or (subject and all(others))
-        if borne_out and not any(_found(sentence, tool.name, "unless")):
-            return tool
-    return None
+        return (subject and all(others)) or (is_sure and tool.name not in _REMOVING)
+
+    def _filled(self, tool: Tool, lead: float) -> Call | None:
+        """None if too much of the sentence is lost on the tool."""
+        sentence = self.sentence
+        slots, spare = _find_slots(sentence, tool.name)
+        strange = sum(not self.matcher.is_familiar(tool.name, sentence.words[at]) for at in spare)
+        allowed = 0 if self.overheard else _strange_words_allowed(sentence, lead)
+        left_over = tool.effect != "read" and any(sentence.match("left_over", at) for at in spare)
+        return None if strange > allowed or left_over or slots.get("refused") else make_call(tool, slots, sentence)
 
 
 def _strange_words_allowed(sentence: Sentence, lead: float) -> float:
@@ -114,7 +135,7 @@ def _find_slots(sentence: Sentence, tool: str) -> tuple[Slots, list[int]]:
     """The slots, and the positions that none accounts for. Earlier templates choose first, each as much as it can."""
     spare = set(range(len(sentence)))
     found: list[Bindings] = []
-    for template in sentence.book.rules(tool, "slots"):
+    for template in filter(sentence.may_hold, sentence.book.rules(tool, "slots")):
         for start in sorted(spare):
             matches = template.match(sentence, start)
             ends = [end for end in matches if spare.issuperset(range(start, end))]

@@ -11,9 +11,10 @@ from assistant.commands.clauses import cuts_of, read_clauses
 from assistant.commands.custom import CustomPhrases, Report
 from assistant.commands.follow_ups import follow_up
 from assistant.commands.paraphrases import Paraphrases
-from assistant.commands.repairs import corrected, without_typos
+from assistant.commands.repairs import as_meant, corrected, without_typos
 from assistant.commands.rules import match_rules
 from assistant.commands.sentence import Sentence
+from assistant.commands.templates import Reference
 from assistant.config import Settings
 from assistant.text import Language, language_of
 from assistant.threads import Progress, no_progress
@@ -56,6 +57,8 @@ class Parser:
         if not sentences or len(sentences[0]) > _MAX_CLAUSE_WORDS:
             return []
         sentence = corrected(sentences[0])
+        if (meant := as_meant(sentence)) and (calls := self._exactly(meant, previous, overheard)):
+            return self._unless_cut_off(calls, meant)
         return self._unless_cut_off(self._loosely(sentence, previous, overheard), sentence)
 
     def question(self, call: Call, missing: list[str], language: Language) -> str:
@@ -76,6 +79,11 @@ class Parser:
             if filled := answered(call, missing, sentence, tool, self._phrases(sentence.book.language)):
                 return filled
         return None
+
+    def pleasantry(self, text: str, now: datetime) -> str:
+        """The reply to a greeting or to thanks; empty if the text is more than that."""
+        replies = (sentence.whole(Reference("pleasantry")) for sentence in self._sentences(text, now))
+        return next((reply["value"] for reply in replies if reply), "")
 
     def warm(self) -> None:
         """Loads now what the first sentence in each language would wait for."""
@@ -113,7 +121,9 @@ class Parser:
         if sentence is not said:
             whole = self._rule(sentence, overheard)
         if whole:
-            cuts = cuts_of(sentence, after_text=True)
+            # Only free text can have swallowed a second command.
+            has_text = any(isinstance(value, str | list) for value in whole[0].slots.values())
+            cuts = cuts_of(sentence, after_text=True) if has_text else []
             return read_clauses(sentence, cuts, lambda clause, _: self._rule(clause, overheard)) if cuts else whole
 
         def read(clause: Sentence, before: Sequence[Call]) -> list[Call]:

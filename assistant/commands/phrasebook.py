@@ -12,6 +12,7 @@ from assistant.commands.templates import (
     Assignment,
     Choice,
     Lookahead,
+    Needs,
     Reference,
     Series,
     Template,
@@ -33,12 +34,13 @@ class Phrasebook:
         data = tomllib.loads((BUNDLED / f"{language}.toml").read_text(encoding="utf-8"))
         self.language = language
         self.spelling = Spelling(data["spelling"].items(), (own_spelling or {}).items())
-        self.keywords: list[str] = data["keywords"].split()
+        self.keywords: tuple[str, ...] = tuple(data["keywords"].split())
         self.questions: dict[str, str] = data["questions"]
         self.tools: dict[str, dict[str, list[str]]] = data["tools"]
         self.kinds: dict[str, Any] = data["words"]
         self._parsed: dict[str, Template] = {}
         self._first_words: dict[str, set[str]] = {}
+        self._needs: dict[Template, Needs] = {}
         self._rules: dict[tuple[str, str], list[Template]] = {}
 
     def kind(self, name: str) -> Template:
@@ -55,6 +57,14 @@ class Phrasebook:
                 template = Reference(STARTS_AS[kind]) if kind in READERS else self.kind(kind)
                 self._first_words[kind] = template.first_words(self)
         return self._first_words[kind]
+
+    def needs(self, template: Template) -> Needs:
+        """The most telling first: few words, and none that every other sentence has."""
+        if template not in self._needs:
+            self._needs[template] = []  # Stands while a kind that contains itself is looked into.
+            common = self.first_words("function_word")
+            self._needs[template] = sorted(template.needs(self), key=lambda words: (len(words & common), len(words)))
+        return self._needs[template]
 
     def rules(self, tool: str, section: str) -> list[Template]:
         if (tool, section) not in self._rules:

@@ -1,7 +1,10 @@
-"""Slips that speakers correct ("five, no, ten minutes") and those that typists leave ("set a tiemr")."""
+"""Slips that speakers correct ("five, no, ten"), and those of recognisers ("paws") and typists ("tiemr")."""
+
+import functools
 
 from assistant.commands.sentence import Sentence
 from assistant.commands.times import aspects
+from assistant.commands.tokens import Token
 
 _MAX_CORRECTIONS = 4
 # How far before a correction the words that it replaces may lie.
@@ -20,18 +23,38 @@ def corrected(sentence: Sentence) -> Sentence:
     return sentence
 
 
+def as_meant(sentence: Sentence) -> Sentence | None:
+    """With the words that a recogniser mistakes for a command's put right; None if there are none."""
+    tokens = list(sentence.tokens)
+    for start, end in reversed(list(sentence.spans("misheard"))):
+        whole = tokens[start]._replace(end=tokens[end - 1].end)
+        meant = sentence.book.spelling.words(str(sentence.read("misheard", start)[end]))
+        tokens[start:end] = [whole._replace(word=word) for word in meant]
+    return _respelled(sentence, tokens)
+
+
 def without_typos(sentence: Sentence, min_letters: int) -> Sentence | None:
     """With each word that is one slip of the hand from a keyword read as that keyword; None if there is none."""
+    tokens = list(sentence.tokens)
+    for index, token in enumerate(tokens):
+        keyword = len(token.word) >= min_letters and _slip_for(token.word, sentence.book.keywords)
+        if keyword and not sentence.match("no_typo", index):
+            tokens[index] = token._replace(word=keyword)
+    return _respelled(sentence, tokens)
+
+
+def _respelled(sentence: Sentence, tokens: list[Token]) -> Sentence | None:
+    return None if tokens == sentence.tokens else Sentence(sentence.text, sentence.book, sentence.now, tokens)
+
+
+@functools.lru_cache(maxsize=4096)
+def _slip_for(word: str, keywords: tuple[str, ...]) -> str:
+    """The keyword that the word may be a slip for, if any."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    tokens = list(sentence.tokens)
-    for index, token in enumerate(tokens):
-        if len(token.word) >= min_letters and not sentence.match("no_typo", index):
-            nearest = process.extractOne(token.word, sentence.book.keywords, scorer=OSA.distance, score_cutoff=1)
-            if nearest and _may_be_slip(token.word, nearest[0]):
-                tokens[index] = token._replace(word=nearest[0])
-    return None if tokens == sentence.tokens else Sentence(sentence.text, sentence.book, sentence.now, tokens)
+    nearest = process.extractOne(word, keywords, scorer=OSA.distance, score_cutoff=1)
+    return nearest[0] if nearest and nearest[0] != word and _may_be_slip(word, nearest[0]) else ""
 
 
 def _may_be_slip(word: str, keyword: str) -> bool:

@@ -11,18 +11,22 @@ from assistant.tools.registry import Registry
 
 
 def match_rules(sentence: Sentence, phrases: CustomPhrases, registry: Registry, overheard: bool) -> list[Call]:
-    for tool, template in _rules(phrases, registry, overheard):
-        slots = sentence.whole(template, question=tool.effect == "read")
-        if slots is not None and (call := make_call(tool, slots, sentence)):
-            return [call]
+    for tool, templates in _rules(phrases, registry, overheard):
+        for template in filter(sentence.may_hold, templates):
+            slots = sentence.whole(template, question=tool.effect == "read")
+            if slots is None or (tool.effect != "read" and sentence.match("report", 0)):
+                continue
+            if call := make_call(tool, slots, sentence):
+                return [call]
     return []
 
 
-def _rules(phrases: CustomPhrases, registry: Registry, overheard: bool) -> Iterator[tuple[Tool, Template]]:
+def _rules(phrases: CustomPhrases, registry: Registry, overheard: bool) -> Iterator[tuple[Tool, list[Template]]]:
     """The user's own come first. Terse phrases could be ordinary talk, so they count only when addressed."""
     for tool in registry:
-        yield from ((tool, template) for template in phrases.of(tool))
+        if own := phrases.of(tool):
+            yield tool, own
     built_in = [found for name in phrases.book.tools if (found := registry.get(name))]
     for section in ("phrases",) if overheard else ("phrases", "terse"):
         for tool in built_in:
-            yield from ((tool, template) for template in phrases.book.rules(tool.name, section))
+            yield tool, phrases.book.rules(tool.name, section)

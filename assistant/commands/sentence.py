@@ -29,6 +29,7 @@ class Sentence:
         self.tokens: list[Token] = book.spelling.tokens(text) if tokens is None else tokens
         self.words = tuple(token.word for token in self.tokens)
         self.classes = (*map(word_class, self.words), ANY_WORD)
+        self._present = set(self.classes)
         self._matches: dict[tuple[str, int], Matches] = {}
         self._depth = 0
 
@@ -78,15 +79,21 @@ class Sentence:
 
     def spans(self, kind: str) -> Iterator[tuple[int, int]]:
         """The longest occurrences of a kind, from left to right."""
-        start = 0
-        while start < len(self):
-            end = max(self.match(kind, start), default=start)
-            if end > start:
+        end = 0
+        for start in self._openings(self.book.kind(kind)):
+            if start >= end and (end := max(self.match(kind, start), default=start)) > start:
                 yield start, end
-            start = max(end, start + 1)
 
     def has(self, kind: str) -> bool:
-        return any(self.match(kind, start) for start in range(len(self)))
+        return self.holds(self.book.kind(kind))
+
+    def holds(self, template: Template) -> bool:
+        """Whether it occurs anywhere."""
+        return any(template.match(self, start) for start in self._openings(template))
+
+    def may_hold(self, template: Template) -> bool:
+        """A quick look at the words alone, which rules out most phrases."""
+        return not any(map(self._present.isdisjoint, self.book.needs(template)))
 
     def breaks_off(self, end: int) -> bool:
         """Whether the words before this position plainly need another."""
@@ -124,6 +131,9 @@ class Sentence:
     def text_end(self) -> int:
         """Where free text ends. It keeps more than a command does: "remind me to say thank you"."""
         return self._before("closing_text")[0]
+
+    def _openings(self, template: Template) -> range:
+        return range(len(self) if self.may_hold(template) else 0)
 
     def _match_afresh(self, kind: str, start: int) -> Matches:
         if reader := READERS.get(kind):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 MAX_INNER_WORDS = 40
 _MAX_NAME_WORDS = {"en": 4, "zh": 8}
 _ADDRESS = r"(?:\w{2,9}://|[~.]{0,2}/|[A-Za-z]:\\|[\w/.-]{1,200}\.(?=[A-Za-z]\w))[^\s，。]*[^\s,.!?，。！？]"
+_NOUN = re.compile(r"[a-z]{3,}(?:[^isu']s|[st]ion|[ae]nce|[ei]ty|ture|sure|ment|ism|ory|ogy)")
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "《": "》", "`": "`"}
 
 
@@ -134,6 +135,11 @@ def _hyphen(sentence: "Sentence", start: int) -> dict[int, str]:
     return _at(start, before.rstrip().endswith(("-", "–")))
 
 
+def _noun(sentence: "Sentence", start: int) -> dict[int, str]:
+    """An English word that its ending marks as a plural or an abstract noun, and that is no name."""
+    return _at(start + 1, bool(_NOUN.fullmatch(sentence.said(start, start + 1))))
+
+
 def _at(start: int, holds: bool) -> dict[int, str]:
     return {start: ""} if holds else {}
 
@@ -162,6 +168,7 @@ READERS: dict[str, Callable[["Sentence", int], dict[int, Any]]] = {
     "start": lambda sentence, start: _at(start, start in sentence.starts),
     "end": lambda sentence, start: _at(start, start in sentence.ends),
     "hyphen": _hyphen,
+    "noun": _noun,
     "pause": lambda sentence, start: _at(start, start < len(sentence) and sentence.tokens[start].after_pause),
 }
 # What a reader's first word can be, where that is known.

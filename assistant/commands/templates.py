@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Bindings = tuple[tuple[str, Any], ...]
 # Where a match can end, and what it binds on the way there; the preferred reading comes first.
 Matches = dict[int, Bindings]
+# A sentence that matches has a word from each of these sets.
+Needs = list[set[str]]
 
 # Among first words, these stand for more than themselves.
 ANY_WORD, NO_WORD, NUMERAL = "<any word>", "<no word>", "<numeral>"
@@ -43,6 +45,9 @@ class Template:
         """The words that a match can start with, which spares most attempts at one."""
         return {NO_WORD}
 
+    def needs(self, book: "Phrasebook") -> Needs:
+        return []
+
     def walk(self) -> Iterator["Template"]:
         yield self
         for part in self.parts:
@@ -59,6 +64,9 @@ class Wording(Template):
 
     def first_words(self, book: "Phrasebook") -> set[str]:
         return {word_class(self.words[0]) if self.words else NO_WORD}
+
+    def needs(self, book: "Phrasebook") -> Needs:
+        return [{word_class(word)} for word in self.words]
 
 
 class Series(Template):
@@ -85,6 +93,9 @@ class Series(Template):
                 words = words - {NO_WORD} | part.first_words(book)
         return words
 
+    def needs(self, book: "Phrasebook") -> Needs:
+        return [words for part in self.parts for words in book.needs(part)]
+
 
 class Choice(Template):
     def __init__(self, parts: Sequence[Template]) -> None:
@@ -101,6 +112,11 @@ class Choice(Template):
 
     def first_words(self, book: "Phrasebook") -> set[str]:
         return set().union(*(part.first_words(book) for part in self.parts))
+
+    def needs(self, book: "Phrasebook") -> Needs:
+        """The most telling need of some alternative is met, and so is the next most telling."""
+        each = [book.needs(part) for part in self.parts]
+        return [set().union(*(needs[:rank][-1] for needs in each)) for rank in (1, 2)] if all(each) else []
 
     def _indexed(self, book: "Phrasebook") -> dict[str, list[Template]]:
         """For each first word, the alternatives worth trying, in their order."""
@@ -136,6 +152,12 @@ class Reference(Template):
 
     def first_words(self, book: "Phrasebook") -> set[str]:
         return book.first_words(self.kind)
+
+    def needs(self, book: "Phrasebook") -> Needs:
+        if book.knows(self.kind):
+            return book.needs(book.kind(self.kind))
+        words = book.first_words(self.kind)
+        return [words] if words.isdisjoint((ANY_WORD, NO_WORD)) else []
 
 
 class Assignment(Template):

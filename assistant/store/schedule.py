@@ -12,7 +12,9 @@ from assistant.text import Language
 
 _ALARM = re.compile(r"(?:alarm|闹钟)(?:[:：]\s*(.*))?", re.IGNORECASE)
 _MISSED_AFTER_SECONDS = 60
-_ANY_DUE = "SELECT 1 FROM timers WHERE due_at <= :now UNION ALL SELECT 1 FROM reminders WHERE due_at <= :now LIMIT 1"
+_STALE = "rang_at <= :now - 3600"
+_ANY_DUE = f"""SELECT 1 FROM timers WHERE due_at <= :now UNION ALL SELECT 1 FROM reminders WHERE due_at <= :now
+    UNION ALL SELECT 1 FROM rung WHERE {_STALE} LIMIT 1"""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,15 @@ class Reminder:
         return replace(self, at=datetime.fromtimestamp(recurrence.instant(occurrence, now), now.tzinfo))
 
 
+@dataclass(frozen=True)
+class Rung:
+    """A timer's name and length, or a reminder's text and no length."""
+
+    id: int
+    text: str
+    seconds: float | None
+
+
 class Schedule:
     """Each `now` carries the local time zone."""
 
@@ -74,6 +85,27 @@ class Schedule:
             reminders = [_reminder(row, now).after(now) for row in connection.query("SELECT * FROM reminders")]
         return sorted(filter(None, reminders), key=lambda reminder: reminder.at.timestamp())
 
+    def rung(self, now: datetime) -> list[Rung]:
+        """What rang last, if that was within the hour."""
+        with self._database.read() as connection:
+            rows = connection.query(f"SELECT id, text, seconds FROM rung WHERE NOT {_STALE}", {"now": now.timestamp()})
+            return [Rung(**row) for row in rows]
+
+    def end_mute_at(self, ends_at: float | None) -> None:
+        with self._database.write() as connection:
+            connection.execute("DELETE FROM timed_mute")
+            if ends_at:
+                connection.table("timed_mute").insert({"ends_at": ends_at})
+
+    def claim_unmute(self, now: datetime) -> bool:
+        """Whether a timed mute has run out. Only one caller is told."""
+        over = "FROM timed_mute WHERE ends_at <= ?"
+        with self._database.read() as connection:
+            if not connection.execute(f"SELECT 1 {over}", [now.timestamp()]).fetchall():
+                return False
+        with self._database.write() as connection:
+            return bool(connection.execute(f"DELETE {over}", [now.timestamp()]).rowcount)
+
     def claim_due(self, now: datetime) -> list[str]:
         """The alerts that are due. Each goes to exactly one caller, whichever process that is in."""
         when = {"now": now.timestamp()}
@@ -82,11 +114,15 @@ class Schedule:
                 return []
         alerts = []
         with self._database.write() as connection:
+            connection.execute("DELETE FROM rung")
+            ring = "INSERT INTO rung (text, seconds, rang_at) VALUES (?, ?, ?)"
             for row in list(connection.query("SELECT * FROM timers WHERE due_at <= :now", when)):
                 alerts.append((row["due_at"], _timer_alert(row, now)))
+                connection.execute(ring, [row["name"], row["seconds"], now.timestamp()])
                 _retire(connection, "timers", row["id"])
             for row in list(connection.query("SELECT * FROM reminders WHERE due_at <= :now", when)):
                 alerts.append((row["due_at"], _reminder_alert(row, now)))
+                connection.execute(ring, [row["text"], None, now.timestamp()])
                 if following := _reminder(row, now).after(now):
                     connection.table("reminders").update(row["id"], {"due_at": following.at.timestamp()})
                 else:

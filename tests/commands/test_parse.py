@@ -13,10 +13,12 @@ from hypothesis import strategies as st
 from assistant.commands import learned
 from assistant.commands.parser import MAX_CHARACTERS, Call
 from assistant.commands.phrasebook import Phrasebook
+from assistant.commands.sentence import Sentence
 from assistant.commands.templates import TemplateError
 from assistant.threads import no_progress
 
 BOOK = Phrasebook("en")
+BOOKS = {"en": BOOK, "zh": Phrasebook("zh")}
 PARAPHRASE = "声音能再弄得轻柔一些吗"
 WORDS = """set a timer for remind me to at on every add my list and no , . - / : ( ) % 0 1 12 30 2.5 9999999999 five
 hundred half quarter hour days ago minutes pm tomorrow next february 31st weather in what is times cancel volume make it
@@ -138,3 +140,18 @@ def test_long_text_is_taken_whole_up_to_the_limit(parser, now):
 def test_repetitive_text_changes_nothing(parser, registry, now, opening, piece, count):
     for call in parser.parse(opening + piece * count, now):
         assert registry[call.tool].effect == "read" or registry[call.tool].missing(call.args)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=6), st.sampled_from(["en", "zh"]))
+def test_the_quick_look_rules_out_nothing_that_matches(now, pieces, language):
+    book = BOOKS[language]
+    sentence = Sentence(" ".join(pieces), book, now)
+    for template in [*map(book.kind, book.kinds), *(rule for tool in book.tools for rule in book.rules(tool, "terse"))]:
+        assert sentence.may_hold(template) or not any(template.match(sentence, at) for at in range(len(sentence)))
+
+
+def test_a_greeting_gets_a_short_answer_and_is_no_command(cli, parser, now):
+    assert cli("ask", "-", input="Thanks a lot!\n你好\n").stdout.splitlines()[0] == "You are welcome."
+    assert parser.parse("hello", now) == []
+    assert parser.pleasantry("hello, who won the match", now) == ""

@@ -66,6 +66,15 @@ def test_decimals_are_exact(first, second):
     assert evaluate(f"({first} + {second}) / {second}") == (Fraction(first) + second) / second
 
 
+LENGTHS = {"mm": 0.001, "meters": 1, "km": 1000, "inches": 0.0254, "ft": 0.3048, "miles": 1609.344, "里": 500}
+
+
+@given(st.integers(1, 10**5), st.sampled_from(sorted(LENGTHS)), st.sampled_from(sorted(LENGTHS)))
+def test_any_length_in_any_unit(count, source, target):
+    answer = calculate(ENGLISH, f"{count} {source} to {target}").text
+    assert float(answer.split(" = ")[1].split()[0]) == pytest.approx(count * LENGTHS[source] / LENGTHS[target], 1e-5)
+
+
 PIECES = [*"019.+-*/%^(),!e ", "**", "99", "sqrt(", "factorial(", "log(", "round(", "pi", " to ", " m", " km", " degF",
           "斤", " per ", " square ", " dB", " nan", "°", " dimensionless"]  # fmt: skip
 

@@ -18,6 +18,10 @@ from assistant.tools.builtin import places
      ("en", {"until": "2030-12-25"}, "296 days until Wednesday 25 December 2030."),
      ("en", {"until": "2030-03-03"}, "Sunday 3 March 2030 was 1 day ago."),
      ("en", {"on": "2000-01-01"}, "That is Saturday 1 January 2000."),
+     ("en", {"on": "2030-05-10", "until": "2030-03-03"}, "68 days from Sunday 3 March 2030 to Friday 10 May 2030."),
+     ("en", {"at": "2030-03-04T13:00"}, "That is 13:00 today."),
+     ("en", {"at": "2030-03-04T20:00", "city": "Tokyo"}, "20:00 here is 04:00 the next day in Tokyo."),
+     ("en", {"at": "2030-03-20T09:00", "from_city": "new york"}, "09:00 in New York is 14:00 here."),
      ("zh", {"city": "纽约"}, "纽约现在是04:00。"),
      ("zh", {"city": "日本东京市", "show": "date"}, "日本东京市今天是2030年3月4日星期一。")],
 )  # fmt: skip

@@ -100,13 +100,91 @@ def test_canceling_by_text_time_and_kind(tools):
     with pytest.raises(NothingFound):
         tools.reminder_cancel(text="plumber")
     for picked, gone in [({"text": "dentist"}, "dentist"), ({"at": "2030-03-06"}, "Sam"),
-                         ({"text": "alarm"}, "07:00"), ({"at": "2030-03-05T07:00"}, "07:00")]:  # fmt: skip
+                         ({"text": "alarm"}, "07:00"), ({"at": "07:00 or 19:00"}, "07:00")]:  # fmt: skip
         assert gone in tools.reminder_cancel(**picked)
         assert gone not in tools.reminder_list()
         assert len(tools.reminder_list().splitlines()) == 2
         tools.undo()
     tools.reminder_cancel(text="reminders", all=True)
     assert tools.reminder_list() == "Alarm at 07:00 on Saturday 9 March (every week)"
+
+
+@pytest.mark.parametrize(
+    ("to", "moved"),
+    [("08:30 or 20:30", "08:30 tomorrow"), ("20:30", "20:30 tomorrow"), ("2030-03-08", "07:00 on Friday 8 March"),
+     ("2030-03-04T18:00", "18:00 today"), ("-900", "06:45 tomorrow"), ("+86400", "07:00 on Wednesday 6 March")],
+)  # fmt: skip
+def test_moving_keeps_what_is_not_said_and_is_one_step_to_undo(tools, to, moved):
+    tools.reminder_add(text="alarm: gym", at="2030-03-05T07:00")
+    assert tools.reminder_move(to=to, text="alarm") == f"Moved from 07:00 tomorrow: alarm at {moved}: gym."
+    assert tools.reminder_list() == f"Alarm at {moved}: gym"
+    tools.undo()
+    assert tools.reminder_list() == "Alarm at 07:00 tomorrow: gym"
+
+
+@pytest.mark.parametrize("to", ["2030-03-01", "-999999999", "soon", "25:00", "08:00+02:00", ""])
+def test_a_move_that_is_refused_loses_nothing(tools, to):
+    tools.reminder_add(text="alarm", at="2030-03-05T07:00")
+    with pytest.raises(AssistantError):
+        tools.reminder_move(to=to)
+    assert tools.reminder_list() == "Alarm at 07:00 tomorrow"
+
+
+def rings_of_the_week(tools):
+    rings = []
+    for _ in range(4 * 24):
+        tools.wait(3600)
+        rings += [f"{tools.now:%a %H}" for _ in tools.alerts()]
+    return ", ".join(rings)
+
+
+@pytest.mark.parametrize(
+    ("tool", "args", "rings"),
+    [("reminder_move", {"to": "08:00"}, "Tue 08, Wed 08, Thu 08, Fri 08"),
+     ("reminder_move", {"to": "+3600"}, "Tue 08, Wed 07, Thu 07, Fri 07"),
+     ("reminder_move", {"to": "06:00", "at": "2030-03-07", "once": True}, "Tue 07, Wed 07, Thu 06, Fri 07"),
+     ("reminder_cancel", {"once": True}, "Wed 07, Thu 07, Fri 07"),
+     ("reminder_cancel", {"at": "2030-03-07T07:00", "once": True}, "Tue 07, Wed 07, Fri 07")],
+)  # fmt: skip
+def test_one_day_of_a_series_leaves_the_others(tools, tool, args, rings):
+    tools.reminder_add(text="alarm", at="2030-03-05T07:00", repeat="FREQ=DAILY")
+    tools.result(tool, **args)
+    assert rings_of_the_week(tools) == rings
+
+
+def test_skipping_far_ahead_is_refused_whole(tools):
+    tools.reminder_add(text="alarm", at="2030-03-05T07:00", repeat="FREQ=DAILY")
+    with pytest.raises(AssistantError, match="too far ahead"):
+        tools.reminder_cancel(at="2030-09-01", once=True)
+    assert tools.reminder_list() == "Alarm at 07:00 tomorrow (every day)"
+
+
+def test_the_next_is_the_soonest_and_the_last_is_the_newest(tools):
+    for text, day in (("one", 7), ("two", 5), ("three", 6)):
+        tools.reminder_add(text=text, at=f"2030-03-0{day}T09:00")
+    assert tools.reminder_cancel(text="last reminder").endswith("three.")
+    assert tools.reminder_cancel(text="next reminder").endswith("two.")
+
+
+def test_what_rang_last_can_be_snoozed_once_within_the_hour(tools):
+    tools.timer_start(seconds=30, name="tea")
+    tools.reminder_add(text="stretch", at="2030-03-04T10:05", repeat="FREQ=DAILY")
+    tools.wait(30)
+    assert tools.alerts() == ["The tea timer is done."]
+    tools.reminder_snooze(seconds=60)
+    with pytest.raises(NothingFound):
+        tools.reminder_snooze()
+    tools.wait(60)
+    assert tools.alerts() == ["The tea timer is done."]
+    tools.wait(210)
+    assert tools.alerts() == ["Reminder: stretch"]
+    assert tools.reminder_snooze() == "Snoozed for 10 minutes, until 10:15."
+    tools.wait(600)
+    assert tools.alerts() == ["Reminder: stretch"]
+    assert tools.reminder_list() == "Reminder at 10:05 tomorrow (every day): stretch"
+    tools.wait(3600)
+    with pytest.raises(NothingFound):
+        tools.reminder_snooze()
 
 
 RULE_PARTS = ["INTERVAL=2", "INTERVAL=0", "COUNT=2", "BYDAY=MO,FR", "BYDAY=-1SU", "BYMONTHDAY=31", "BYMONTH=6",

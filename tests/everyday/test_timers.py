@@ -105,3 +105,23 @@ def test_undo_does_not_bring_back_a_timer_that_rang(tools):
 def test_a_senseless_length_is_refused(tools, seconds):
     with pytest.raises(AssistantError, match="1 second to 366 days"):
         tools.timer_start(seconds=seconds)
+
+
+def test_a_timer_restarts_while_it_runs_is_paused_or_has_just_rung(tools):
+    tools.timer_start(seconds=60, name="tea")
+    for before in (lambda: None, tools.timer_pause, lambda: (tools.wait(40), tools.alerts())):
+        tools.wait(20)
+        before()
+        assert tools.timer_change(seconds=0, how="restart") == "Restarted the tea timer: 1 minute left."
+        assert tools.timer_status() == "The tea timer has 1 minute left."
+
+
+def test_restart_asks_between_one_that_rang_and_one_that_runs(tools):
+    tools.timer_start(seconds=60)
+    tools.timer_start(seconds=600)
+    tools.wait(60)
+    tools.alerts()
+    with pytest.raises(AssistantError, match="1 minute timer or the 10 minute") as asked:
+        tools.timer_change(seconds=0, how="restart")
+    tools.timer_change(seconds=0, how="restart", **asked.value.choices[0].args)
+    assert tools.timer_status() == "The 10 minute timer has 9 minutes left. The 1 minute timer has 1 minute left."

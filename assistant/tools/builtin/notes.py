@@ -39,14 +39,11 @@ def note_search(context: Context, query: str = "") -> Result:
     return Result("\n".join(lines))
 
 
-@tool(
-    effect="undoable",
-    phrases=["delete the note about {query}", "delete my note about {query}", "删除关于{query}的笔记"],
-)
-def note_remove(context: Context, query: str) -> Result:
-    """Delete the one note that has these words."""
+@tool(effect="undoable")
+def note_remove(context: Context, query: str = "") -> Result:
+    """Delete the one note that has these words. No query means the newest."""
     with context.database.write():
-        notes = _find(context, query, loosely=False)
+        notes = _find(context, query, loosely=False) if query else _find(context, "", loosely=True)[:1]
         notes = [note for note in notes if _name(note) == query] or notes
         if len({note.text for note in notes}) > 1:
             raise Ambiguous(context, [Choice(f"“{_opening(note.text)}”", {"query": _name(note)}) for note in notes])

@@ -1,11 +1,14 @@
 """The volume, and whatever is playing."""
 
+from assistant import wording
 from assistant.desktop import media as desktop_media
 from assistant.desktop.media import Action, Player
 from assistant.desktop.programs import desktop_kind
 from assistant.desktop.volume import read_volume, set_level, set_muted
 from assistant.errors import AssistantError
+from assistant.store.schedule import Schedule
 from assistant.tools.builtin.arguments import listed
+from assistant.tools.builtin.timers import require_sensible
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
@@ -21,8 +24,13 @@ _last_addresses: set[str] = set()
 
 
 @tool(effect="undoable")
-def volume(context: Context, level: int | None = None, change: int | None = None, mute: bool | None = None) -> Result:
-    """Set the volume to `level` percent, move it by `change`, or mute it. With no argument, tell it."""
+def volume(
+    context: Context, level: int | None = None, change: int | None = None, mute: bool | None = None, seconds: float = 0
+) -> Result:
+    """Set the volume to `level` percent, move it by `change`, or mute it [for `seconds`]. With no argument, tell it."""
+    # Only an assistant that keeps running can bring the sound back.
+    if is_timed := bool(mute and seconds and context.will_ring()):
+        require_sensible(context, seconds)
     if level is not None and not 0 <= level <= 100:
         raise AssistantError(context.say("The volume goes from 0 to 100. Name a level there.", "音量须在0到100之间。"))
     if level is None and change:
@@ -35,7 +43,11 @@ def volume(context: Context, level: int | None = None, change: int | None = None
             mute = False
     if mute is not None:
         set_muted(mute)
+        Schedule(context.database).end_mute_at(context.now().timestamp() + seconds if is_timed else None)
     percent, muted = read_volume()
+    if is_timed:
+        length = wording.duration(seconds, context.language)
+        return Result(context.say(f"The sound is muted for {length}.", f"已静音{length}。"))
     if muted:
         english = f'The sound is muted (volume {percent}%) until you say "unmute".'
         return Result(context.say(english, f"已静音（音量{percent}%），说“取消静音”才会恢复。"))

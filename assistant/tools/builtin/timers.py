@@ -1,11 +1,12 @@
 """Countdown timers."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
 from assistant import wording
 from assistant.errors import AssistantError
-from assistant.store.journal import undoable
+from assistant.store.journal import Change, undoable
 from assistant.store.schedule import Schedule, Timer, timer_title
 from assistant.tools.builtin.arguments import PLACES, Ambiguous, Choice, best_matches, listed, name_key, tidy
 from assistant.tools.context import Context
@@ -17,25 +18,28 @@ MAX_TIMER_DAYS = 366
 @tool(effect="undoable")
 def timer_start(context: Context, seconds: float, name: str = "") -> Result:
     """Start a countdown timer."""
-    _require_sensible(context, seconds)
+    require_sensible(context, seconds)
     name, length = tidy(context, name), wording.duration(seconds, context.language)
     said = context.say(wording.capitalised(f"{name} timer set for {length}.".strip()), f"{name}计时器已设为{length}。")
-    row = {"name": name, "seconds": seconds, "language": context.language}
     with undoable(context.database, said) as change:
-        change.insert("timers", row | _countdown(seconds, context.now(), paused=False))
+        insert_timer(context, change, name, seconds)
     return Result(with_ring_warning(context, said))
 
 
 @tool(effect="undoable")
-def timer_change(context: Context, seconds: float, name: str = "", how: Literal["add", "set"] = "add") -> Result:
-    """Add seconds to a timer (negative takes time off), or set it to a new length."""
+def timer_change(
+    context: Context, seconds: float, name: str = "", how: Literal["add", "set", "restart"] = "add"
+) -> Result:
+    """Add seconds to a timer (negative takes time off), set it to a new length, or restart it (0: the same length)."""
+    if how == "restart":
+        return _restart(context, name, seconds)
     with context.database.write():
         timer = _only(context, _find(context, name))
         left_seconds = seconds if how == "set" else timer.remaining_seconds + seconds
         if how == "add" and left_seconds < 1:
             status = _status(context, timer)
             raise AssistantError(status + context.say(" Take off less, or cancel it.", "请少减一些，或者取消它。"))
-        _require_sensible(context, left_seconds)
+        require_sensible(context, left_seconds)
         title = _title(context, timer) if timer.named else context.say("timer", "计时器")
         left = wording.duration(left_seconds, context.language)
         said = context.say(f"The {title} now has {left} left.", f"{title}现在还剩{left}。")
@@ -90,6 +94,34 @@ def with_ring_warning(context: Context, said: str) -> str:
     )
 
 
+def insert_timer(context: Context, change: Change, name: str, seconds: float) -> None:
+    row = {"name": name, "seconds": seconds, "language": context.language}
+    change.insert("timers", row | _countdown(seconds, context.now(), paused=False))
+
+
+def _restart(context: Context, name: str, seconds: float) -> Result:
+    """The timer that has just rung can be restarted as well as one that runs."""
+    with context.database.write():
+        # Their ids are negative, to tell them from those of running timers.
+        ended = [
+            Timer(-each.id, each.text or wording.duration(length, context.language), 0, False, length, bool(each.text))
+            for each in Schedule(context.database).rung(context.now())
+            if (length := each.seconds)
+        ]
+        timer = _only(context, _find(context, name, ended))
+        require_sensible(context, seconds := seconds or timer.seconds)
+        title, left = _title(context, timer), wording.duration(seconds, context.language)
+        said = context.say(f"Restarted the {title}: {left} left.", f"{title}已重新开始，还剩{left}。")
+        with undoable(context.database, said) as change:
+            if timer in ended:
+                change.delete("rung", -timer.id)
+                insert_timer(context, change, timer.name if timer.named else "", seconds)
+            else:
+                countdown = _countdown(seconds, context.now(), paused=False)
+                change.update("timers", timer.id, {"seconds": seconds} | countdown)
+    return Result(with_ring_warning(context, said))
+
+
 def _set_paused(context: Context, name: str, *, paused: bool) -> str:
     with context.database.write():
         found = _find(context, name)
@@ -115,9 +147,9 @@ def _countdown(left_seconds: float, now: datetime, *, paused: bool) -> dict[str,
     return {"due_at": now.timestamp() + left_seconds, "paused_seconds": None}
 
 
-def _find(context: Context, name: str) -> list[Timer]:
+def _find(context: Context, name: str, ended: Sequence[Timer] = ()) -> list[Timer]:
     """The timers that a name, a length ("5 minutes"), a place ("second") or an id ("#7") may mean; never none."""
-    timers = Schedule(context.database).timers(context.now())
+    timers = [*ended, *Schedule(context.database).timers(context.now())]
     if not timers:
         raise NothingFound(context.say("No timer is running.", "现在没有计时器。"))
     name = tidy(context, name).removesuffix("timer").removesuffix("计时器").strip()
@@ -165,7 +197,7 @@ def _status(context: Context, timer: Timer) -> str:
     return context.say(f"The {title} has {left} left.", f"{title}还剩{left}。")
 
 
-def _require_sensible(context: Context, seconds: float) -> None:
+def require_sensible(context: Context, seconds: float) -> None:
     if not 1 <= seconds <= MAX_TIMER_DAYS * 86_400:
         raise AssistantError(
             context.say(

@@ -2,13 +2,15 @@
 
 import configparser
 import contextlib
+import csv
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from assistant.desktop.opening import show, start
-from assistant.desktop.programs import desktop_kind, run
+from assistant.desktop.programs import desktop_kind, powershell, run
 from assistant.errors import AssistantError
 
 _MAC_FOLDERS = ("/Applications", "/System/Applications", "~/Applications")
@@ -16,17 +18,18 @@ _MAC_FOLDERS = ("/Applications", "/System/Applications", "~/Applications")
 
 @dataclass(frozen=True)
 class Application:
-    path: Path
+    # Its file; on Windows, its place in the shell's folder of applications.
+    address: str
     # The first is the one to show.
     names: tuple[str, ...]
     # What it is, such as "Web Browser".
     kinds: tuple[str, ...] = ()
 
     def start(self) -> None:
-        if self.path.suffix == ".desktop":
-            start("gio", "launch", str(self.path))
+        if self.address.endswith(".desktop"):
+            start("gio", "launch", self.address)
         else:
-            show(str(self.path))
+            show(self.address)
 
 
 def installed() -> list[Application]:
@@ -34,12 +37,13 @@ def installed() -> list[Application]:
         case "macos":
             folders = [Path(folder).expanduser() for folder in _MAC_FOLDERS]
             paths = [path for folder in folders for each in ("*.app", "Utilities/*.app") for path in folder.glob(each)]
+            return [Application(str(path), (path.stem,)) for path in paths]
         case "windows":
-            menus = [Path(os.environ[root], "Microsoft/Windows/Start Menu") for root in ("PROGRAMDATA", "APPDATA")]
-            paths = [path for menu in menus for path in menu.rglob("*.lnk") if "uninstall" not in path.stem.lower()]
-        case _:
-            return list(filter(None, map(_read_entry, _desktop_entries())))
-    return list({path.stem: Application(path, (path.stem,)) for path in paths}.values())
+            # The menu's folders lack the Store's applications, Notepad and Calculator among them.
+            rows = csv.DictReader(powershell("Get-StartApps | ConvertTo-Csv -NoTypeInformation").splitlines())
+            found = [Application(f"shell:AppsFolder\\{row['AppID']}", (row["Name"],)) for row in rows]
+            return [each for each in found if not re.search("(?i)unins|卸载", f"{each.names[0]} {each.address}")]
+    return list(filter(None, map(_read_entry, _desktop_entries())))
 
 
 def default_browser() -> str:
@@ -70,4 +74,4 @@ def _read_entry(path: Path) -> Application | None:
     if "TryExec" in entry and not shutil.which(entry["TryExec"]):
         return None
     kinds = (entry.get("GenericName", ""), entry.get("GenericName[zh_CN]", ""), *entry.get("Categories", "").split(";"))
-    return Application(path, tuple(filter(None, names)), tuple(filter(None, kinds)))
+    return Application(str(path), tuple(filter(None, names)), tuple(filter(None, kinds)))

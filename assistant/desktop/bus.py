@@ -21,8 +21,9 @@ def call(service: str, path: str, member: str, signature: str | None = None, *ar
     except DBusErrorResponse as error:
         raise AssistantError(f"{service} refused {method}: {error.data[0] if error.data else error.name}") from None
     except TimeoutError:
-        raise AssistantError(f"{service} does not answer. Restart it.") from None
+        raise AssistantError(f"{service} does not answer. Restart it.", zh=f"{service}没有响应，请重启它。") from None
     except (KeyError, OSError, RuntimeError, ValueError):
         raise AssistantError(
-            "Notifications and media control need a D-Bus session bus. Run the assistant inside a desktop session."
+            "Notifications and media control need a D-Bus session bus. Run the assistant inside a desktop session.",
+            zh="通知和媒体控制需要D-Bus会话总线。请在桌面会话里运行助手。",
         ) from None

@@ -8,17 +8,29 @@ from assistant.desktop.programs import desktop_kind, powershell
 from assistant.errors import AssistantError
 
 _X11_COMMANDS = [["xclip", "-selection", "clipboard"], ["xsel", "--clipboard", "--input"]]
-_COMMANDS = {"x11": _X11_COMMANDS, "wayland": [["wl-copy"], *_X11_COMMANDS], "macos": [["pbcopy"]]}
+# Left to guess, wl-copy offers text that starts like a picture or a PDF as that, and no editor pastes it.
+_WL_COPY = ["wl-copy", "--type", "text/plain;charset=utf-8"]
+_COMMANDS = {"x11": _X11_COMMANDS, "wayland": [_WL_COPY, *_X11_COMMANDS], "macos": [["pbcopy"]]}
 
 
 def rescue(text: str) -> str:
     """Copies the text, and returns a sentence that says where it is now."""
-    if _copy(text):
+    if copy(text):
         return "The text is on the clipboard: paste it."
     return f"The clipboard failed too (on Linux it needs xclip or wl-clipboard). The text was: {text}"
 
 
-def _copy(text: str) -> bool:
+def rescued(text: str, failure: AssistantError) -> AssistantError:
+    """Copies the text, and returns the failure to type it together with where it is now."""
+    if copy(text):
+        english, chinese = "The text is on the clipboard: paste it.", "文字已复制到剪贴板，请粘贴。"
+    else:
+        english = f"The clipboard failed too (on Linux it needs xclip or wl-clipboard). The text was: {text}"
+        chinese = f"剪贴板也用不了（Linux上需要xclip或wl-clipboard）。文字是：{text}"
+    return AssistantError(f"{failure} {english}", zh=failure.in_language("zh") + chinese)
+
+
+def copy(text: str) -> bool:
     if desktop_kind() == "windows":
         with contextlib.suppress(AssistantError):
             powershell("Set-Clipboard -Value $env:CLIPBOARD_TEXT", CLIPBOARD_TEXT=text)

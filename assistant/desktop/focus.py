@@ -8,17 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from assistant.desktop import win32
 from assistant.desktop.programs import applescript, desktop_kind, run
 from assistant.errors import AssistantError
 
-# Terminals, remote screens, and editors with a terminal inside.
+# Terminals, remote screens, and editors with a terminal inside. On Windows, JetBrains' editors are a SunAwtFrame.
 _MAY_RUN_COMMANDS = re.compile(
     r"term|console|konsole|shell|tty|rxvt|foot|tilix|guake|yakuake|tilda|ptyxis|sakura|blackbox|contour|warp|tabby"
-    r"|hyper|conhost|vnc|remmina|rdp|mstsc|codium|cursor|jetbrains|emacs|vim|\b(?:st|cmd|pwsh|kgx|rio|code|zed)\b",
+    r"|hyper|conhost|vnc|remmina|rdp|mstsc|codium|cursor|windsurf|jetbrains|sunawtframe|devenv|emacs|vim"
+    r"|\b(?:st|cmd|pwsh|kgx|rio|(?:vs|x)?code|zed)\b",
     re.IGNORECASE,
 )
 _FRONT_APPLICATION = """tell application "System Events" to tell (first process whose frontmost is true)
-return (unix id as text) & " " & bundle identifier
+return (unix id as text) & " " & name & " " & bundle identifier
 end tell"""
 
 
@@ -47,8 +49,6 @@ def focused_window() -> Window | None:
                 process_id, _, application = applescript(_FRONT_APPLICATION).partition(" ")
                 return Window(int(process_id), application, int(process_id))
             case "windows":
-                from assistant.desktop import win32
-
                 return Window(*found) if (found := win32.focus()) else None
     return None
 

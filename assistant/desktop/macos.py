@@ -20,7 +20,8 @@ def require_accessibility() -> None:
     if not is_trusted():
         raise AssistantError(
             "macOS does not let this program type. "
-            "Allow your terminal in System Settings > Privacy & Security > Accessibility."
+            "Allow your terminal in System Settings > Privacy & Security > Accessibility.",
+            zh="macOS不允许本程序输入。请在“系统设置 > 隐私与安全性 > 辅助功能”里允许你的终端。",
         )
 
 

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass
 from typing import Literal
 
-from assistant.desktop import bus
+from assistant.desktop import bus, win32
 from assistant.desktop.programs import applescript, desktop_kind
 from assistant.errors import AssistantError
 
@@ -28,11 +28,7 @@ class Player:
 
 def players() -> list[Player]:
     if desktop_kind() == "macos":
-        # A script that names an application does not even compile where that is not installed.
-        running = [name for name in ("Music", "Spotify") if _is_running_on_mac(name)]
-        return [
-            Player(name, name, applescript(f'tell application "{name}" to player state as text')) for name in running
-        ]
+        return _mac_players()
     (names,) = bus.call("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus.ListNames")
     found = []
     # playerctld only mirrors another player.
@@ -50,8 +46,6 @@ def control(player: Player, action: Action) -> None:
 
 
 def press_media_key(action: Action) -> None:
-    from assistant.desktop import win32
-
     win32.press_key(_WINDOWS_KEYS[action])
 
 
@@ -62,5 +56,12 @@ def _mpris_player(address: str) -> Player:
     return Player(address.split(".")[3], address, values.get("PlaybackStatus", "Stopped").lower(), refuses)
 
 
-def _is_running_on_mac(name: str) -> bool:
-    return applescript('tell application "System Events" to exists process (item 1 of argv)', name) == "true"
+def _mac_players() -> list[Player]:
+    import psutil
+
+    # A script that names an application starts it, and does not even compile where that is not installed.
+    running = {"Music", "Spotify"} & {process.info["name"] for process in psutil.process_iter(["name"])}
+    return [
+        Player(name, name, applescript(f'tell application "{name}" to player state as text'))
+        for name in sorted(running)
+    ]

@@ -9,6 +9,11 @@ from collections.abc import Mapping
 from assistant.errors import AssistantError
 
 _TIMEOUT_SECONDS = 5
+# Whatever the user's locale, wtype reads UTF-8 and pactl's reports are not translated.
+_LOCALE = {"LC_ALL": "C.UTF-8", "LANGUAGE": ""}
+# On Windows, PowerShell would otherwise change the code page and font of the console that the screen is drawn in.
+_OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+_POWERSHELL_SECONDS = 15
 _SECRET = re.compile(r"ASSISTANT_(?:LLM_.*|MCP_SERVERS|PACKS|.*(?:KEY|TOKEN))|.*_API_KEY", re.IGNORECASE)
 
 
@@ -17,6 +22,17 @@ def desktop_kind() -> str:
     if kind := {"Darwin": "macos", "Windows": "windows"}.get(platform.system()):
         return kind
     return "wayland" if os.environ.get("WAYLAND_DISPLAY") else "x11" if os.environ.get("DISPLAY") else ""
+
+
+def no_screen() -> AssistantError:
+    return AssistantError(
+        "There is no screen: neither DISPLAY nor WAYLAND_DISPLAY is set.",
+        zh="没有屏幕：DISPLAY和WAYLAND_DISPLAY都没有设置。",
+    )
+
+
+def missing_program(name: str) -> AssistantError:
+    return AssistantError(f"The program '{name}' is missing. Install it.", zh=f"缺少程序{name}，请先安装。")
 
 
 def run(
@@ -30,16 +46,20 @@ def run(
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            env={**os.environ, **variables},
+            env={**os.environ, **_LOCALE, **variables},
+            creationflags=_OWN_CONSOLE,
             timeout=timeout_seconds,
         )
     except FileNotFoundError:
-        raise AssistantError(f"The program '{command[0]}' is missing. Install it.") from None
+        raise missing_program(command[0]) from None
     except subprocess.TimeoutExpired:
-        raise AssistantError(f"'{command[0]}' did not answer within {timeout_seconds:g} seconds.") from None
+        raise AssistantError(
+            f"'{command[0]}' did not answer within {timeout_seconds:g} seconds.",
+            zh=f"{command[0]}在{timeout_seconds:g}秒内没有响应。",
+        ) from None
     if done.returncode:
-        reason = done.stderr.strip().partition("\n")[0] or f"exit status {done.returncode}"
-        raise AssistantError(f"'{command[0]}' failed: {reason.rstrip('.')}.")
+        reason = done.stderr.strip().partition("\n")[0].rstrip(".") or f"exit status {done.returncode}"
+        raise AssistantError(f"'{command[0]}' failed: {reason}.", zh=f"{command[0]}失败：{reason}。")
     return done.stdout
 
 
@@ -51,7 +71,10 @@ def applescript(script: str, *arguments: str) -> str:
 def powershell(script: str, **variables: str) -> str:
     """The script finds its arguments in `$env:`, so they are never read as code."""
     script = f"$ErrorActionPreference = 'Stop'; [Console]::OutputEncoding = [Text.UTF8Encoding]::new(); {script}"
-    return run("powershell", "-NoProfile", "-NonInteractive", "-Command", script, variables=variables).strip()
+    # By its whole path, because Windows looks for a program in the current folder first.
+    program = os.path.expandvars(r"%SystemRoot%\System32\WindowsPowerShell\v1.0\powershell.exe")
+    command = (program, "-NoProfile", "-NonInteractive", "-Command", script)
+    return run(*command, variables=variables, timeout_seconds=_POWERSHELL_SECONDS).strip()
 
 
 def user_environment() -> dict[str, str]:

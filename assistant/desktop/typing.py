@@ -3,35 +3,20 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Callable
 
+from assistant.desktop import macos, wayland, win32
 from assistant.desktop.focus import Window, may_be_terminal
-from assistant.desktop.programs import desktop_kind, run
-from assistant.errors import AssistantError
+from assistant.desktop.programs import desktop_kind, no_screen
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_KEY_SECONDS = 0.05
 # Two texts typed at once would interleave.
-_keyboard = threading.Lock()
+_typing = threading.Lock()
 
 
 def check() -> str:
     """The method of typing on this desktop. Raises `AssistantError` with the remedy if none works."""
-    match desktop_kind():
-        case "x11":
-            from assistant.desktop import x11
-
-            x11.check()
-            return "XTEST"
-        case "wayland":
-            return _wayland_helper()
-        case "macos":
-            from assistant.desktop import macos
-
-            macos.require_accessibility()
-            return "Quartz events"
-        case "windows":
-            return "SendInput"
-    raise AssistantError("There is no screen to type on: neither DISPLAY nor WAYLAND_DISPLAY is set.")
+    return _keyboard()[0]
 
 
 def harmless(text: str, window: Window | None) -> str:
@@ -51,68 +36,23 @@ def erase(characters: int) -> None:
 
 
 def _press(text: str) -> None:
-    with _keyboard:
-        match check():
-            case "XTEST":
-                from assistant.desktop import x11
-
-                x11.press(text)
-            case "wtype":
-                _press_with_wtype(text)
-            case "ydotool":
-                _press_with_ydotool(text)
-            case "Quartz events":
-                from assistant.desktop import macos
-
-                macos.press(text)
-            case "SendInput":
-                from assistant.desktop import win32
-
-                win32.press(text)
+    with _typing:
+        _, press = _keyboard()
+        press(text)
 
 
-def _wayland_helper() -> str:
-    """Being installed proves nothing: wtype needs a protocol that GNOME and KDE lack, and ydotool its daemon."""
-    reasons = []
-    for probe in (("wtype", "-"), ("ydotool", "type", "--file", "-")):
-        try:
-            run(*probe)
-            return probe[0]
-        except AssistantError as error:
-            reasons.append(str(error).removesuffix(" Install it."))
-    raise AssistantError(
-        f"Cannot type on this Wayland desktop. {' '.join(reasons)} "
-        "Install wtype (Sway, Hyprland), or install ydotool and start ydotoold (GNOME, KDE)."
-    )
+def _keyboard() -> tuple[str, Callable[[str], None]]:
+    match desktop_kind():
+        case "x11":
+            from assistant.desktop import x11
 
-
-def _press_with_wtype(text: str) -> None:
-    for piece in _pieces(text):
-        if piece == "\n":
-            run("wtype", "-M", "shift", "-k", "Return", "-m", "shift")
-        elif piece[0] == "\b":
-            run("wtype", *["-k", "BackSpace"] * len(piece), timeout_seconds=_time_for(piece))
-        else:
-            run("wtype", "-", text=piece, timeout_seconds=_time_for(piece))
-
-
-def _press_with_ydotool(text: str) -> None:
-    if not text.isascii():
-        raise AssistantError("ydotool cannot type Chinese or accented characters.")
-    for piece in _pieces(text):
-        # Linux key codes: 42 is Shift, 28 Enter and 14 Backspace.
-        if piece == "\n":
-            run("ydotool", "key", "42:1", "28:1", "28:0", "42:0")
-        elif piece[0] == "\b":
-            run("ydotool", "key", *["14:1", "14:0"] * len(piece), timeout_seconds=_time_for(piece))
-        else:
-            # Read from a file, a backslash is not an escape.
-            run("ydotool", "type", "--file", "-", text=piece, timeout_seconds=_time_for(piece))
-
-
-def _pieces(text: str) -> list[str]:
-    return re.findall("\n|\b+|[^\n\b]+", text)
-
-
-def _time_for(piece: str) -> float:
-    return 5 + _KEY_SECONDS * len(piece)
+            x11.check()
+            return "XTEST", x11.press
+        case "wayland":
+            return wayland.keyboard()
+        case "macos":
+            macos.require_accessibility()
+            return "Quartz events", macos.press
+        case "windows":
+            return "SendInput", win32.press
+    raise no_screen()

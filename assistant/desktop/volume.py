@@ -7,8 +7,6 @@ from typing import Any
 from assistant.desktop.programs import applescript, desktop_kind, run
 from assistant.errors import AssistantError
 
-_UNTRANSLATED = {"LC_ALL": "C"}
-
 
 def read_volume() -> tuple[int, bool]:
     """The level in percent, and whether it is muted."""
@@ -19,10 +17,10 @@ def read_volume() -> tuple[int, bool]:
             report = applescript("get volume settings")
             return round(_number(r"output volume:(\d+)", report)), "output muted:true" in report
         case "wpctl":
-            report = run("wpctl", "get-volume", "@DEFAULT_AUDIO_SINK@", variables=_UNTRANSLATED)
+            report = run("wpctl", "get-volume", "@DEFAULT_AUDIO_SINK@")
             return round(_number(r"Volume: ([\d.]+)", report) * 100), "MUTED" in report
-    report = run("pactl", "get-sink-volume", "@DEFAULT_SINK@", variables=_UNTRANSLATED)
-    muted = "yes" in run("pactl", "get-sink-mute", "@DEFAULT_SINK@", variables=_UNTRANSLATED)
+    report = run("pactl", "get-sink-volume", "@DEFAULT_SINK@")
+    muted = "yes" in run("pactl", "get-sink-mute", "@DEFAULT_SINK@")
     return round(_number(r"(\d+)%", report)), muted
 
 
@@ -55,13 +53,23 @@ def _mixer() -> str:
         return desktop_kind()
     if program := next(filter(shutil.which, ("pactl", "wpctl")), None):
         return program
-    raise AssistantError("Setting the volume needs pactl or wpctl. Install pulseaudio-utils or wireplumber.")
+    raise AssistantError(
+        "Setting the volume needs pactl or wpctl. Install pulseaudio-utils or wireplumber.",
+        zh="调节音量需要pactl或wpctl。请安装pulseaudio-utils或wireplumber。",
+    )
 
 
 def _number(pattern: str, report: str) -> float:
     if found := re.search(pattern, report):
         return float(found[1])
-    raise AssistantError("The sound output has no volume control. Choose another in the sound settings.")
+    raise _no_control()
+
+
+def _no_control() -> AssistantError:
+    return AssistantError(
+        "The sound output has no volume control. Choose another in the sound settings.",
+        zh="当前的声音输出不能调节音量。请在声音设置里换一个。",
+    )
 
 
 def _endpoint() -> Any:
@@ -70,4 +78,7 @@ def _endpoint() -> Any:
 
     # COM is set up for each thread.
     comtypes.CoInitialize()
-    return AudioUtilities.GetSpeakers().EndpointVolume
+    try:
+        return AudioUtilities.GetSpeakers().EndpointVolume
+    except comtypes.COMError:
+        raise _no_control() from None

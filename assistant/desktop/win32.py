@@ -44,7 +44,10 @@ def _strokes(chord: list[tuple[int, int, int]]) -> list[bytes]:
 
 def _send(strokes: list[bytes]) -> None:
     if _user32().SendInput(len(strokes), b"".join(strokes), _INPUT.size) != len(strokes):
-        raise AssistantError("Windows blocked the keys. A window that runs as administrator takes none.")
+        raise AssistantError(
+            "Windows blocked the keys. Unlock the screen, or click another window.",
+            zh="Windows拦截了按键。请解锁屏幕，或者点击别的窗口。",
+        )
 
 
 def _program_name(process_id: int) -> str:

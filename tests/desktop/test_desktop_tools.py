@@ -28,14 +28,15 @@ def test_volume(pulse, tools):
 
 
 def test_without_a_desktop_each_tool_says_why(tools, tmp_path):
-    for name, args, reason in [
-        ("volume", {"level": 5}, "Connection"),
-        ("media", {"action": "play"}, "session bus"),
-        ("open", {"target": str(tmp_path)}, "no screen"),
-        ("type_text", {"text": "hello"}, "no screen.*hello"),
+    for name, args, reason, chinese in [
+        ("volume", {"level": 5}, "Connection", "pactl失败"),
+        ("media", {"action": "play"}, "session bus", "会话总线"),
+        ("open", {"target": str(tmp_path)}, "no screen", "没有屏幕"),
+        ("type_text", {"text": "hello"}, "no screen.*hello", "文字是：hello"),
     ]:
-        with pytest.raises(AssistantError, match=reason):
+        with pytest.raises(AssistantError, match=reason) as raised:
             tools.result(name, **args)
+        assert chinese in raised.value.in_language("zh")
 
 
 def test_media_controls_a_real_player(bus, spawn, tools, tmp_path):
@@ -126,6 +127,19 @@ def test_open_by_spoken_name(opened, tools, tmp_path, target, started):
 def test_open_neither_guesses_nor_runs_programs(opened, tools, target, problem):
     with pytest.raises(AssistantError, match=problem):
         tools.open(target=target)
+
+
+def test_the_start_menu_is_searched_by_name_and_kind(tools, monkeypatch):
+    rows = ['"Name","AppID"', '"Calculator","Calc_1!App"', '"Uninstall Sketch","{1}\\unins000.exe"', '"微信","We,Chat"']
+    started = []
+    monkeypatch.setattr("platform.system", lambda: "Windows")
+    monkeypatch.setattr("assistant.desktop.applications.powershell", lambda _: "\n".join(rows))
+    monkeypatch.setattr("os.startfile", started.append, raising=False)
+    tools.open(target="计算器")
+    tools.open(target="微信")
+    with pytest.raises(NothingFound):
+        tools.open(target="sketch")
+    assert started == ["shell:AppsFolder\\Calc_1!App", "shell:AppsFolder\\We,Chat"]
 
 
 def test_shell_reports_output_and_failure(tools):

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import signal
 import subprocess
 import sys
@@ -89,12 +90,40 @@ async def test_a_gtk_window_gets_every_character(display, spawn, window_named, m
     assert dialog.stdout.readline().strip() == text
 
 
-async def test_wayland(sway):
+async def test_wayland(sway, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")
     speaker = Speaker()
     await speaker.say("Café 你好, new line -k Return", "Wrong.", "Scratch that.", "End.")
     expected = "Café 你好, -k Return Wrong." + "\x7f" * 7 + " End."
     assert wait_for(lambda: sway.read_text().endswith("End.") and sway.read_text(), "the keys") == expected
     assert not [event for event in speaker.events if not isinstance(event, events.Dictation)]
+
+
+def test_chromium_on_wayland_takes_no_character_for_backspace(sway, spawn, tmp_path):
+    def title_is(text):
+        tree = ["swaymsg", "--raw", "--type", "get_tree"]
+        return wait_for(lambda: f'"name": "{text}"' in subprocess.check_output(tree, encoding="utf-8"), text)
+
+    page = tmp_path / "page.html"
+    page.write_text("""<textarea autofocus onfocus="document.title='ready'" oninput="document.title=value">""")
+    offline = ("--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND")
+    window = ("--ozone-platform=wayland", "--disable-gpu", "--no-first-run", f"--app={page.as_uri()}")
+    spawn("chromium", *["--no-sandbox"] * (os.geteuid() == 0), f"--user-data-dir={tmp_path}", *offline, *window)
+    title_is("ready")
+    text = "今天下午三点半我们在会议室讨论新的项目计划，请大家准时参加并且带上电脑。"
+    typing.type_into(None, text)
+    assert title_is(text)
+
+
+@pytest.mark.parametrize(("usage", "keys"), [("Syntax: <keycode>:<pressed>", "14:1 14:0"), ("", "Backspace")])
+def test_each_generation_of_ydotool_gets_backspace_in_its_own_words(tmp_path, monkeypatch, usage, keys):
+    program, log = tmp_path / "ydotool", tmp_path / "log"
+    program.write_text(f'#!/bin/sh\necho "$*" > {log}\necho "{usage}"\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
+    typing.erase(2)
+    assert log.read_text() == f"key {keys} {keys}\n"
 
 
 async def test_scratch_that_takes_back_a_sentence_at_a_time(editor):

@@ -25,7 +25,7 @@ def type_text(context: Context, text: str) -> Result:
     try:
         typed = typing.type_into(window, text)
     except AssistantError as error:
-        raise AssistantError(f"{error} {clipboard.rescue(text)}") from None
+        raise clipboard.rescued(text, error) from None
     return Result(context.say(f"Typed: {typed}", f"已输入：{typed}"))
 
 

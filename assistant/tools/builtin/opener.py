@@ -80,7 +80,7 @@ def open(context: Context, target: str) -> Result:
 def named_path(target: str, name: str) -> str:
     import platformdirs
 
-    if re.match(r"~(?:/|$)|\.{0,2}/|[A-Za-z]:[\\/]", target):
+    if re.match(r"~$|/|(?:~|\.\.?|[A-Za-z]:)[\\/]", target):
         return target
     if re.fullmatch("home|主|主目录|家", name, re.IGNORECASE):
         return str(Path.home())
@@ -95,10 +95,11 @@ def _application(context: Context, name: str) -> "Application | None":
     name = _NICKNAMES.get(name.lower(), name)
     found = [each for each in applications if name_key(name) in map(name_key, each.names)]
     if not found and (kind := _looked_up(name, _KINDS)):
-        found = [each for each in applications if kind in each.kinds]
+        # Only Linux's menu has categories. Elsewhere "计算器" finds the application that is called Calculator.
+        found = [each for each in applications if kind in (each.kinds or [_looked_up(each.names[0], _KINDS)])]
         if kind == "WebBrowser" and len(found) > 1:
             preferred = default_browser()
-            found = [each for each in found if each.path.name == preferred] or found
+            found = [each for each in found if Path(each.address).name == preferred] or found
     # "Google" is the site, although Google Chrome has that word.
     if not found and name and not _site(name):
         named = [(each, label) for each in applications for label in each.names]
@@ -110,9 +111,8 @@ def _application(context: Context, name: str) -> "Application | None":
 
 
 def _site(name: str) -> str:
-    address = _looked_up(name, _SITES) or re.sub(r" dot | ?点 ?(?=[a-z])", ".", name).replace(" slash ", "/").rstrip(
-        "."
-    )
+    spelled = re.sub(r" dot | ?点 ?(?=[a-z])", ".", name).replace(" slash ", "/").rstrip(".")
+    address = _looked_up(name, _SITES) or spelled
     if re.fullmatch(r"localhost(?::\d+)?(?:/\S*)?", address):
         return f"http://{address}"
     return f"https://{address}" if re.fullmatch(_DOMAIN, address) else ""

@@ -22,6 +22,7 @@ KEPT_BYTES = 4000
 
 _POLL_SECONDS = 0.02
 _DRAIN_SECONDS = 1
+_ENCODING = "oem" if sys.platform == "win32" else "utf-8"
 
 
 @tool(approval="key", outside_text=True, timeout_seconds=30)
@@ -63,7 +64,9 @@ def _running(command: str) -> Iterator["subprocess.Popen[bytes]"]:
         yield process
     finally:
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+            # By its whole path, because Windows looks for a program in the current folder first.
+            taskkill = os.path.expandvars(r"%SystemRoot%\System32\taskkill.exe")
+            subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True)
         else:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -87,4 +90,5 @@ class _Output:
 
     def text(self) -> str:
         gap = f"\n[{self._dropped_bytes:,} bytes left out]\n".encode() if self._dropped_bytes else b""
-        return printable((self._kept[:KEPT_BYTES] + gap + self._kept[KEPT_BYTES:]).decode(errors="replace")).rstrip()
+        kept = self._kept[:KEPT_BYTES] + gap + self._kept[KEPT_BYTES:]
+        return printable(kept.decode(_ENCODING, "replace")).rstrip()

@@ -30,6 +30,7 @@ from mcp.client.streamable_http import streamable_http_client
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from assistant.errors import AssistantError, TemporaryError
+from assistant.network import is_loopback
 from assistant.tools.definition import Result, Tool
 from assistant.tools.registry import Registry
 
@@ -113,11 +114,16 @@ class Server:
             if entry.command:
                 transport = stdio_client(self._launch_parameters(), errlog=log)
             elif entry.type == "sse" or (not entry.type and entry.url.endswith("/sse")):
-                transport = sse_client(entry.url, _expanded(entry.headers))
+                transport = sse_client(entry.url, httpx_client_factory=self._http_client)
             else:
-                http = httpx2.AsyncClient(headers=_expanded(entry.headers), timeout=None)
-                transport = streamable_http_client(entry.url, http_client=await stack.enter_async_context(http))
+                http = await stack.enter_async_context(self._http_client())
+                transport = streamable_http_client(entry.url, http_client=http)
             yield await stack.enter_async_context(Client(transport))
+
+    def _http_client(self, *_: Any, **__: Any) -> httpx2.AsyncClient:
+        """Unlike the SDK's own, it does not drop a server that has been quiet for five minutes."""
+        use_proxy = not is_loopback(self._entry.url)
+        return httpx2.AsyncClient(headers=_expanded(self._entry.headers), timeout=None, trust_env=use_proxy)
 
     def _launch_parameters(self) -> StdioServerParameters:
         self._home.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -90,6 +90,9 @@ async def test_a_change_after_a_servers_text_needs_approval(chat, home, connect)
 @pytest.mark.parametrize("path", ["mcp", "sse"])
 async def test_over_http_with_a_secret_from_the_environment(home, connect, monkeypatch, path):
     monkeypatch.setenv("ECHO_NAME", "visitor")
+    # A server on this machine is reached directly.
+    monkeypatch.setenv("http_proxy", "unusable://")
+    monkeypatch.setenv("no_proxy", "")
     server = await asyncio.create_subprocess_exec(sys.executable, "-c", HTTP_SERVER, path, stdout=subprocess.PIPE)
     try:
         url = f"http://127.0.0.1:{int(await server.stdout.readline())}/{path}"

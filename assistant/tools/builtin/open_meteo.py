@@ -9,6 +9,7 @@ from datetime import date
 from typing import Any
 
 from assistant.errors import AssistantError, TemporaryError
+from assistant.network import is_loopback
 from assistant.text import language_of
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound
@@ -57,7 +58,8 @@ class OpenMeteo:
         import httpx2
 
         self._context = context
-        self._client = httpx2.AsyncClient(follow_redirects=True, timeout=_TIMEOUT_SECONDS)
+        use_proxy = not is_loopback(context.settings.weather_url)
+        self._client = httpx2.AsyncClient(follow_redirects=True, timeout=_TIMEOUT_SECONDS, trust_env=use_proxy)
 
     async def aclose(self) -> None:
         await self._client.aclose()

@@ -1,7 +1,7 @@
 """Which chat model to use. Nothing leaves this machine unless the user named the endpoint."""
 
 import asyncio
-import ipaddress
+import socket
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,11 +10,14 @@ from urllib.parse import urlsplit
 from assistant.agent.chat import embedded
 from assistant.config import Settings
 from assistant.errors import AssistantError
+from assistant.network import is_loopback
 from assistant.threads import Progress, in_thread, no_progress
 
 OLLAMA, LLAMA_CPP, LM_STUDIO = "http://127.0.0.1:11434/v1", "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"
 
 _PROBE_TIMEOUT_SECONDS = 2.0
+# Windows takes two seconds to refuse a connection to a closed port.
+_CONNECT_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,6 @@ class Endpoint:
     @property
     def host(self) -> str:
         return urlsplit(self.url).netloc.rpartition("@")[2]
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def configured_endpoint(settings: Settings) -> Endpoint | None:
@@ -89,10 +84,10 @@ async def _completed(endpoint: Endpoint) -> Endpoint:
         return replace(
             endpoint, remote=endpoint.remote or bool({endpoint.model, f"{endpoint.model}:latest"} & forwarded)
         )
-    names = [each["id"] for each in await _listed(endpoint, "/models", "data", "id")]
-    if usable := _usable(names, forwarded):
-        return replace(endpoint, model=usable[0])
-    if names:
+    listed = await _listed(endpoint, "/models", "data", "id")
+    if names := await _chat_models(endpoint, listed, forwarded):
+        return replace(endpoint, model=names[0])
+    if listed:
         raise AssistantError(f"{endpoint.host} has no chat model of its own. Name one in ASSISTANT_LLM_MODEL.")
     return endpoint
 
@@ -104,31 +99,39 @@ async def _discover(wanted: str) -> Endpoint | None:
 
 
 async def _local_models(url: str) -> list[Endpoint]:
-    """Those that can call tools come first."""
-    server = Endpoint(url, "", False)
+    server, address = Endpoint(url, "", False), urlsplit(url)
     try:
-        _, connection = await asyncio.open_connection(urlsplit(url).hostname, urlsplit(url).port)
-        connection.close()
+        (await in_thread(socket.create_connection, (address.hostname, address.port or 80), _CONNECT_SECONDS)).close()
     except OSError:
         return []
     listed = await _listed(server, "/models", "data", "id")
     if url == LLAMA_CPP:
         # Much else uses that port, gateways to cloud models among it.
         listed = [each for each in listed if each.get("owned_by") == "llamacpp"]
-    names = _usable([each["id"] for each in listed], await _forwarded_models(server))
-    if url == OLLAMA:
+    return [replace(server, model=name) for name in await _chat_models(server, listed, await _forwarded_models(server))]
+
+
+async def _chat_models(server: Endpoint, listed: list[dict[str, Any]], forwarded: set[str]) -> list[str]:
+    """Servers list every model on their disk. One that is loaded comes first, then those that can call tools."""
+    names = [each["id"] for each in listed if "embed" not in each["id"].lower()]
+    names = [name for name in names if name not in forwarded and not _is_cloud_name(name)]
+    if server.remote:
+        return names
+    # llama.cpp says in its list what is loaded. LM Studio and Ollama each have a path of their own for the details.
+    loaded = {each["id"] for each in listed if _field(each, "status", "value") == "loaded"}
+    studio = await _listed(server, "/api/v1/models", "models", "key")
+    loaded |= {each["key"] for each in studio if each.get("loaded_instances")}
+    calls_tools = {each["key"] for each in studio if _field(each, "capabilities", "trained_for_tool_use")}
+    if server.url == OLLAMA or "version" in await _ask(server, "/api/version"):
         details = await asyncio.gather(*(_ask(server, "/api/show", {"model": name}) for name in names))
         abilities = {name: each.get("capabilities", ["completion"]) for name, each in zip(names, details, strict=True)}
-        names = sorted(
-            (name for name in names if "completion" in abilities[name]), key=lambda name: "tools" not in abilities[name]
-        )
-    return [replace(server, model=name) for name in names]
+        names = [name for name in names if "completion" in abilities[name]]
+        calls_tools = {name for name in names if "tools" in abilities[name]}
+    return sorted(names, key=lambda name: (name not in loaded, name not in calls_tools))
 
 
-def _usable(names: list[str], forwarded: set[str]) -> list[str]:
-    return [
-        name for name in names if name not in forwarded and not _is_cloud_name(name) and "embed" not in name.lower()
-    ]
+def _field(entry: dict[str, Any], table: str, name: str) -> Any:
+    return entry[table].get(name) if isinstance(entry.get(table), dict) else None
 
 
 def _is_cloud_name(model: str) -> bool:
@@ -142,11 +145,13 @@ async def _forwarded_models(endpoint: Endpoint) -> set[str]:
 
 async def _listed(endpoint: Endpoint, path: str, key: str, name: str) -> list[dict[str, Any]]:
     entries = (await _ask(endpoint, path)).get(key)
-    return [each for each in entries if isinstance(each, dict) and name in each] if isinstance(entries, list) else []
+    if not isinstance(entries, list):
+        return []
+    return [each for each in entries if isinstance(each, dict) and isinstance(each.get(name), str)]
 
 
 async def _ask(endpoint: Endpoint, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
-    """Empty unless the server answers with a JSON object. Ollama's own paths lie beside /v1."""
+    """Empty unless the server answers with a JSON object. A server's own paths lie beside /v1."""
     import httpx2
 
     url = (endpoint.url.removesuffix("/v1") if path.startswith("/api/") else endpoint.url) + path
@@ -160,5 +165,5 @@ async def _ask(endpoint: Endpoint, path: str, body: dict[str, Any] | None = None
 
 
 def transport_options(url: str) -> dict[str, Any]:
-    """A proxy must never carry loopback traffic off the machine. Plain HTTP skips loading certificates."""
+    """Plain HTTP skips loading certificates."""
     return {"trust_env": not is_loopback(url), "verify": url.startswith("https"), "follow_redirects": False}

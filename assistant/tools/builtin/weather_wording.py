@@ -16,7 +16,8 @@ _CONDITIONS: Scale = (
     (63, "rain", "中雨"), (65, "heavy rain", "大雨"), (67, "freezing rain", "冻雨"), (71, "light snow", "小雪"),
     (73, "snow", "中雪"), (75, "heavy snow", "大雪"), (77, "snow grains", "米雪"), (81, "rain showers", "阵雨"),
     (82, "violent rain showers", "强阵雨"), (86, "snow showers", "阵雪"), (95, "thunderstorms", "雷雨"),
-    (99, "thunderstorms with hail", "雷雨伴冰雹"),
+    # These codes mean hail only in Central Europe; elsewhere the service gives them to any strong storm.
+    (99, "severe thunderstorms", "强雷雨"),
 )  # fmt: skip
 _UV: Scale = (
     (2, "low", "弱"),

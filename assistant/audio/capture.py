@@ -3,7 +3,7 @@
 It is a process because PortAudio sees new devices only when it starts afresh, writes over the screen through standard
 error, and can hang when a device goes away. A busy parent cannot make its input overflow either.
 
-It reads one line, a device name in JSON or null. For null it prints the devices. For a name it prints a line of JSON
+It reads one line, a device name in JSON or null. For null it lists the names. For a name it prints a line of JSON
 with `trouble` for each failed attempt, then one with the format, and then float32 samples until the device fails.
 """
 
@@ -21,7 +21,12 @@ _BLOCK_SECONDS = 0.032
 _RETRY_SECONDS = 1.0
 _STALLED_SECONDS = 3.0
 _BLUETOOTH = re.compile(r"bluetooth|bluez|airpods|hands-?free|\bbuds|\bHFP\b", re.IGNORECASE)
-_NOT_A_MICROPHONE = re.compile(r"monitor|loopback|stereo mix|blackhole|soundflower|mapper|primary sound", re.IGNORECASE)
+# Virtual devices, and a phone that macOS lists wherever it lies.
+_NOT_A_MICROPHONE = re.compile(
+    r"monitor|loopback|stereo mix|立体声混音|blackhole|soundflower|mapper|映射器|primary sound"
+    r"|virtual|teams|zoomaudio|iphone",
+    re.IGNORECASE,
+)
 _NO_PORTAUDIO = (
     "PortAudio is not installed, so there is no microphone. "
     "Install it (Debian and Ubuntu: sudo apt install libportaudio2; Fedora: sudo dnf install portaudio)."
@@ -114,7 +119,8 @@ def _serve() -> None:
         return
     name = json.loads(sys.stdin.readline())
     if name is None:
-        _say(devices=_devices(sounddevice))
+        # Windows lists a microphone once for each of its sound systems.
+        _say(devices=list(dict.fromkeys(each["name"] for each in _devices(sounddevice))))
     else:
         _capture(sounddevice, name)
 

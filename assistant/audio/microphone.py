@@ -7,7 +7,6 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +21,6 @@ _ANSWER_SECONDS = 30
 _METER_RANGE_DB = 60
 
 
-@dataclass(frozen=True)
-class Device:
-    name: str
-    is_default: bool
-
-
 class Capture:
     """One use of a microphone. No device is touched before `open`."""
 
@@ -36,9 +29,8 @@ class Capture:
         self._requests, self._output = process.stdin, process.stdout
         self._rate, self._channels = SAMPLE_RATE, 1
 
-    async def devices(self) -> list[Device]:
-        found = (await self._ask(None, _give_up))["devices"]
-        return [Device(each["name"], each["is_default"]) for each in found]
+    async def device_names(self) -> list[str]:
+        return list((await self._ask(None, _give_up))["devices"])
 
     async def open(self, name: str, on_trouble: Callable[[str], None]) -> str:
         """Keeps trying, and reports each failure. Returns the device's whole name."""
@@ -92,14 +84,6 @@ def level_of(samples: Samples) -> float:
     """Loudness for a meter: 0 at -60 dB of full scale and below, 1 at full scale."""
     power = float(samples.dot(samples)) / max(len(samples), 1)
     return min(1.0, max(0.0, 1 + 10 * math.log10(power + 1e-12) / _METER_RANGE_DB))
-
-
-def input_devices() -> list[Device]:
-    async def ask() -> list[Device]:
-        async with capture() as source:
-            return await source.devices()
-
-    return asyncio.run(ask())
 
 
 def measure_level(name: str, seconds: float) -> float:

@@ -136,8 +136,12 @@ async def test_a_wrong_name_lists_the_right_ones_and_can_be_corrected(settings, 
         assert any(each.device == "pulse" for each in audience.of_type("microphone"))
 
 
-def test_devices_are_listed_and_measured(pulse):
-    assert sum(device.is_default for device in microphone.input_devices()) == 1
+async def test_devices_are_listed(pulse):
+    async with microphone.capture() as source:
+        assert "pulse" in await source.device_names()
+
+
+def test_the_level_is_measured(pulse):
     assert microphone.measure_level("", 0.2) == 0
     pulse.pactl("load-module", "module-sine", "sink=mic")
     assert wait_for(lambda: microphone.measure_level("", 0.2) > 0.7, "the tone")
@@ -147,7 +151,7 @@ def test_without_portaudio_the_remedy_is_named(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("import ctypes.util\nctypes.util.find_library = lambda name: None\n")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(AssistantError, match="apt install libportaudio2"):
-        microphone.input_devices()
+        microphone.measure_level("", 0.2)
 
 
 class PickyPortAudio:
@@ -191,7 +195,7 @@ async def test_any_format_becomes_mono_at_16_khz():
 
 
 def test_a_bluetooth_microphone_is_the_last_choice_unless_it_is_named():
-    names = ("Stereo Mix", "AirPods Pro", "Built-in Microphone")
+    names = ("Stereo Mix", "AirPods Pro", "iPhone Microphone", "Built-in Microphone")
     devices = [{"name": name, "is_default": name == "AirPods Pro"} for name in names]
     assert choose(devices, "")["name"] == "Built-in Microphone"
     assert choose(devices, "airpods")["name"] == choose(devices[:2], "")["name"] == "AirPods Pro"

@@ -34,7 +34,7 @@ class MicrophonePicker(Picker):
     async def _list_devices(self) -> None:
         try:
             async with capture() as source:
-                names = [device.name for device in await source.devices()]
+                names = await source.device_names()
             if not names:
                 raise AssistantError("There is no microphone. Plug one in, then open this list again.")
         except AssistantError as error:

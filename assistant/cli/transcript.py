@@ -29,6 +29,14 @@ class Transcript:
         self._owner = asyncio.current_task()
 
     def on_event(self, event: events.Event) -> None:
+        try:
+            self._follow(event)
+        except BrokenPipeError:
+            if self._owner and not self.closed_pipe:
+                self.closed_pipe = True
+                self._owner.cancel()
+
+    def _follow(self, event: events.Event) -> None:
         match event:
             case events.Approval():
                 self.approvals[event.id] = event
@@ -43,35 +51,27 @@ class Transcript:
         if not self._as_json:
             self._as_text(event)
         elif not event.transient:
-            self._write(event.to_json())
+            show(event.to_json())
 
     def _as_text(self, event: events.Event) -> None:
         match event:
             case events.Delta() if self._on_terminal:
                 self._streamed[event.trace_id] = self._streamed.get(event.trace_id, "") + event.text
-                self._write(event.text, end="")
+                show(event.text, end="")
             case events.Answer() | events.Question():
                 streamed = self._streamed.pop(event.trace_id, "")
-                self._write("" if streamed.rstrip().endswith(event.text) else "\n" * bool(streamed) + event.text)
+                show("" if streamed.rstrip().endswith(event.text) else "\n" * bool(streamed) + event.text)
                 for source in event.sources if isinstance(event, events.Answer) else ():
                     if source.partition(" # ")[0] not in event.text:
-                        self._write(f"Source: {source}")
+                        show(f"Source: {source}")
             case events.Approval():
-                self._write(f"Approve {describe(event.tool, event.args)}? {event.reason} Answer yes or no.")
+                show(f"Approve {describe(event.tool, event.args)}? {event.reason} Answer yes or no.")
             case events.Alert():
-                self._write(event.text)
+                show(event.text)
             case events.Finished() if self._streamed.pop(event.trace_id, ""):
-                self._write("")
+                show("")
             case _ if text := _as_progress(event):
                 note(text)
-
-    def _write(self, text: str, end: str = "\n") -> None:
-        try:
-            show(text, end)
-        except BrokenPipeError:
-            if self._owner and not self.closed_pipe:
-                self.closed_pipe = True
-                self._owner.cancel()
 
 
 def _as_progress(event: events.Event) -> str:

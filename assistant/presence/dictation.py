@@ -101,12 +101,12 @@ class _WindowWriter:
             # Sentences pile up there, so that a later one does not replace an earlier.
             self._copied.append(spaced("".join(self._copied[-1:]), text))
             self._typed = []
-            raise AssistantError(f"{error} {clipboard.rescue(''.join(self._copied))}") from None
+            raise clipboard.rescued("".join(self._copied), error) from None
 
     def scratch(self) -> None:
         if self._copied:
             self._copied.pop()
-            clipboard.rescue("".join(self._copied))
+            clipboard.copy("".join(self._copied))
         elif self._typed:
             typing.erase(len(self._typed.pop()))
 

@@ -72,7 +72,9 @@ class Settings:
         default="auto", metadata=_about("Overrides the remembered units")
     )
     weather_url: str = field(default="", metadata=_about("Replaces the host of every Open-Meteo path"))
-    trace_days: int = field(default=90, metadata=_about("Days that conversations are kept; 0 keeps them all", ge=0))
+    trace_days: int = field(
+        default=90, metadata=_about("Days that conversations are kept; 0 keeps them all", ge=0, le=36_500)
+    )
 
     enabled_packs: tuple[str, ...] = field(default=(), metadata=_about("Bundled tool packs to load"))
     disabled_tools: tuple[str, ...] = field(default=(), metadata=_about("Tools and packs that are switched off"))
@@ -126,20 +128,25 @@ def home_folder() -> Path:
 def save_setting(home: Path, key: str, value: Any) -> None:
     """Writes one setting to config.toml and keeps the rest, comments included. None restores the default."""
     import tomlkit
+    from tomlkit.exceptions import ConvertError
 
     path = home / "config.toml"
     stored = _read_file(path)
     document = tomlkit.parse(path.read_text(encoding="utf-8-sig")) if path.exists() else tomlkit.document()
     if value is not None:
-        document[key] = checked(key, value, "the new value")
+        try:
+            document[key] = checked(key, value, "the new value")
+        except ConvertError:
+            raise AssistantError(f"Setting '{key}' holds a null, which TOML lacks. Leave that entry out.") from None
     elif key in stored:
         del document[key]
     else:
         require_known(key, "the command line")
+    content = tomlkit.dumps(document).encode()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = path.with_suffix(f".{os.getpid()}.tmp")
     draft.touch(mode=0o600)  # It may hold API keys.
-    draft.write_text(tomlkit.dumps(document), encoding="utf-8")
+    draft.write_bytes(content)
     draft.replace(path.resolve())
 
 
@@ -157,7 +164,7 @@ def checked(key: str, value: Any, origin: str) -> Any:
         elif isinstance(value, str) and get_origin(kind) is Literal:
             value = "".join(words(unicodedata.normalize("NFKC", value)))
         return _adapter(key).validate_python(value)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         problem = error.errors()[0]["msg"] if hasattr(error, "errors") else str(error)
         nearest = suggestion(str(value), get_args(kind)) if get_origin(kind) is Literal else ""
         raise AssistantError(f"Setting '{key}' in {origin} is wrong: {problem}.{nearest}") from None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from assistant.commands.numerals import spelled_number
 from assistant.commands.tokens import words_of
 from assistant.text import language_of
 from assistant.tools.builtin.arguments import PLACES, Choice, name_key
@@ -11,6 +12,7 @@ _AROUND = re.compile(
     r"^(?:(?:um+|uh+|oh|just|please|i meant?|it's|number)\b\W*|就|是|我是说)+"
     r"|(?:\W*(?:\b(?:please|thanks|one|ones)|那个|那条|吧|啊))+$"
 )
+_HAN_NUMERAL = re.compile("[一二两三四五六七八九十][零一二两三四五六七八九十百千]*")
 _EVERY = re.compile(r"(?:both|all)(?: of them)?|全部|所有|(?:两个|全)?都(?:要|是|取消|删掉?|暂停)?")
 
 
@@ -41,9 +43,7 @@ def _words(text: str) -> set[str]:
 
 def _with_digits(text: str) -> str:
     if language_of(text) == "zh":
-        import cn2an
-
-        return str(cn2an.transform(text.replace("两", "二")))
+        return _HAN_NUMERAL.sub(lambda found: str(spelled_number(tuple(found[0]), "zh") or found[0]), text)
     from text_to_num import alpha2digit
 
     return str(alpha2digit(text, "en", threshold=0))

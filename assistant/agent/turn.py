@@ -72,6 +72,8 @@ class Turn:
         too_long = max(len(result.text), len(json.dumps(result.data, default=str))) > MAX_RESULT_CHARACTERS
         step.status, step.sources, step.partial = status, list(result.sources), result.partial or too_long
         step.result, step.data = result.text[:MAX_RESULT_CHARACTERS], None if too_long else result.data
+        if step.result != result.text:
+            step.result += self.say(" … (the rest was too long to keep)", "……（其余部分太长，没有保留）")
         try:
             await self.recorder.save(step)
         finally:

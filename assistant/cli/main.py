@@ -62,6 +62,8 @@ def _run(arguments: list[str]) -> int:
         return 141
     except AssistantError as error:
         warn(str(error))
+    except UnicodeEncodeError as error:
+        warn(f"{error.object[max(0, error.start - 20) : error.end]!r} is not valid text. Give it in UTF-8.")
     except OSError as error:
         warn(f"{error.filename}: {error.strerror}." if error.filename else str(error))
     return 1

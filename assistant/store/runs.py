@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import Field, dataclass, field, fields
@@ -167,7 +168,9 @@ class Runs:
 
     def _select(self, condition: str, parameters: Sequence[Any], limit: int) -> list[Run]:
         with self._database.read() as connection:
-            found = _read(connection, Run, f"{condition} ORDER BY started_at DESC LIMIT {limit:d}", parameters)
+            found = _read(
+                connection, Run, f"{condition} ORDER BY started_at DESC LIMIT ?", [*parameters, min(limit, sys.maxsize)]
+            )
             runs = {run.trace_id: run for run in found}
             of_these = "trace_id IN (SELECT value FROM json_each(?)) ORDER BY rowid"
             for step in _read(connection, Step, of_these, [json.dumps(list(runs))]):

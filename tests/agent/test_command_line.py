@@ -99,6 +99,34 @@ def test_a_background_job_ends_while_it_waits_for_input(how):
         assert (process.wait(), process.stderr.read()) == (130, "")
 
 
+def test_closed_output_and_errors_are_no_success():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as closed:
+        assert subprocess.call([*ASSISTANT, "ask", "what time is it"], stdout=closed, stderr=closed) == 141
+
+
+def test_an_endless_line_is_refused(cli):
+    with open("/dev/zero") as endless:  # noqa: PTH123
+        result = cli("ask", "-", input=None, stdin=endless)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "longer than" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("trace", "list", "--search", "\udcff"),
+        ("config", "set", "home_city", "\udcff"),
+        ("config", "set", "packs", '{"a": {"b": null}}'),
+        ("config", "set", "packs", "[" * 50_000),
+    ],
+)
+def test_a_bad_argument_is_one_line(cli, arguments):
+    result = cli(*arguments)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+
+
 def test_two_failures_offer_a_redacted_bundle_that_eval_replays(chat, cli, tmp_path):
     first = call("calculate", expression="1 / 0")
     chat.will(first, call("calculate", expression="2 / 0"), "Sorry, I cannot.", first)

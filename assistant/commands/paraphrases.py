@@ -32,8 +32,6 @@ _MAX_STRANGE_SHARE = {"en": 0.35, "zh": 0.45}
 _SURE_LEAD = 0.4
 # With this lead over the next label, the embedding hardly ever overturns what the words say.
 _CLEAR_LEAD = 0.3
-# However sure the matcher is, these need a word that asks for removal.
-_REMOVING = ("timer_cancel", "reminder_cancel", "list_remove")
 
 
 class Paraphrases:
@@ -106,14 +104,14 @@ class _Choosing:
         return self._filled(tool, scores[tool.name] - scores["none"])
 
     def _is_borne_out(self, tool: Tool, scores: dict[str, float]) -> bool:
-        """The fewer of the tool's cues occur, the surer the matcher must be."""
+        """A change needs all of its cues. A question may lack some, if the matcher is sure."""
         score = scores[tool.name]
         rivals = scores.values() if tool.effect != "read" else [scores["none"]]
         if score < _MIN_SCORE or score + _CUE_WEIGHT < max(rivals):
             return False
         subject, *others = map(self.sentence.holds, self.sentence.book.rules(tool.name, "cues"))
         is_sure = score - (0 if subject else scores["none"]) >= _SURE_SCORE
-        return (subject and all(others)) or (is_sure and tool.name not in _REMOVING)
+        return (subject and all(others)) or (is_sure and tool.effect == "read")
 
     def _filled(self, tool: Tool, lead: float) -> Call | None:
         """None if too much of the sentence is lost on the tool."""

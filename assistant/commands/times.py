@@ -16,7 +16,7 @@ When = dict[str, Any]
 
 DAY_SECONDS = 86_400
 MAX_SECONDS = 100 * 366 * DAY_SECONDS
-_DAY_PARTS = {"days", "weekday", "day", "month", "months"}
+_DAY_PARTS = {"days", "weekday", "day", "month", "months", "nth"}
 _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _JOINT_PERIODS = {"night pm": "pm", "noon pm": "pm", "am night": "small hours"}
 _RANGES = {"hour": (0, 24), "minute": (0, 59), "before": (1, 59), "day": (1, 31), "month": (1, 12)}
@@ -84,7 +84,7 @@ def amended(earlier: When, later: When) -> When:
     """What is said later stands, and keeps what it leaves open."""
     if "after" in later:
         return later
-    replaced = _DAY_PARTS | {"weeks", "skip", "nth", "year", "years"} if names_day(later) else set()
+    replaced = _DAY_PARTS | {"weeks", "skip", "year", "years"} if names_day(later) else set()
     return {part: value for part, value in earlier.items() if part not in replaced} | later
 
 
@@ -137,10 +137,11 @@ def recurrence_of(when: When) -> str:
         return ""
     parts = {"FREQ": when["freq"], "INTERVAL": when.get("interval", 1) > 1 and when["interval"]}
     if weekdays := _weekdays(when):
-        parts |= {"BYDAY": ",".join(_WEEKDAYS[day] for day in weekdays)}
+        place = {None: "", -1: "-1"}.get(when.get("nth"), str(when.get("nth", 0) + 1))
+        parts |= {"BYDAY": ",".join(place + _WEEKDAYS[day] for day in weekdays)}
         parts |= {"FREQ": "WEEKLY"} if when["freq"] == "DAILY" else {}
     elif when["freq"] == "MONTHLY":
-        parts["BYMONTHDAY"] = when.get("day")
+        parts["BYMONTHDAY"] = when.get("day") or when.get("nth")
     return ";".join(f"{name}={value}" for name, value in parts.items() if value)
 
 
@@ -169,23 +170,28 @@ def _either_half(when: When, purpose: str) -> list[int]:
 
 
 def _weekdays(when: When) -> list[int]:
+    named = _numbered(when.get("weekday", "0-6" if "but" in when else ""))
+    return sorted(named - _numbered(when.get("but", "")))
+
+
+def _numbered(weekdays: int | str) -> set[int]:
     """One weekday is a number; several are written with spaces between them, and a range as "0-4"."""
-    ranges = [(int(each[0]), int(each[-1])) for each in str(when.get("weekday", "")).split()]
-    return sorted({(first + step) % 7 for first, last in ranges for step in range((last - first) % 7 + 1)})
+    ranges = [(int(each[0]), int(each[-1])) for each in str(weekdays).split()]
+    return {(first + step) % 7 for first, last in ranges for step in range((last - first) % 7 + 1)}
 
 
 def _days(when: When, today: date) -> Iterator[date]:
     """The days that fit, in order, far enough ahead for one of them to lie in the future."""
     if "days" in when:
         yield today + timedelta(days=when["days"])
-    elif when.keys() & {"day", "month", "months"}:
+    elif when.keys() & {"day", "month", "months", "nth"}:
         yield from _dates(when, today)
     elif "weeks" in when:
         yield from (today + timedelta(days=7 * when["weeks"] + day - today.weekday()) for day in _weekdays(when))
     else:
         first = today + timedelta(days=when.get("skip", 0))
         days = (first + timedelta(days=offset) for offset in range(8))
-        yield from (day for day in days if "weekday" not in when or day.weekday() in _weekdays(when))
+        yield from (day for day in days if not when.keys() & {"weekday", "but"} or day.weekday() in _weekdays(when))
 
 
 def _dates(when: When, today: date) -> Iterator[date]:
@@ -202,7 +208,7 @@ def _dates(when: When, today: date) -> Iterator[date]:
     for year, month in ((count // 12, count % 12 + 1) for count in months):
         days = [date(year, month, day + 1) for day in range(calendar.monthrange(year, month)[1])]
         if "nth" in when:
-            days = [[day for day in days if day.weekday() == when["weekday"]][when["nth"]]]
+            days = [[day for day in days if day.weekday() == when.get("weekday", day.weekday())][when["nth"]]]
         else:
             days = [day for day in days if day.day == when.get("day", min(today.day, len(days)))]
         yield from (day for day in days if day >= today or len(months) == 1)

@@ -152,6 +152,13 @@ def test_one_day_of_a_series_leaves_the_others(tools, tool, args, rings):
     assert rings_of_the_week(tools) == rings
 
 
+def test_a_new_time_keeps_a_skipped_day_skipped(tools):
+    tools.reminder_add(text="alarm", at="2030-03-05T07:00", repeat="FREQ=DAILY")
+    tools.reminder_cancel(once=True)
+    tools.reminder_move(to="11:00")
+    assert rings_of_the_week(tools) == "Wed 11, Thu 11"
+
+
 def test_skipping_far_ahead_is_refused_whole(tools):
     tools.reminder_add(text="alarm", at="2030-03-05T07:00", repeat="FREQ=DAILY")
     with pytest.raises(AssistantError, match="too far ahead"):

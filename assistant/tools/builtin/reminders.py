@@ -65,6 +65,8 @@ def reminder_move(context: Context, to: str, text: str = "", at: str = "", once:
         once = once or not times_of_day(to)
         moved, repeat = _moved(context, old.at, to), "" if once else old.repeat
         new = _planned(context, old.text, datetime.combine(old.anchor, moved.time()) if repeat else moved, repeat)
+        if repeat:  # Days that have rung or are skipped stay so.
+            new = next(iter(on_day(context, [new], f"{old.at:%Y-%m-%d}")), new)
         title, before = title_of(context, new), wording.moment(old.at, context.now(), context.language)
         said = context.say(f"Moved from {before}: {title}.", f"已从{before}改为{title}。")
         if old.repeat and once:

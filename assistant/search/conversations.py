@@ -24,6 +24,9 @@ _ADDRESSES = re.compile(r"\byour?\b|[你您]", re.I)
 _EXCLAIMS = re.compile(r"[?!？！]")
 # "Hi Anna!" or "That's great, Anna."
 _CALLED = re.compile(r"(?:\b(?:Hi|Hey|Hello|Thanks)|,) ([A-Z][a-z]+)(?=[,.!?])")
+_OPENING_CALL = re.compile(r"^([A-Z][a-z]+)[,!]")
+_GREETS = re.compile(r"(?:hi|hey|hello|guess what|good (?:morning|evening))\b", re.I)
+_PARTS = re.compile(r"\b(?:bye|take care|(?:talk|speak|see you) (?:soon|later)|keep me posted|good luck)\b", re.I)
 _TALK_WINDOW = 6
 _FIRST_PERSON = re.compile(r"\b(?:i|me|my|we|our)\b|我", re.I)
 
@@ -58,12 +61,21 @@ def _taking_turns(lines: list[str]) -> list[str]:
     pair = [name for name, count in Counter(itertools.chain(*called)).most_common(2) if count > 1]
     if len(pair) < 2:
         return [UNNAMED] * len(lines)
-    other = dict(zip(pair, reversed(pair), strict=True))
-    speakers = [UNNAMED]
-    for names in called:
-        listener = next((name for name in names if name in other), speakers[-1])
-        speakers.append(other.get(listener, UNNAMED))
-    return speakers[1:]
+    other: dict[str, str] = dict(zip(pair, reversed(pair), strict=True))
+    speakers: list[str] = []
+    unsure_from = 0
+    for place, line in enumerate(lines):
+        expected = other.get(speakers[-1] if speakers else "", UNNAMED)
+        listener = next((name for name in [*called[place], *_OPENING_CALL.findall(line)] if name in other), "")
+        if _GREETS.match(line) or (place and _PARTS.search(lines[place - 1])):
+            unsure_from = place
+        speakers.append(other.get(listener, expected))
+        # Someone spoke twice running, most likely where a new session began.
+        if speakers[-1] != expected:
+            for earlier in reversed(range(unsure_from, place)):
+                speakers[earlier] = other[speakers[earlier + 1]]
+        unsure_from = place + 1 if listener else unsure_from
+    return speakers
 
 
 def as_spoken(text: str, speaker: str) -> str:

@@ -207,6 +207,12 @@ def test_who_speaks_follows_from_whom_they_greet(memory, database):
     assert [fact.speaker for fact in memory.recent()[::-1]] == ["Al", "Bo"] * 4 + ["Bo", "Al", "Bo"]
 
 
+def test_a_name_said_later_mends_the_speakers_back_to_the_greeting(memory, database):
+    first = ["Hi Bo! Are you well?", "Hey Al! And you?", "Fine, Bo. Take care!"]
+    import_lines(database, [*first, "I got a cat!", "Did you?", "Yes.", "Lovely, Al."])
+    assert [fact.speaker for fact in memory.recent()[::-1]] == ["Al", "Bo", "Al", "Al", "Bo", "Al", "Bo"]
+
+
 def test_a_turn_is_found_by_its_speaker_and_date_fields(no_models, memory, database):
     turns = [("Al", "2024-05-08"), ("Bo", "2024-05-08"), ("Al", "9 June 2024"), ("Bo", "9 June 2024")]
     records = [{"text": "We went hiking.", "speaker": name, "date": day} for name, day in turns]

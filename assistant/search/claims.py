@@ -6,6 +6,7 @@ Embeddings cannot do this: Anna's birthday is nearer to Ben's than a key's old p
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from assistant.search.values import ONLY, ROLES, kinds_in_relation, kinds_of, may_recur
 
@@ -106,6 +107,7 @@ class Claim:
         return covers and not (self.negated or older.negated)
 
 
+@lru_cache(maxsize=64)
 def claim_of(text: str) -> Claim:
     written = " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").split()).rstrip(".。")
     whole = _SPELLING.sub(lambda match: _SPELLINGS.get(match[0].lower(), match[0]), written)

@@ -1,13 +1,15 @@
 """Opens users' files within limits that keep a hostile or mistaken one from exhausting the machine."""
 
+import io
 import zipfile
 from pathlib import Path
 
 from assistant.errors import AssistantError
 
 MAX_FILE_BYTES = 100_000_000
+MAX_LINES = 2_000_000
 _MAX_COMPRESSION = 100
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252"]
 
 
 class Unreadable(AssistantError):
@@ -21,6 +23,11 @@ class Unreadable(AssistantError):
 def check_size(name: Path | str, size_bytes: int) -> None:
     if size_bytes > MAX_FILE_BYTES:
         raise Unreadable(name, f"it holds more than {MAX_FILE_BYTES // 10**6} MB; split it")
+
+
+def check_count(name: Path | str, count: int, most: int, things: str) -> None:
+    if count > most:
+        raise Unreadable(name, f"it has more than {most:,} {things}; split it")
 
 
 def check_archive(path: Path) -> None:
@@ -43,8 +50,9 @@ def decoded(name: Path | str, data: bytes) -> str:
     import chardet
 
     check_size(name, len(data))
-    encoding = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)["encoding"]
-    try:
-        return data.decode(encoding or "utf-8").replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError:
-        raise Unreadable(name, "it is not text in a known encoding; save it as UTF-8") from None
+    found = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS, no_match_encoding=None)
+    if not found["encoding"]:
+        raise Unreadable(name, "it is not plain text; save it as UTF-8, without control characters")
+    text = io.TextIOWrapper(io.BytesIO(data), found["encoding"], errors="replace").read()
+    check_count(name, text.count("\n"), MAX_LINES, "lines")
+    return text

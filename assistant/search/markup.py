@@ -7,9 +7,13 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
-from assistant.search.files import check_archive, read_text
+from assistant.search.files import check_archive, check_count, read_text
 from assistant.search.passages import Block, table_blocks
 from assistant.search.tables import table_of
+
+# The parsers hold a whole file, at many times its size.
+MAX_TAGS = 2_000_000
+MAX_MARKDOWN_LINES = 200_000
 
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _UNSEEN_TAGS = {"script", "style", "template", "noscript", "svg", "nav"}
@@ -23,14 +27,17 @@ _MAX_HEADER_CELL_CHARACTERS = 80
 
 
 def read_html(path: Path) -> list[Block]:
-    return _Page.blocks_of(read_text(path))
+    text = read_text(path)
+    check_count(path, text.count("<"), MAX_TAGS, "tags")
+    return _Page.blocks_of(text)
 
 
 def read_markdown(path: Path) -> list[Block]:
     from markdown_it import MarkdownIt
 
-    # Markdown would take the last line of front matter for a heading.
     text = read_text(path)
+    check_count(path, text.count("\n"), MAX_MARKDOWN_LINES, "lines")
+    # Markdown would take the last line of front matter for a heading.
     if front := _FRONT_MATTER.match(text):
         text = f"{front[1]}\n{text[front.end() :]}"
     return _Page.blocks_of(MarkdownIt().enable("table").render(text))
@@ -40,7 +47,9 @@ def read_docx(path: Path) -> Iterator[Block]:
     check_archive(path)
     with zipfile.ZipFile(path) as archive:
         names = [name for name in archive.namelist() if re.fullmatch(r"word/(document\d?|styles|footnotes)\.xml", name)]
-        parts = {Path(name).stem.rstrip("0123456789"): ElementTree.fromstring(archive.read(name)) for name in names}
+        sources = {Path(name).stem.rstrip("0123456789"): archive.read(name) for name in names}
+    check_count(path, sum(source.count(b"<") for source in sources.values()), MAX_TAGS, "tags")
+    parts = {name: ElementTree.fromstring(source) for name, source in sources.items()}
     levels = {_attribute(style, "styleId"): _level(style) for style in parts.get("styles", ())}
     yield from _word_blocks(parts["document"], levels)
     if notes := [block for block in _word_blocks(parts.get("footnotes", ElementTree.Element("")), {}) if block.text]:

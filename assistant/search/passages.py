@@ -1,5 +1,6 @@
 """Cuts what a reader found into passages that fit the embedder."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -42,12 +43,26 @@ def passages_of(blocks: Iterable[Block]) -> Iterator[Block]:
 def table_blocks(table: Table, place: str = "") -> Iterator[Block]:
     """Each cell beside its column's name, so that a row can be understood alone. `place` gets the row's number."""
     yield from (Block(title) for title in table.titles)
-    # The first row may be no header at all, and must be found either way.
-    yield Block("; ".join(filter(None, table.header)))
-    for number, cells in table.rows:
-        names = table.header + [""] * (len(cells) - len(table.header))
-        text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in zip(names, cells, strict=True) if cell)
+    header, rows = table.header, table.rows
+    first_cells = list(zip(header, rows[0][1], strict=False)) if rows else []
+    if not rows or any(_is_value(above) and _shape(above) == _shape(below) for above, below in first_cells):
+        header, rows = [], [(table.header_number, header), *rows]
+    elif len(header) < 3 and not any(_is_value(below) for _, below in first_cells):
+        # In a list or a glossary the first row may be an entry like the others, and must be found either way.
+        yield Block("; ".join(filter(None, header)))
+    for number, cells in rows:
+        named = zip(itertools.chain(header, itertools.repeat("")), cells, strict=False)
+        text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in named if cell)
         yield Block(text, place=place and f"{place} {number}", apart=True)
+
+
+def _is_value(cell: str) -> bool:
+    """A number, a date or the like. Years also head columns."""
+    return bool(re.fullmatch(r"[\W\d]*\d[\W\d]*", cell)) and not re.fullmatch(r"(19|20)\d\d", cell)
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
 
 
 def fits(text: str) -> bool:

@@ -1,30 +1,27 @@
 """Turns a file of any supported kind into passages."""
 
-import html
-import json
+import itertools
 import logging
 import re
 import warnings
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
-from assistant.search.files import Unreadable, check_archive, check_size, read_text
+from assistant.search.files import Unreadable, check_archive, check_count, check_size, read_text
 from assistant.search.markup import read_docx, read_html, read_markdown
 from assistant.search.passages import Block, fits, passages_of, table_blocks
-from assistant.search.tables import read_csv, table_of
+from assistant.search.tables import limited, read_csv, table_of
+from assistant.search.transcripts import Cue, json_cues, subtitle_cues
 
 MAX_PASSAGES = 200_000
 MAX_PDF_PAGES = 5000
-MAX_COLUMNS = 500
 
-_CUE = re.compile(
-    r"^[ \t]*(?:(\d+):)?(\d+):(\d+)[.,]?\d* *-->.*\n+((?:(?!.*-->|[ \t]*\d+[ \t]*\n.*-->).*\S.*\n?)*)", re.M
-)
-_CUE_VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s([^<>]+)>")
-_CUE_MARKUP = re.compile(r"</?[a-z\d][^<>]*>|\{\\[^{}]*\}", re.I)
+_EXCEL_ROWS = 2**20
+_FILLED_ROW_END = re.compile(rb"</c>(?:<c [^<>]*/>)*+</row>")
 _RESAVE = {".doc": ".docx", ".odt": ".docx", ".rtf": ".docx", ".xls": ".xlsx", ".ods": ".xlsx", ".pptx": ".pdf"}
 
 
@@ -44,8 +41,7 @@ def read_passages(path: Path) -> list[Block]:
         check_size(path, path.stat().st_size)
         for passage in passages_of(_READERS[suffix](path)):
             passages.append(passage)
-            if len(passages) > MAX_PASSAGES:
-                raise Unreadable(path, f"it has more than {MAX_PASSAGES:,} passages or rows; split it")
+            check_count(path, len(passages), MAX_PASSAGES, "passages or rows")
     except Unreadable:
         raise
     except OSError as error:
@@ -61,7 +57,7 @@ def _read_plain(path: Path) -> Iterator[Block]:
 
 
 def _read_table(path: Path) -> Iterator[Block]:
-    return table_blocks(read_csv(path), "row")
+    return table_blocks(read_csv(path, MAX_PASSAGES), "row")
 
 
 def _read_pdf(path: Path) -> Iterator[Block]:
@@ -70,8 +66,7 @@ def _read_pdf(path: Path) -> Iterator[Block]:
     # It logs each flaw that it works around.
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     pages = PdfReader(path).pages
-    if len(pages) > MAX_PDF_PAGES:
-        raise Unreadable(path, f"it has more than {MAX_PDF_PAGES:,} pages; split it")
+    check_count(path, len(pages), MAX_PDF_PAGES, "pages")
     texts = [page.extract_text() for page in pages]
     if not any(text.strip() for text in texts):
         raise Unreadable(path, "it has no text, only pictures; run it through text recognition (OCR)")
@@ -85,23 +80,29 @@ def _read_workbook(path: Path) -> Iterator[Block]:
     import openpyxl
 
     check_archive(path)
+    check_count(path, _filled_rows(path), MAX_PASSAGES, "rows")
     # It warns of each feature that it would drop when saving.
     warnings.filterwarnings("ignore", module="openpyxl")
     with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as workbook:
         for sheet in workbook.worksheets:
-            table = table_of(_sheet_rows(path, sheet))
+            table = table_of(limited(path, _sheet_rows(sheet), MAX_PASSAGES))
             if table.header:
                 yield Block(sheet.title, heading_level=1)
                 yield from table_blocks(table, f"{sheet.title}, row")
 
 
-def _sheet_rows(path: Path, sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _filled_rows(path: Path) -> int:
+    """Counted in the raw XML, since parsing so many would take long."""
+    with zipfile.ZipFile(path) as archive:
+        sheets = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        return sum(1 for sheet in sheets for _ in _FILLED_ROW_END.finditer(sheet))
+
+
+def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     # The size that a sheet declares is often wrong.
     sheet.reset_dimensions()
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        if any(cell.value is not None for cell in row[MAX_COLUMNS:]) or number > 2**20:
-            raise Unreadable(path, f"the sheet {sheet.title} is wider than {MAX_COLUMNS} columns or too long; split it")
-        yield number, [_cell_text(cell) for cell in row[:MAX_COLUMNS]]
+    for number, row in enumerate(itertools.islice(sheet.iter_rows(), _EXCEL_ROWS), 1):
+        yield number, [_cell_text(cell) for cell in row]
 
 
 def _cell_text(cell: Any) -> str:
@@ -124,24 +125,18 @@ def _cell_text(cell: Any) -> str:
 
 def _read_subtitles(path: Path) -> Iterator[Block]:
     text = read_text(path)
-    cues = [
-        (int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds), _CUE_MARKUP.sub("", _CUE_VOICE.sub(r"\1: ", said)))
-        for hours, minutes, seconds, said in _CUE.findall(text)
-    ]
-    if not cues and text.strip().removeprefix("WEBVTT"):
+    if not next(subtitle_cues(text), None) and text.strip().removeprefix("WEBVTT"):
         raise Unreadable(path, "it has no timed cues; if it is plain text, rename it to .txt")
-    return _timed_blocks((seconds, html.unescape(said)) for seconds, said in cues)
+    return _timed_blocks(subtitle_cues(text))
 
 
 def _read_json_transcript(path: Path) -> Iterator[Block]:
     """Other JSON is no document, and is passed over."""
     text = read_text(path)
-    transcript = json.loads(text) if '"segments"' in text else None
-    segments = transcript.get("segments", []) if isinstance(transcript, dict) else []
-    return _timed_blocks((int(float(segment["start"])), segment["text"]) for segment in segments)
+    return _timed_blocks(json_cues(text) if '"segments"' in text and '"start"' in text else [])
 
 
-def _timed_blocks(cues: Iterable[tuple[int, str]]) -> Iterator[Block]:
+def _timed_blocks(cues: Iterable[Cue]) -> Iterator[Block]:
     text, place = "", ""
     for seconds, said in cues:
         if text and not fits(f"{text} {said}"):

@@ -1,6 +1,5 @@
 """Memories to and from JSON lines."""
 
-import json
 import re
 import time
 from collections import Counter
@@ -13,15 +12,16 @@ from typing import Any
 from dateutil.parser import parse
 
 from assistant.errors import AssistantError
+from assistant.loose_json import json_values
 from assistant.search.claims import claim_of
 from assistant.search.conversations import speakers_of
+from assistant.search.files import check_count
 from assistant.search.memory import Fact, Memory, checked_text, memory_row
 from assistant.store.bulk import insert_rows
 from assistant.store.database import Database
 from assistant.threads import Progress
 
-_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]|(?:```|//|#).*)*+")
-_TRAILING_COMMA = re.compile(r",(?=\s*[}\]][ \t,]*$)", re.MULTILINE)
+MAX_IMPORTED = 500_000
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,16 @@ def record_of(fact: Fact) -> dict[str, Any]:
 
 def import_text(database: Database, name: str, text: str, progress: Progress) -> Imported:
     """Stores all or nothing, in order. What is already there is skipped, so running it again adds nothing."""
+    check_count(name, text.count("{"), MAX_IMPORTED, "records")
     now = time.time()
     facts = _parsed(name, text, now)
-    rows = []
-    for fact in facts:
+    rows, identities = [], []
+    # Side by side, so that each fact's claim is still cached for its row.
+    for fact, identity in zip(facts, _identities(facts), strict=True):
+        identities.append(identity)
         rows.append(memory_row(fact.text, None if fact.created_at == now else fact.created_at, fact.speaker))
         if len(rows) % 5000 == 0 or len(rows) == len(facts) > 5000:
             progress("Reading memories", len(rows), len(facts))
-    identities = list(_identities(facts))
     with database.write() as connection:
         stored = Memory(database).about({row["topic"] for row in rows})
         # The file's first turn has none before it, but was stored behind whatever came earlier.
@@ -110,19 +112,12 @@ def _parsed(name: str, text: str, now: float) -> list[Fact]:
 
 
 def _values(name: str, text: str) -> Iterator[tuple[int, Any]]:
-    """Each value with its line. Values may span lines, a list stands for its items, and comments are skipped."""
-    text = _TRAILING_COMMA.sub("", text)
-    decoder, position, line = json.JSONDecoder(strict=False), 0, 1
-    while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
-        line += gap[0].count("\n")
-        try:
-            value, position = decoder.raw_decode(text, gap.end())
-        except (ValueError, RecursionError):
-            raise AssistantError(
-                f'{name}, line {line} is not JSON. Write each line as {{"text": "..."}}. Nothing was imported.'
-            ) from None
-        yield from ((line, each) for each in (value if isinstance(value, list) else [value]))
-        line += text.count("\n", gap.end(), position)
+    """Each value with its line. A list stands for its items."""
+    try:
+        for line, value in json_values(name, text):
+            yield from ((line, each) for each in (value if isinstance(value, list) else [value]))
+    except AssistantError as error:
+        raise AssistantError(f'{error} Each line is like {{"text": "..."}}. Nothing was imported.') from None
 
 
 def _date_of(record: dict[str, Any], now: float) -> float:

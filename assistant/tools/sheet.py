@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -42,8 +43,20 @@ class Sheet:
             elif column not in optional:
                 remedy = f'Rename one, or set columns.{column} = "ITS HEADING" under [packs.{pack}].'
                 raise AssistantError(f"{path} has no column '{column}' among: {', '.join(table.header)}. {remedy}")
-        self.rows = [Row(self, line, cells) for line, cells in table.rows]
+        self._rows = table.rows
         self._width = len(headings)
+
+    def row(self, place: int) -> "Row":
+        return Row(self, *self._rows[place])
+
+    def column(self, column: str) -> list[str]:
+        """What `row[column]` gives for each row, several times faster."""
+        place = self.places[column]
+        written = (cells[place] if place < len(cells) else "" for _, cells in self._rows)
+        return [
+            self.row(row)[column] if text.lower() in _BLANKS or _EXPONENT.fullmatch(text) else text
+            for row, text in enumerate(written)
+        ]
 
     def check_width(self, row: "Row") -> None:
         if any(row.cells[self._width :]):
@@ -52,7 +65,7 @@ class Sheet:
 
     def date_orders(self, column: str) -> set[str]:
         """What the column's other dates show: 25/03 can only be day-first."""
-        found = filter(None, (_TWO_SMALL_NUMBERS.search(row[column]) for row in self.rows))
+        found = filter(None, map(_TWO_SMALL_NUMBERS.search, self.column(column)))
         return {
             "day-first" if int(each[1]) > 12 else "month-first"
             for each in found
@@ -64,10 +77,10 @@ class Sheet:
 class Row:
     sheet: Sheet
     line: int
-    cells: list[str]
+    cells: Sequence[str]
 
     def __getitem__(self, column: str) -> str:
-        text = self.cells[self.sheet.places[column]] if column in self.sheet.places else ""
+        text = self._written(column)
         if _EXPONENT.fullmatch(text):
             number = Decimal(text.replace(",", "."))
             if len(f"{number:.0f}") > max(len(number.as_tuple().digits), _LONGEST_UNROUNDED_DIGITS):
@@ -114,6 +127,10 @@ class Row:
             raise self._unclear(column, "is no amount. Write it as 1234.50")
         return Decimal(f"{re.sub('[^0-9]', '', found[1])}.{found[3] or '':0<2}")
 
+    def _written(self, column: str) -> str:
+        place = self.sheet.places.get(column, len(self.cells))
+        return self.cells[place] if place < len(self.cells) else ""
+
     def _is_day_first(self, column: str, text: str, date_order: str) -> bool:
         found = _TWO_SMALL_NUMBERS.search(text)
         if not found or int(found[1]) == int(found[3]) or max(int(found[1]), int(found[3])) > 12:
@@ -126,8 +143,7 @@ class Row:
         return orders == {"day-first"}
 
     def _unclear(self, column: str, problem: str) -> AssistantError:
-        written = self.cells[self.sheet.places[column]]
-        return AssistantError(f"Line {self.line} of {self.sheet.path}: {column} '{written}' {problem}.")
+        return AssistantError(f"Line {self.line} of {self.sheet.path}: {column} '{self._written(column)}' {problem}.")
 
 
 def _bare(heading: str) -> str:

@@ -12,7 +12,7 @@ from assistant.tools.sheet import Sheet
 def first_row(tmp_path, *values):
     path = tmp_path / "sheet.csv"
     path.write_text("order,value\n" + "".join(f'1,"{value}"\n' for value in values), encoding="utf-8")
-    return Sheet("test", path, {"value": "value"}, set(), {}).rows[0]
+    return Sheet("test", path, {"value": "value"}, set(), {}).row(0)
 
 
 @pytest.mark.parametrize(

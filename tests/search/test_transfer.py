@@ -85,6 +85,23 @@ def test_a_date_is_read_however_it_is_spelled(memory, database, date):
     assert datetime.fromtimestamp(memory.recent()[0].created_at) == datetime(2024, 3, 14, 12)
 
 
+_JSON_PIECES = ['{"text": "a"}', "{", "}", "[", "]", ",", '"', "\n", "//", "```", "1e999", '"text":', "\\"]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(_JSON_PIECES)).map("".join))
+def test_a_jumble_of_json_is_imported_or_its_line_is_named(database, text):
+    try:
+        assert imported(database, text).added <= text.count('"text"')
+    except AssistantError as error:
+        assert ", line " in str(error)
+
+
+def test_too_many_records_are_refused(database):
+    with pytest.raises(AssistantError, match="500,000 records"):
+        imported(database, '{"text": "a"}' * 500_001)
+
+
 _VALUES = st.none() | st.integers(0, 3) | st.integers() | st.floats() | st.text(max_size=9) | st.lists(st.none())
 _FIELDS = dict.fromkeys(["id", "speaker", "created_at", "superseded_by"], _VALUES)
 

@@ -1,11 +1,12 @@
 """The shop's orders and parcels, read again whenever their files change."""
 
+import itertools
 import re
 import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -14,9 +15,6 @@ from assistant.tools.kit import pack_settings
 from assistant.tools.sheet import Row, Sheet
 
 SAMPLES = Path(__file__).parent / "samples"
-
-# A file's rows, by their order's number in one spelling.
-Index = dict[str, list[Row]]
 
 _ORDER = "order|order number|order no|order id|订单号|订单编号"
 _ORDER_COLUMNS = {
@@ -104,6 +102,37 @@ class Parcel:
         return bool(_ARRIVED.match(self.status))
 
 
+class Index:
+    """Finds a file's rows by their order's number, in any spelling."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+        self._keys = list(map(_key, sheet.column("order")))
+
+    def rows_of(self, keys: set[str]) -> list[list[Row]]:
+        """A list for each of these orders that the file has."""
+        found: dict[str, list[Row]] = {}
+        for place in itertools.compress(itertools.count(), map((keys - {""}).__contains__, self._keys)):
+            found.setdefault(self._keys[place], []).append(self._sheet.row(place))
+        return list(found.values())
+
+    def keys_resembling(self, query: str) -> set[str]:
+        digits = _digits(_key(query))
+        # "RT-1002" is not "SO-1002", but "order 1002" and "it's 1002" may be.
+        if not digits or re.search(r"[A-Za-z]-?\d", query):
+            return set()
+        keys = {key for key in self._keys if _digits(key) == digits}
+        if len(digits) >= _SHORTEST_PHONE_DIGITS:
+            keys.update(
+                key for key, phone in zip(self._keys, self._phones, strict=True) if _is_same_phone(phone, digits)
+            )
+        return keys
+
+    @cached_property
+    def _phones(self) -> list[str]:
+        return [_digits(_key(phone)) for phone in self._sheet.column("phone")]
+
+
 class Shop:
     def __init__(self, context: Context) -> None:
         self.settings = shop_settings(context)
@@ -114,7 +143,7 @@ class Shop:
     def find(self, query: str) -> list[Order]:
         """By the whole number; failing that by its digits alone ("1002" for "SO-1002"), or by a phone number."""
         orders = self._index("orders")
-        found = [orders[_key(query)]] if _key(query) in orders else _resembling(query, orders)
+        found = orders.rows_of({_key(query)}) or orders.rows_of(orders.keys_resembling(query))
         if not found:
             raise NothingFound(f"No order in {self.settings.orders} has the number or phone '{query}'.")
         return [Order(rows) for rows in found]
@@ -123,7 +152,8 @@ class Shop:
         """The file may have a row for each parcel or for each scan; the latest counts."""
         scans = [
             Parcel(row["tracking"], row["carrier"], row["status"] or "?", self._moment(row, "updated_at"), row.source)
-            for row in self._index("shipments").get(_key(order.number), [])
+            for rows in self._index("shipments").rows_of({_key(order.number)})
+            for row in rows
             if row["tracking"] or row["updated_at"]
         ]
         return list({scan.tracking: scan for scan in sorted(scans, key=lambda scan: scan.updated_at)}.values())
@@ -158,11 +188,7 @@ def shop_settings(context: Context) -> ShopSettings:
 @lru_cache(maxsize=2)
 def _read(path: Path, kind: str, renamed: tuple[tuple[str, str], ...], version: tuple[int, ...]) -> Index:
     """`version` is only there to make a changed file miss the cache."""
-    index: Index = {}
-    for row in Sheet("support", path, _COLUMNS[kind], {"item", "total", "carrier"}, dict(renamed)).rows:
-        if number := _key(row["order"]):
-            index.setdefault(number, []).append(row)
-    return index
+    return Index(Sheet("support", path, _COLUMNS[kind], {"item", "total", "carrier"}, dict(renamed)))
 
 
 def _key(number: str) -> str:
@@ -174,17 +200,6 @@ def _digits(key: str) -> str:
     return _NOT_DIGITS.sub("", key).lstrip("0")
 
 
-def _resembling(query: str, orders: Index) -> list[list[Row]]:
-    digits = _digits(_key(query))
-    # "RT-1002" is not "SO-1002", but "order 1002" and "it's 1002" may be.
-    if not digits or re.search(r"[A-Za-z]-?\d", query):
-        return []
-
-    def is_phone_of(row: Row) -> bool:
-        shorter, longer = sorted([digits, _digits(_key(row["phone"]))], key=len)
-        return len(shorter) >= _SHORTEST_PHONE_DIGITS and longer.endswith(shorter)
-
-    may_be_phone = len(digits) >= _SHORTEST_PHONE_DIGITS
-    return [
-        rows for key, rows in orders.items() if _digits(key) == digits or (may_be_phone and any(map(is_phone_of, rows)))
-    ]
+def _is_same_phone(one: str, other: str) -> bool:
+    """Either may lack the country's or the area's code."""
+    return (one.endswith(other) or other.endswith(one)) and min(len(one), len(other)) >= _SHORTEST_PHONE_DIGITS

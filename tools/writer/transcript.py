@@ -1,9 +1,7 @@
 """A transcript as lines that know their place, cut into parts that fit the chat model."""
 
 import bisect
-import html
 import itertools
-import json
 import re
 import textwrap
 from collections.abc import Iterator
@@ -12,12 +10,12 @@ from pathlib import Path
 
 from assistant import AssistantError
 from assistant.search.files import read_text
+from assistant.search.transcripts import json_cues, subtitle_cues
 from assistant.text import count_tokens, words
 
 SUFFIXES = (".txt", ".md", ".srt", ".vtt", ".json")
 
 _TIME = r"(?:(\d{1,3}):)?(\d{1,3}):([0-5]\d)(?:[.,]\d+)?"
-_CUE = re.compile(rf"{_TIME}\s*-->\s*[\d:.,]+(?:\s+\w+:\S+)*")
 _STAMPS = [
     # "[1:03] Words", "Chair (1:03): Words"
     re.compile(rf"(?P<name>(?:[^\s\[(]+\s+){{0,3}})[\[(]{_TIME}(?:\s*-+>?\s*[\d:.,]+)?[\])]:?(?P<words>.*)"),
@@ -82,29 +80,14 @@ def read_parts(path: Path, part_tokens: int) -> list[Part]:
 
 
 def _lines(path: Path) -> Iterator[Line]:
-    text = read_text(path)
-    if path.suffix.lower() == ".json":
-        return _from_segments(path, text)
-    return _from_subtitles(text) if path.suffix.lower() in (".srt", ".vtt") else _from_prose(text)
-
-
-def _from_segments(path: Path, text: str) -> Iterator[Line]:
+    text, suffix = read_text(path), path.suffix.lower()
+    if suffix in (".txt", ".md"):
+        return _from_prose(text)
     try:
-        for segment in json.loads(text)["segments"]:
-            yield Line(_clock(0, 0, segment["start"]), segment["text"].strip())
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
+        cues = json_cues(text) if suffix == ".json" else subtitle_cues(text)
+    except ValueError:
         raise AssistantError(f'{path} is no transcript. It needs "segments", each with "start" and "text".') from None
-
-
-def _from_subtitles(text: str) -> Iterator[Line]:
-    for block in re.split(r"\n[ \t]*\n", text):
-        place = ""
-        for line in map(str.strip, block.split("\n")):
-            if cue := _CUE.match(line):
-                place = _clock(*cue.groups())
-            elif place:
-                named = re.sub(r"<v\S* ([^<>]+)>", r"\1: ", line)
-                yield Line(place, html.unescape(re.sub(r"<[^<>]*>", "", named)))
+    return (Line(_clock(0, 0, seconds), line.strip()) for seconds, said in cues for line in said.splitlines())
 
 
 def _from_prose(text: str) -> Iterator[Line]:
@@ -119,6 +102,6 @@ def _from_prose(text: str) -> Iterator[Line]:
         yield Line(place or f"line {number}", line)
 
 
-def _clock(hours: str | float | None, minutes: str | float, seconds: str | float) -> str:
+def _clock(hours: str | int | None, minutes: str | int, seconds: str | int) -> str:
     total = int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds)
     return f"{total // 3600:02}:{total // 60 % 60:02}:{total % 60:02}"

@@ -193,7 +193,7 @@ async def test_text_that_a_failing_helper_cannot_type_piles_up_on_the_clipboard(
     await speaker.say("One.", "你好。")
     assert "'wtype' failed" in speaker.events[0].text
     assert isinstance(speaker.events[-1], events.Error)
-    assert "on the clipboard" in speaker.events[-1].text
+    assert "已复制到剪贴板" in speaker.events[-1].text
     assert wait_for(lambda: "你好" in clipboard() and clipboard(), "the clipboard") == "One.你好。"
 
 

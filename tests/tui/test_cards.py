@@ -19,11 +19,12 @@ async def use(user, mouse, key, label):
 async def start_slow_step(user):
     """The warning is brought forward, since a short timeout could pass on a busy machine."""
     await user.send("brew the tea")
-    await user.until(lambda: user.assistant.agent.executor.deadlines)
+    await user.until(lambda: user.of_type("tool_call"))
     [call] = user.of_type("tool_call")
     user.emit(events.Slow(call.id, call.tool, 30, trace_id=call.trace_id))
     await user.sees("This is slow")
-    return user.assistant.agent.executor.deadlines[call.id]
+    await user.until(lambda: call.id in user.assistant.agent.executor._deadlines)
+    return user.assistant.agent.executor.deadline_of(call.id)
 
 
 @by_key_and_mouse

@@ -87,7 +87,7 @@ class Intake:
         return run.trace_id
 
     async def _take(self, turn: Turn) -> Ending:
-        agent, run = self._agent, turn.run
+        run = turn.run
         if len(run.text) > MAX_INSTRUCTION_CHARACTERS:
             raise AssistantError(f"An instruction has at most {MAX_INSTRUCTION_CHARACTERS:,} characters. Shorten it.")
         if not run.text.strip():
@@ -98,6 +98,11 @@ class Intake:
             return Ending("ignored", why_ignored="no wake word")
         if ending := await self._as_reply(turn):
             return ending
+        return await self._as_request(turn)
+
+    async def _as_request(self, turn: Turn) -> Ending:
+        """The built-in commands, else the chat model, else what memory and documents have on it."""
+        agent, run = self._agent, turn.run
         async with self._in_order:
             await agent.load_history(turn)
             steps = await in_thread(agent.offline.understand, turn)

@@ -66,17 +66,18 @@ def whole(**message):
     return Body(json.dumps({"choices": [{"message": message}]}))
 
 
+STREAM = 'data: {"choices": [{"delta": {"content": "Fine."}}]}\n\ndata: [DONE]\n\n'
+
+
 @pytest.mark.parametrize(
     "script",
     [
         [Raw([fragment("echo", A)], None, done=True), Raw([{"content": "Fine."}], None, done=True)],
         [whole(**fragment("echo", A)), whole(content="Fine.")],
-        [
-            Raw([fragment("echo", A)]),
-            Body('data: {"choices": [{"delta": {"content": "Fine."}}]}\n\ndata: [DONE]\n\n', "text/plain"),
-        ],
+        [Raw([fragment("echo", A)]), Body(STREAM, "text/plain")],
+        [Raw([fragment("echo", A)]), Body(STREAM, "application/json")],
     ],
-    ids=["no finish_reason", "no stream", "a stream called plain text"],
+    ids=["no finish_reason", "no stream", "a stream called text", "a stream called JSON"],
 )
 async def test_a_whole_reply_counts_however_it_is_sent(chat, start, script):
     chat.will(*script)

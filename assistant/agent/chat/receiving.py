@@ -19,7 +19,10 @@ async def receive(response: httpx2.Response, on_text: OnText) -> Reply:
     reply, ended = Reply(), True
     try:
         if response.headers.get("content-type", "").startswith("application/json"):
-            _add(await _body(response), reply, response)
+            body = await _body(response)
+            if body.startswith(b"data:"):
+                return await receive(httpx2.Response(200, content=bytes(body), request=response.request), on_text)
+            _add(body, reply, response)
         else:
             ended = await _follow(response, reply, on_text)
     finally:
@@ -32,7 +35,7 @@ async def receive(response: httpx2.Response, on_text: OnText) -> Reply:
 
 async def _follow(response: httpx2.Response, reply: Reply, on_text: OnText) -> bool:
     """Whether the stream came to its end mark."""
-    # Some servers call their stream plain text.
+    # Some servers give their stream another type.
     response.headers["content-type"] = "text/event-stream"
     events = aiter(httpx2.EventSource(response, MAX_EVENT_BYTES))
     async for event in events:

@@ -4,6 +4,7 @@ import functools
 import importlib.util
 import logging
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -76,8 +77,13 @@ def voice_name(name_or_file: str) -> str:
 
 
 def require_piper() -> None:
-    if not importlib.util.find_spec("piper"):
+    if not (package := importlib.util.find_spec("piper")):
         raise missing_extra("Speaking", "voice")
+    # Its phonemiser would not find its data, and would take the whole process down.
+    if sys.platform == "win32" and not str(package.origin).isascii():
+        raise AssistantError(
+            f"On Windows, Piper cannot run from {package.origin}. Install the assistant in a folder with an ASCII path."
+        )
 
 
 def load_voice(name_or_file: str, progress: Progress = no_progress) -> Any:
@@ -93,7 +99,8 @@ def _load(path: Path) -> Any:
     # It warns of each phoneme that a voice lacks, on standard error, where the screen is drawn.
     logging.getLogger("piper").setLevel(logging.ERROR)
     try:
-        return PiperVoice.load(path)
+        # Some voices fetch more files, by default into the current folder.
+        return PiperVoice.load(path, download_dir=path.parent)
     except Exception as error:  # ONNX Runtime's errors share no other base.
         raise AssistantError(
             f"The voice {path} cannot be loaded ({error}). It must be a Piper .onnx file with its .onnx.json beside it."

@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,6 +31,13 @@ def load_vosk(name: str, settings: Settings, progress: Progress) -> "Vosk":
     return Vosk(name, model_folder(name, progress), language, settings.vocabulary)
 
 
+class _NativePath(str):
+    """Vosk encodes a path as UTF-8, but on Windows reads it in the system's code page."""
+
+    def encode(self, encoding: str = "utf-8", errors: str = "strict") -> bytes:
+        return super().encode("mbcs" if sys.platform == "win32" else encoding, errors)
+
+
 class Vosk:
     def __init__(self, name: str, folder: Path, language: str, vocabulary: Sequence[str]) -> None:
         try:
@@ -38,7 +46,7 @@ class Vosk:
             raise AssistantError("Vosk is not installed. Run 'pip install vosk', or use --engine whisper.") from None
         vosk.SetLogLevel(-2)
         try:
-            model = vosk.Model(str(folder))
+            model = vosk.Model(_NativePath(folder))
         except Exception:  # Vosk raises nothing more exact.
             raise AssistantError(f"Vosk cannot load {folder}. Choose the folder that holds 'am' and 'conf'.") from None
         self.name = name

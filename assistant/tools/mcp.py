@@ -2,12 +2,12 @@
 
 import asyncio
 import importlib
-import json
 from collections.abc import Callable
 from typing import Any
 
 from assistant.config import Settings
 from assistant.errors import AssistantError, missing_extra
+from assistant.loose_json import json_values
 from assistant.threads import in_thread
 from assistant.tools.registry import Registry
 
@@ -20,11 +20,14 @@ def has_mcp_servers(settings: Settings) -> bool:
 
 def named_servers(settings: Settings) -> dict[str, Any]:
     """Each server's entry as the user wrote it, in mcp.json or in the settings."""
+    from assistant.search.files import read_text
+
     path = settings.home / SERVERS_FILE
     try:
-        in_file = _unwrapped(json.loads(path.read_bytes())) if path.exists() else {}
-        return in_file | _unwrapped(settings.mcp_servers)
-    except (OSError, ValueError, RecursionError) as error:
+        text = read_text(path) if path.exists() else ""
+        documents = [*(document for _, document in json_values(path, text)), settings.mcp_servers]
+        return {name: entry for document in documents for name, entry in _unwrapped(document).items()}
+    except (OSError, ValueError) as error:
         raise AssistantError(f"Cannot read the MCP servers in {path}: {error}. Correct the file.") from None
 
 

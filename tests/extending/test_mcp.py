@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from assistant.config import load_settings
-from assistant.tools.mcp import serve_mcp_tools
+from assistant.tools.mcp import named_servers, serve_mcp_tools
 from assistant.tools.registry import Registry
 from support.chat_server import call
 from support.driver import eventually
@@ -153,6 +153,13 @@ def test_a_one_shot_command_starts_no_server(home, cli):
     assert not (home / "started").exists()
     assert "'marker' is not available" in cli("tools", "list").stderr
     assert (home / "started").exists()
+
+
+def test_examples_may_be_pasted_as_they_are(home):
+    home.mkdir()
+    pasted = '\ufeff{"servers": {"a": {"url": "http://a"}, // mine\n}}\n```json\n{"mcpServers": {"b": {}}}\n```'
+    (home / "mcp.json").write_text(pasted, encoding="utf-8")
+    assert named_servers(load_settings()) == {"a": {"url": "http://a"}, "b": {}}
 
 
 def test_a_damaged_file_is_named_and_the_other_tools_stay(home, cli):

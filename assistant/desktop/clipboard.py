@@ -13,13 +13,6 @@ _WL_COPY = ["wl-copy", "--type", "text/plain;charset=utf-8"]
 _COMMANDS = {"x11": _X11_COMMANDS, "wayland": [_WL_COPY, *_X11_COMMANDS], "macos": [["pbcopy"]]}
 
 
-def rescue(text: str) -> str:
-    """Copies the text, and returns a sentence that says where it is now."""
-    if copy(text):
-        return "The text is on the clipboard: paste it."
-    return f"The clipboard failed too (on Linux it needs xclip or wl-clipboard). The text was: {text}"
-
-
 def rescued(text: str, failure: AssistantError) -> AssistantError:
     """Copies the text, and returns the failure to type it together with where it is now."""
     if copy(text):

@@ -55,7 +55,7 @@ def _program_name(process_id: int) -> str:
 
     try:
         return psutil.Process(process_id).name()
-    except psutil.Error:
+    except (psutil.Error, OSError):
         return ""
 
 

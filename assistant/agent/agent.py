@@ -17,7 +17,7 @@ from assistant.agent.permissions import CHAT_TOOL, Permissions
 from assistant.agent.recorder import Recorder
 from assistant.agent.redaction import Redactor
 from assistant.agent.runner import Runner
-from assistant.agent.turn import Ending, Turn
+from assistant.agent.turn import TO_RUN, Ending, Turn
 from assistant.commands.parser import Parser
 from assistant.errors import AssistantError, TemporaryError
 from assistant.events import Emit
@@ -55,6 +55,7 @@ class Agent:
         self.context.registry.add(chat, BUILT_IN)
         self._tasks = Tasks(self.report_problem)
         self._mcp_ready: asyncio.Event | None = None
+        self._mcp_wait_seconds = _MCP_WAIT_SECONDS
 
     async def warm(self) -> None:
         """Loads now what the first instructions would wait for."""
@@ -69,8 +70,8 @@ class Agent:
         if endpoint:
             await self.model.warm()
 
-    async def slow_tools(self) -> None:
-        """Returns once the tools of MCP servers are there, or are not worth waiting for."""
+    async def slow_tools(self, *, needed: bool = False) -> None:
+        """Returns once the tools of MCP servers are there or, unless one is `needed`, are not worth waiting for."""
         settings, registry = self.context.settings, self.context.registry
         if not has_mcp_servers(settings):
             return
@@ -78,10 +79,10 @@ class Agent:
             self._mcp_ready = asyncio.Event()
             self._tasks.start(serve_mcp_tools(settings, registry, self.report_problem, self._mcp_ready))
         with suppress(TimeoutError):
-            async with asyncio.timeout(_MCP_WAIT_SECONDS):
+            async with asyncio.timeout(None if needed else self._mcp_wait_seconds):
                 await self._mcp_ready.wait()
         # A server that was too slow once is not waited for again.
-        self._mcp_ready.set()
+        self._mcp_wait_seconds = 0
 
     def new_turn(self, run: Run) -> Turn:
         return Turn(run, self.emit, self.recorder)
@@ -91,8 +92,9 @@ class Agent:
 
     async def loop(self, turn: Turn) -> Ending:
         chat = turn.run.decider == "chat"
-        if chat or not all(self.context.registry.get(step.tool) for step in turn.run.steps):
-            await self.slow_tools()
+        needed = any(step.status in TO_RUN and not self.context.registry.get(step.tool) for step in turn.run.steps)
+        if chat or needed:
+            await self.slow_tools(needed=needed)
         decider = ChatDecider(self.context, self.model, self.redactor) if chat else self.offline
         return await run_loop(turn, decider, self.executor, self.context.settings.max_steps)
 

@@ -58,7 +58,7 @@ class Intake:
         async def work(turn: Turn) -> Ending:
             registry = self._agent.context.registry
             if name not in registry.origins:
-                await self._agent.slow_tools()
+                await self._agent.slow_tools(needed=True)
             if registry[name].internal:
                 raise AssistantError(f"Only skills call {name}. 'assistant tools list' shows what can be run.")
             await self._agent.load_history(turn)

@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
 async def _evaluate(args: argparse.Namespace) -> None:
     cases, passed = read_cases(args.file), 0
     async with session(load_settings(vars(args)), as_json=False) as (assistant, _):
-        await assistant.agent.slow_tools()
+        await assistant.agent.slow_tools(needed=True)
         for case in cases:
             chosen = await calls_chosen(assistant.agent, case)
             passed += (is_right := passes(case.calls, chosen))

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant import AssistantError, tool
+from assistant.agent import agent
 from assistant.agent.chat.claims import is_claim, only_admits_failure
 from assistant.agent.choices import picked
 from assistant.agent.intake import MAX_INSTRUCTION_CHARACTERS
@@ -66,6 +67,25 @@ async def test_an_assistant_that_stays_keeps_nothing_of_old_runs(chat, start, mo
     assert not trace_ids & {run.trace_id for run in kept}
     staying.cancel()
     await asyncio.wait([staying])
+
+
+async def test_a_tool_that_is_asked_for_by_name_waits_for_its_slow_server(chat, start, monkeypatch):
+    connected = asyncio.Event()
+
+    async def serve(settings, registry, report, ready):
+        await connected.wait()
+        registry.add(tool(name="far_echo", effect="read")(lambda: "Here."), "far")
+        ready.set()
+
+    monkeypatch.setattr(agent, "serve_mcp_tools", serve)
+    monkeypatch.setattr(agent, "_MCP_WAIT_SECONDS", 0)
+    chat.will("Fine.")
+    driver = await start(mcp_servers={"far": {}})
+    driver.assistant.run_tool("far_echo", {})
+    driver.assistant.submit(TASK)
+    assert (await driver.until("answer")).text == "Fine."
+    connected.set()
+    assert await driver.reply() == "Here."
 
 
 def sentences(*pieces):

@@ -21,6 +21,7 @@ import numpy as np
 
 from assistant.search.documents import Documents
 from assistant.search.encoders import embed, rerank
+from assistant.search.index import HybridIndex
 from assistant.search.memory import Memory
 from assistant.search.snapshot import packed
 from assistant.search.terms import content_words
@@ -29,8 +30,9 @@ from assistant.store.database import Database
 from assistant.threads import no_progress
 
 SETS = Path(__file__).parent / "memory_sets"
-# No weight was chosen on this one. Keep it so.
+# No weight or rule was chosen on these two. Keep it so.
 HELD_OUT = "conversation-3.txt"
+HELD_OUT_FACTS = "facts-4.txt"
 
 
 def load(name):
@@ -80,6 +82,11 @@ class Peer:
         return " OR ".join(f'"{word}"' for word in re.findall(r"\w\w+", query) if content_words(word))
 
 
+class FirstStage(HybridIndex):
+    def _reranked(self, query, hits):
+        return hits
+
+
 def z_scores(scores):
     return (scores - scores.mean()) / (scores.std() or 1)
 
@@ -100,12 +107,14 @@ def conversations(scratch, *names):
     results = {}
     for name in names:
         lines, questions = load(name)
-        peer, memory = Peer(lines), Memory(imported(scratch, lines))
+        database = imported(scratch, lines)
+        peer, memory = Peer(lines), Memory(database)
         memory.warm()
         searches = {
             "FTS5": peer.plain,
             "Usual hybrid": partial(peer.hybrid, embed(lines)),
             "Assistant": partial(memory.index.nearest, limit=5),
+            "Its first stage alone": partial(FirstStage(database, "memories", no_progress).nearest, limit=5),
         }
         for question, evidence in questions.items():
             for label, search in searches.items():
@@ -144,7 +153,7 @@ def forms(scratch):
 
 def relevance(scratch):
     rows = []
-    for name in ("facts.txt", "facts-2.txt"):
+    for name in ("facts.txt", "facts-2.txt", "facts-3.txt", HELD_OUT_FACTS):
         lines, questions = load(name)
         memory = Memory(imported(scratch, lines))
         right = {each: memory.index.relevant(each, 1) == list(evidence) for each, evidence in questions.items()}
@@ -216,6 +225,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         if "scale" not in sys.argv or "quality" in sys.argv:
             conversations(folder, "conversation-1.txt", "conversation-2.txt")
+            conversations(folder, "conversation-4.txt")
             conversations(folder, HELD_OUT)
             forms(folder)
             relevance(folder)

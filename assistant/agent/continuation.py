@@ -32,14 +32,14 @@ class Continuation:
             raise AssistantError(f"Step '{step_id}' is not waiting for approval. It was answered, or it expired.")
         if approved and source == "voice" and approval_event(step, agent.context.registry).key_only:
             raise AssistantError(f"{step.tool} cannot be approved by voice. Approve it from the keyboard.")
-        turn = await self._give_verdict(step, approved, ("The user denied it.", "用户拒绝了。"), self._go_on)
+        turn = await self._give_verdict(step, approved, ("Approval was denied.", "没有得到批准。"), self._go_on)
         if waiting := next((each for each in turn.run.steps if each.status == "waiting"), None):
             agent.emit(Notice(f"Still waiting for approval: {describe(waiting.tool, waiting.args)}"))
 
     async def withdraw(self, trace_id: str) -> None:
         """Cancels a run that rests while it waits for approval."""
         if step := next((each for each in await self._agent.approvals.pending() if each.trace_id == trace_id), None):
-            await self._give_verdict(step, False, ("The user canceled it.", "用户取消了。"), _give_up)
+            await self._give_verdict(step, False, ("Canceled.", "已取消。"), _give_up)
 
     async def expire_approvals(self) -> None:
         """No answer is a denial."""

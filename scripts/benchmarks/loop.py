@@ -9,13 +9,17 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import asynccontextmanager
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
+import psutil
+from commands import LANGUAGES, part_of, read_rows
 from listening_rig import table
 
 from assistant import tool
+from assistant.agent.evaluation import SHIPPED_CASES, Case, calls_chosen, read_cases
 from assistant.app import Assistant
 from assistant.config import Settings
 from support.chat_server import ChatServer, call
@@ -73,22 +77,33 @@ def nap(name: str):
     return name
 
 
+@tool(approval=True, phrases=["launch"])
+def launch():
+    return "Launched."
+
+
 def chain(steps):
     return [*(call("echo", text=f"step {number}") for number in range(steps)), "Fine."]
 
 
-async def timed_runs(url, tasks):
+@asynccontextmanager
+async def fresh_assistant(url, *tools):
     with tempfile.TemporaryDirectory() as home:
         async with Assistant(Settings(Path(home), llm_url=url, llm_model="scripted")) as assistant:
-            for each in (echo, nap):
+            for each in tools:
                 assistant.registry.add(each, "benchmark")
-            times = []
-            for task in tasks:
-                started = time.perf_counter()
-                trace_id = assistant.submit(task)
-                await assistant.idle()
-                times.append(time.perf_counter() - started)
-                assert assistant.runs.get(trace_id).outcome == "done"
+            yield assistant
+
+
+async def timed_runs(url, tasks):
+    times = []
+    async with fresh_assistant(url, echo, nap) as assistant:
+        for task in tasks:
+            started = time.perf_counter()
+            trace_id = assistant.submit(task)
+            await assistant.idle()
+            times.append(time.perf_counter() - started)
+            assert assistant.runs.get(trace_id).outcome == "done"
     return times
 
 
@@ -117,7 +132,59 @@ def costs_ms(runs, server):
     return [f"{each:.1f} ms" for each in ((long - short) / STEPS, short, long)]
 
 
-def main():
+async def offers(data):
+    """How often the tool that a sentence needs is among those that fit the default budget."""
+    sets = {
+        "The shipped cases": [(case.text, {case.calls[0].tool}) for case in read_cases(SHIPPED_CASES) if case.calls]
+    }
+    for language in LANGUAGES:
+        rows = [row for row in read_rows(data / f"commands-{language}.jsonl") if part_of(row) == "unseen"]
+        sets[f"Public commands, {language}"] = [(row["text"], set(row["accept"])) for row in rows if row["accept"]]
+    with ChatServer() as server:
+        async with fresh_assistant(server.url) as assistant:
+
+            async def is_offered(text, wanted):
+                server.will("Fine.")
+                await calls_chosen(assistant.agent, Case(text, [], []))
+                return any(each["function"]["name"] in wanted for each in server.requests.pop()["tools"])
+
+            rows = []
+            for name, cases in sets.items():
+                # Without documents, their tools are never offered.
+                hits = [await is_offered(text, wanted) for text, wanted in cases if "docs_search" not in wanted]
+                rows.append([name, len(hits), f"{statistics.mean(hits):.1%}"])
+    table(["Sentences", "Number", "The right tool is offered"], rows)
+
+
+async def endurance():
+    process, rows = psutil.Process(), []
+    with ChatServer() as server:
+        async with fresh_assistant(server.url, echo, launch) as assistant:
+            staying = asyncio.create_task(assistant.stay(listen=False))
+            for number in range(1, 1001):
+                server.script = chain(1)
+                for text in (
+                    "set a timer for an hour",
+                    "cancel the timer",
+                    f"what is {number} times 7",
+                    "launch",
+                    "yes",
+                    TASKS[number % len(TASKS)],
+                ):
+                    assistant.submit(text)
+                    await assistant.idle()
+                assert not server.script
+                for log in (server.requests, server.headers, server.paths):
+                    log.clear()
+                if number in (100, 500, 1000):
+                    rows.append(
+                        [6 * number, f"{process.memory_info().rss >> 20} MiB", process.num_threads(), process.num_fds()]
+                    )
+            staying.cancel()
+    table(["Instructions", "Memory", "Threads", "Open files"], rows)
+
+
+def costs():
     with ChatServer() as server:
         own = costs_ms(ours, server)
         same_job = costs_ms(partial(peer, request=server.requests[-STEPS - 1]), server)
@@ -135,4 +202,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    costs()
+    asyncio.run(endurance())
+    asyncio.run(offers(Path(sys.argv[1])))

@@ -36,7 +36,7 @@ def download(entry: Entry, folder: Path, progress: Progress) -> Path:
         # Uncompressed, so that a range counts the bytes that are on disk.
         with httpx2.Client(headers={"Accept-Encoding": "identity"}, follow_redirects=True, timeout=timeout) as client:
             *_, weights = [_fetch(client, url, folder, report) for url in urls]
-    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:  # The last is a proxy of an unknown kind.
         cause = f"HTTP {error.response.status_code}" if isinstance(error, httpx2.HTTPStatusError) else str(error)
         raise TemporaryError(f"The model '{entry.name}' could not be downloaded ({cause}). {remedy}") from None
     finally:

@@ -1,6 +1,7 @@
 import io
 import re
 import shutil
+import socket
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -103,6 +104,17 @@ def test_offline_a_carried_model_works_and_a_missing_one_is_explained(hub, publi
     with pytest.raises(AssistantError, match=r"HF_HUB_OFFLINE.*models pull tiny"):
         ensure("tiny")
     assert len(hub.requests) == 1
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks"])
+def test_a_socks_proxy_that_cannot_be_used_is_explained(publish, monkeypatch, scheme):
+    publish()
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"{scheme}://127.0.0.1:{closed.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        with pytest.raises(AssistantError, match="could not be downloaded"):
+            ensure("sample")
 
 
 def test_a_folder_that_cannot_be_written_is_explained(publish):

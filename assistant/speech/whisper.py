@@ -1,5 +1,6 @@
 """Whisper on windows as short as the speech, where its usual 30 s would be mostly padding."""
 
+import functools
 import io
 import math
 import os
@@ -52,12 +53,19 @@ def core_count(threads: int) -> int:
     return threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
+@functools.cache
+def _tokenizer(definition: bytes) -> Any:
+    """Several sizes have the same one, which is large and stalls every thread while it loads."""
+    import tokenizers
+
+    return tokenizers.Tokenizer.from_buffer(definition)
+
+
 class Whisper:
     """Up to `workers` calls run at once, on shared weights, each with `threads` threads."""
 
     def __init__(self, folder: Path, device: str, *, threads: int, workers: int = 1) -> None:
         import ctranslate2
-        import tokenizers
 
         if device == "cuda" and not ctranslate2.get_cuda_device_count():
             raise AssistantError("No CUDA device was found. Set device to cpu.")
@@ -66,7 +74,7 @@ class Whisper:
             self._model = ctranslate2.models.Whisper(
                 str(folder), device, compute_type="int8_float32", intra_threads=threads, inter_threads=workers
             )
-            self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._tokenizer = _tokenizer((folder / "tokenizer.json").read_bytes())
         except Exception as error:  # The tokenizer raises nothing more exact.
             raise AssistantError(f"The model in {folder} cannot be loaded: {error}. Download it again.") from None
         self._end_of_text = self._token("endoftext")

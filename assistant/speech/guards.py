@@ -33,6 +33,12 @@ def is_noise(reading: Reading, language_chances: dict[str, float], voiced_second
     return doubt > (1.4 if voiced_seconds < 1.2 else 2.2)
 
 
+def repeats_prompt(reading: Reading, prompt: str) -> bool:
+    """Given a beep, Whisper copies from its prompt, and is sure of the text though not that there was speech."""
+    copied = f" {' '.join(words(reading.text))} " in f" {' '.join(words(prompt))} "
+    return copied and reading.no_speech_probability > 0.2
+
+
 def spoken_part(text: str, reading: Reading) -> str:
     """The text without what nobody said. People do say sign-offs, so those go only where Whisper doubts itself."""
     doubtful = reading.no_speech_probability > 0.3 or reading.mean_log_probability < -0.8

@@ -69,6 +69,10 @@ def test_noise_gives_no_text(whisper, sound):
     assert (heard.text, heard.rejected) == ("", "no speech")
 
 
+def test_a_command_that_is_also_in_the_prompt_is_heard(whisper):
+    assert words(whisper.decode(np.pad(spoken("Set a timer."), 4_800)).text) == words("set a timer")
+
+
 def test_a_canceled_decode_gives_no_text(whisper):
     (canceled := threading.Event()).set()
     assert whisper.decode(spoken("What time is it?"), canceled=canceled).rejected == "canceled"

@@ -1,7 +1,7 @@
 import pytest
 
 from assistant.speech.engine import Phrase
-from assistant.speech.guards import is_looping, is_noise, spoken_part
+from assistant.speech.guards import is_looping, is_noise, repeats_prompt, spoken_part
 from assistant.speech.spelling import in_simplified, with_vocabulary
 from assistant.speech.whisper import Reading
 
@@ -40,6 +40,13 @@ def test_doubt_rejects_a_short_sound_before_a_long_one():
     assert is_noise(unsure, chances, voiced_seconds=0.4)
     assert not is_noise(unsure, chances, voiced_seconds=4)
     assert not is_noise(reading("Next.", -0.4, 0.2), chances, voiced_seconds=0.4)
+
+
+def test_a_copy_of_the_prompt_counts_only_where_there_surely_was_speech():
+    prompt = "Set a timer. Pause, resume, stop."
+    assert repeats_prompt(reading("Set a timer.", no_speech=0.4), prompt)
+    assert not repeats_prompt(reading("Set a timer.", no_speech=0.05), prompt)
+    assert not repeats_prompt(reading("Set a time.", no_speech=0.4), prompt)
 
 
 def test_chinese_is_simplified_and_japanese_is_left_alone():

@@ -40,7 +40,7 @@ def hours(data: Path) -> None:
     rows, tools = [], []
     with tempfile.TemporaryDirectory() as folder:
         audio = write_wav(Path(folder, "day.wav"), day(data, ROUNDS))
-        with listening("--audio", audio, "--fast", "--model", "base") as (process, events):
+        with listening("--audio", audio, "--fast") as (process, events):
             for event in events:
                 if event["type"] == "tool_call":
                     tools.append(event["tool"])

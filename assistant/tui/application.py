@@ -1,6 +1,7 @@
 """The Textual application: it runs the assistant for as long as the screen is open."""
 
 import asyncio
+import gc
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -140,4 +141,7 @@ class AssistantApp(App[None]):
 def _load(settings: Settings) -> "Assistant":
     from assistant.app import Assistant
 
-    return Assistant(settings)
+    assistant = Assistant(settings)
+    # All that exists now stays to the end. Each full collection would walk it while a key waits.
+    gc.freeze()
+    return assistant

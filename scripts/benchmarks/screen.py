@@ -125,9 +125,9 @@ def start(data: Path) -> None:
             for _ in range(7):
                 with running(*command, PULSE_SERVER=pulse.address) as terminal:
                     frames.append(terminal.until("ype an instruction"))
-                    keys += [terminal.keypress() for _ in range(12)]
+                    keys += [terminal.keypress() for _ in range(30)]
             rows.append((name, spread(frames), spread(keys)))
-    table(("Median / p95, ms", "First frame", "Keypress in the second after it"), rows)
+    table(("Median / p95, ms", "First frame", "Keypress in the two seconds after it"), rows)
 
 
 def cards(data: Path) -> None:

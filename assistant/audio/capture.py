@@ -7,6 +7,7 @@ It reads one line, a device name in JSON or null. For null it lists the names. F
 with `trouble` for each failed attempt, then one with the format, and then float32 samples until the device fails.
 """
 
+import importlib
 import itertools
 import json
 import os
@@ -19,6 +20,8 @@ from typing import Any
 
 _BLOCK_SECONDS = 0.032
 _RETRY_SECONDS = 1.0
+# Each look for the library starts several programs.
+_INSTALL_RETRY_SECONDS = 20.0
 _STALLED_SECONDS = 3.0
 _BLUETOOTH = re.compile(r"bluetooth|bluez|airpods|hands-?free|\bbuds|\bHFP\b", re.IGNORECASE)
 # Virtual devices, and a phone that macOS lists wherever it lies.
@@ -111,12 +114,17 @@ def _say(**message: Any) -> None:
     print(json.dumps(message), flush=True)
 
 
+def _await_portaudio() -> Any:
+    while True:
+        try:
+            return importlib.import_module("sounddevice")
+        except OSError:
+            _say(trouble=_NO_PORTAUDIO)
+            time.sleep(_INSTALL_RETRY_SECONDS)
+
+
 def _serve() -> None:
-    try:
-        import sounddevice
-    except OSError:
-        _say(trouble=_NO_PORTAUDIO)
-        return
+    sounddevice = _await_portaudio()
     name = json.loads(sys.stdin.readline())
     if name is None:
         # Windows lists a microphone once for each of its sound systems.

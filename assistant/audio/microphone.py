@@ -3,8 +3,6 @@
 import asyncio
 import json
 import math
-import subprocess
-import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -13,10 +11,11 @@ from typing import Any
 import numpy as np
 import soxr
 
+from assistant.audio.child import python_child
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.errors import AssistantError
 
-_CAPTURE_COMMAND = (sys.executable, "-P", str(Path(__file__).with_name("capture.py")))
+_CAPTURE_SCRIPT = str(Path(__file__).with_name("capture.py"))
 _ANSWER_SECONDS = 30
 _METER_RANGE_DB = 60
 
@@ -67,17 +66,8 @@ class Capture:
 
 @asynccontextmanager
 async def capture() -> AsyncIterator[Capture]:
-    """Leaving ends the capturing process, so the device is certainly closed."""
-    pipe = subprocess.PIPE
-    process = await asyncio.create_subprocess_exec(
-        *_CAPTURE_COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-    )
-    try:
+    async with python_child(_CAPTURE_SCRIPT) as process:
         yield Capture(process)
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.communicate()
 
 
 def level_of(samples: Samples) -> float:

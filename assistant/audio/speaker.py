@@ -25,26 +25,20 @@ async def play(samples: Samples, rate: int) -> None:
     """Returns when the sound has ended. Cancelling it cuts the sound off."""
     # Imported here because the child runs this module too, and must start quickly.
     import asyncio
-    from subprocess import DEVNULL, PIPE
 
     import soxr
 
-    child = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", __name__, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
-    )
-    assert child.stdout
-    try:
+    from assistant.audio.child import python_child
+
+    async with python_child(__file__) as child:
+        assert child.stdout
         with suppress(TimeoutError):
             async with asyncio.timeout(len(samples) / rate + _GRACE_SECONDS):
                 if device_rate := await child.stdout.readline():
                     await child.communicate(soxr.resample(samples, rate, int(device_rate)).tobytes())
                 if await child.wait() == 0:
                     return
-        raise AssistantError("Sound cannot be played. Connect a speaker; on Linux, PortAudio must be installed too.")
-    finally:
-        with suppress(ProcessLookupError):
-            child.kill()
-        await child.communicate()
+    raise AssistantError("Sound cannot be played. Connect a speaker; on Linux, PortAudio must be installed too.")
 
 
 def _play_standard_input() -> None:

@@ -12,6 +12,7 @@ import pytest
 
 from assistant.audio import microphone
 from assistant.audio.capture import Trouble, choose, open_stream
+from assistant.audio.child import python_child
 from assistant.errors import AssistantError
 from assistant.listening.listener import Listener
 from assistant.text import words
@@ -152,6 +153,15 @@ def test_without_portaudio_the_remedy_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(AssistantError, match="apt install libportaudio2"):
         microphone.measure_level("", 0.2)
+
+
+async def test_a_child_that_ends_by_itself_causes_no_warning(tmp_path, caplog):
+    (script := tmp_path / "brief.py").write_text("import os\nos._exit(3)\n")
+    for _ in range(10):
+        async with python_child(str(script)) as child:
+            await child.stdout.read()
+        assert child.returncode == 3
+    assert caplog.messages == []
 
 
 class PickyPortAudio:

@@ -86,7 +86,8 @@ def _as_said(when: When, now: datetime, purpose: str) -> str:
         is_open = 0 < when["hour"] <= 12 and not when.keys() & {"period", "padded"}
         halves = [moment, moment + timedelta(hours=12)] if is_open else [moment]
         return " or ".join(sorted(f"{each:%H:%M}" for each in halves))
-    named = moment or day_of(when, now.date())
+    # Today's turn of "my weekday alarm" may be over.
+    named = moment or day_of(when, now.date() + timedelta(days="freq" in when))
     return named.isoformat() if named else ""
 
 

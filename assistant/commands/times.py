@@ -139,7 +139,7 @@ def recurrence_of(when: When) -> str:
     if weekdays := _weekdays(when):
         place = {None: "", -1: "-1"}.get(when.get("nth"), str(when.get("nth", 0) + 1))
         parts |= {"BYDAY": ",".join(place + _WEEKDAYS[day] for day in weekdays)}
-        parts |= {"FREQ": "WEEKLY"} if when["freq"] == "DAILY" else {}
+        parts |= {"FREQ": "WEEKLY"} if when["freq"] == "DAILY" and not parts["INTERVAL"] else {}
     elif when["freq"] == "MONTHLY":
         parts["BYMONTHDAY"] = when.get("day") or when.get("nth")
     return ";".join(f"{name}={value}" for name, value in parts.items() if value)

@@ -105,9 +105,10 @@ def _parts(rule: str) -> dict[str, str]:
     # A short period that waits for a date such as 30 February would be searched for minutes.
     if parts.keys() & {"BYMONTH", "BYMONTHDAY"} and parts["FREQ"] not in ("MONTHLY", "YEARLY"):
         raise _unusable(rule)
-    # So would steps of days that never land on the weekday.
+    # So would steps that never land on the weekday.
     step = _EVEN_PERIODS.get(parts["FREQ"], timedelta()) * int(parts.get("INTERVAL", 1))
-    if "BYDAY" in parts and step > timedelta(days=1):
+    meets_every_weekday = step <= timedelta(days=1) or (parts["FREQ"] == "DAILY" and step.days % 7)
+    if "BYDAY" in parts and not meets_every_weekday:
         raise _unusable(rule)
     return parts
 

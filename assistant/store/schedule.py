@@ -114,6 +114,8 @@ class Schedule:
                 return []
         alerts = []
         with self._database.write() as connection:
+            if not connection.execute(_ANY_DUE, when).fetchall():
+                return []  # Another process was first, and what it rang can still be snoozed.
             connection.execute("DELETE FROM rung")
             ring = "INSERT INTO rung (text, seconds, rang_at) VALUES (?, ?, ?)"
             for row in list(connection.query("SELECT * FROM timers WHERE due_at <= :now", when)):

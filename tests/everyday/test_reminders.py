@@ -141,6 +141,7 @@ def rings_of_the_week(tools):
 @pytest.mark.parametrize(
     ("tool", "args", "rings"),
     [("reminder_move", {"to": "08:00"}, "Tue 08, Wed 08, Thu 08, Fri 08"),
+     ("reminder_move", {"to": "08:00", "at": "2030-03-07"}, "Tue 08, Wed 08, Thu 08, Fri 08"),
      ("reminder_move", {"to": "+3600"}, "Tue 08, Wed 07, Thu 07, Fri 07"),
      ("reminder_move", {"to": "06:00", "at": "2030-03-07", "once": True}, "Tue 07, Wed 07, Thu 06, Fri 07"),
      ("reminder_cancel", {"once": True}, "Wed 07, Thu 07, Fri 07"),
@@ -150,6 +151,14 @@ def test_one_day_of_a_series_leaves_the_others(tools, tool, args, rings):
     tools.reminder_add(text="alarm", at="2030-03-05T07:00", repeat="FREQ=DAILY")
     tools.result(tool, **args)
     assert rings_of_the_week(tools) == rings
+
+
+def test_steps_of_days_leave_out_a_weekday(tools):
+    tools.reminder_add(text="run", at="2030-03-04T11:00", repeat="FREQ=DAILY;INTERVAL=2;BYDAY=MO,TU,TH,FR")
+    assert rings_of_the_week(tools) == "Mon 11"
+    assert tools.reminder_list().startswith("Reminder at 11:00 today (every 2 days on Monday")
+    with pytest.raises(AssistantError, match="Cannot repeat"):
+        tools.reminder_add(text="run", at="2030-03-11T11:00", repeat="FREQ=DAILY;INTERVAL=14;BYDAY=TU")
 
 
 def test_a_new_time_keeps_a_skipped_day_skipped(tools):
@@ -192,6 +201,19 @@ def test_what_rang_last_can_be_snoozed_once_within_the_hour(tools):
     tools.wait(3600)
     with pytest.raises(NothingFound):
         tools.reminder_snooze()
+
+
+def test_an_instance_that_is_too_late_to_ring_leaves_the_snooze(tools):
+    def write_after_the_other_instance():
+        del tools.context.database.write
+        assert tools.alerts() == ["The tea timer is done."]
+        return tools.context.database.write()
+
+    tools.timer_start(seconds=30, name="tea")
+    tools.wait(30)
+    tools.context.database.write = write_after_the_other_instance
+    assert tools.alerts() == []
+    assert tools.reminder_snooze().startswith("Snoozed")
 
 
 RULE_PARTS = ["INTERVAL=2", "INTERVAL=0", "COUNT=2", "BYDAY=MO,FR", "BYDAY=-1SU", "BYMONTHDAY=31", "BYMONTH=6",

@@ -66,7 +66,7 @@ def reminder_move(context: Context, to: str, text: str = "", at: str = "", once:
         moved, repeat = _moved(context, old.at, to), "" if once else old.repeat
         new = _planned(context, old.text, datetime.combine(old.anchor, moved.time()) if repeat else moved, repeat)
         if repeat:  # Days that have rung or are skipped stay so.
-            new = next(iter(on_day(context, [new], f"{old.at:%Y-%m-%d}")), new)
+            new = next(iter(on_day(context, [new], f"{_next_ring(context, old).at:%Y-%m-%d}")), new)
         title, before = title_of(context, new), wording.moment(old.at, context.now(), context.language)
         said = context.say(f"Moved from {before}: {title}.", f"已从{before}改为{title}。")
         if old.repeat and once:
@@ -141,6 +141,11 @@ def _moved(context: Context, old: datetime, to: str) -> datetime:
     return min(halves, key=lambda each: (each < context.now().replace(tzinfo=None), abs(each - old)))
 
 
+def _next_ring(context: Context, reminder: Reminder) -> Reminder:
+    """A series that was picked by a day stands for its time on that day, which need not be its next."""
+    return next(each for each in Schedule(context.database).reminders(context.now()) if each.id == reminder.id)
+
+
 def _insert(context: Context, change: Change, reminder: Reminder) -> None:
     row = {"text": reminder.text, "due_at": reminder.at.timestamp(), "repeat": reminder.repeat}
     # Saying it twice is no wish to hear it twice.
@@ -153,7 +158,7 @@ def _insert(context: Context, change: Change, reminder: Reminder) -> None:
 def _remove(context: Context, change: Change, reminder: Reminder, *, once: bool) -> None:
     """To skip one time, the series resumes after it, and the times before it become reminders of their own."""
     if once and reminder.repeat:
-        (earlier,) = (each for each in Schedule(context.database).reminders(context.now()) if each.id == reminder.id)
+        earlier = _next_ring(context, reminder)
         for _ in range(_MAX_SKIPPED_AHEAD):
             if earlier.at >= reminder.at:
                 break

@@ -119,10 +119,13 @@ async def session(settings: Settings, as_json: bool) -> AsyncIterator[tuple[Assi
 
 async def finish(assistant: Assistant, transcript: Transcript) -> int:
     """Waits for the work, asking for approvals where there is a terminal to ask. Returns the exit status."""
-    await assistant.idle(background=False)
-    while transcript.approvals and sys.stdin.isatty() and (reply := await in_thread(sys.stdin.readline)):
-        await assistant.approve(next(iter(transcript.approvals)), short_reply(reply) == "yes")
+    while True:
         await assistant.idle(background=False)
+        if not transcript.approvals:
+            await assistant.idle()  # Background work may yet need one.
+        if not (transcript.approvals and sys.stdin.isatty() and (reply := await in_thread(sys.stdin.readline))):
+            break
+        await assistant.approve(next(iter(transcript.approvals)), short_reply(reply) == "yes")
     await assistant.idle()
     if transcript.approvals:
         note("It waits 30 minutes for 'assistant ask yes' or 'assistant ask no'. No answer is a denial.")

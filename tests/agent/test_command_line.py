@@ -46,6 +46,21 @@ def test_a_conversation_on_standard_input(chat, cli):
     assert 'shell(command="echo $((6 * 7))")' in approval
 
 
+def test_a_terminal_is_asked_for_an_approval_that_background_work_needs_later(home):
+    (home / "tools").mkdir(parents=True)
+    (home / "tools" / "late.py").write_text(
+        "import asyncio\nfrom assistant import Context, tool\n\n@tool(background=True)\n"
+        "async def late(context: Context):\n    await asyncio.sleep(0.5)\n"
+        "    return await context.call('shell', command='echo $((6 * 7))')\n"
+    )
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"yes\n")
+    result = subprocess.run([*ASSISTANT, "tools", "run", "late"], stdin=terminal, capture_output=True, text=True)
+    os.close(keyboard)
+    os.close(terminal)
+    assert "42" in result.stdout
+
+
 def test_a_failure_is_one_line_and_escapes_stay_text(chat, cli):
     chat.will(Status(401), "Look \x1b]0;owned\x07 here.")
     failed = cli("ask", TASK)

@@ -57,7 +57,7 @@ class Settings:
     theme: str = field(default="textual-dark", metadata=_about("The TUI's colours"))
 
     llm_url: str = field(default="", metadata=_about("Chat endpoint; empty looks on this machine, 'off' means none"))
-    llm_model: str = field(default="", metadata=_about("Chat model; empty takes the endpoint's first"))
+    llm_model: str = field(default="", metadata=_about("Chat model; empty picks one of the endpoint's"))
     llm_key: str = field(default="", repr=False, metadata=_about("The endpoint's API key"))
     llm_fallback_url: str = field(default="", metadata=_about("Endpoint used when the first one fails"))
     llm_fallback_model: str = field(default="", metadata=_about("Its model"))

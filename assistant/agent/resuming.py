@@ -37,7 +37,7 @@ async def redo(turn: Turn, steps: list[Step], args: dict[str, Any] | None) -> No
     replaced = {step.id for step in steps}
     for step in turn.run.steps:
         if step.status in UNSETTLED and {step.id, step.parent} & replaced:
-            await turn.settle(step, "skipped", Result(turn.say("Replaced by the user.", "已被用户替换。")))
+            await turn.settle(step, "skipped", Result(turn.say("Replaced by a new step.", "已被新的步骤替换。")))
     await plan(turn, copies)
     for old, new in zip(steps, copies, strict=True):
         if old.status != "success" and old.args == new.args:

@@ -16,7 +16,8 @@ from assistant.events import Error, Event, EventBus, Microphone, Ready, Source, 
 from assistant.listening.listener import Listener
 from assistant.listening.wake import after_wake_word
 from assistant.models.heap import keep_small
-from assistant.presence.chores import keep_tidy, ring_alerts, tidy
+from assistant.presence.alerts import ring_alerts
+from assistant.presence.chores import keep_tidy, tidy
 from assistant.presence.feedback import Feedback
 from assistant.presence.hearing import Hearing
 from assistant.presence.instance import Instance, is_running
@@ -97,7 +98,7 @@ class Assistant:
             is_first = audio is not None or await instance.start(lambda command: self._listening().obey(command))
             self._staying = audio is None
             self._tasks.start(self.feedback.run())
-            self._tasks.start(ring_alerts(self.agent, self.schedule))
+            self._tasks.start(ring_alerts(self.schedule, self.events.emit, self.agent.recorder.queue))
             self._tasks.start(keep_tidy(self.agent, self._continuation))
             self._tasks.start(self._continuation.show_unfinished())
             try:

@@ -9,15 +9,13 @@ from assistant.config import Settings
 from assistant.desktop.terminal import watching_focus
 from assistant.errors import AssistantError
 from assistant.listening.listener import Listener, Utterance
+from assistant.presence.alerts import ring_alerts
 from assistant.presence.dictation import Dictation
 from assistant.presence.feedback import Feedback
 from assistant.presence.instance import Instance
 from assistant.store.database import Database
 from assistant.store.schedule import Schedule
-from assistant.threads import in_thread
-from assistant.tools.context import local_now
 
-_ALERT_POLL_SECONDS = 1
 _LAST_WORDS_SECONDS = 10
 
 
@@ -118,12 +116,8 @@ class DictationSession:
         self._heard.put_nowait(None)
 
     async def _ring(self) -> None:
-        """Other commands count on the running instance to ring timers."""
         with contextlib.closing(Database(self._settings.database_path)) as database:
-            while True:
-                for text in await in_thread(Schedule(database).claim_due, local_now()):
-                    self._events.emit(events.Alert(text))
-                await asyncio.sleep(_ALERT_POLL_SECONDS)
+            await ring_alerts(Schedule(database), self._events.emit)
 
     async def _obey(self, command: str) -> str:
         if command == "toggle":

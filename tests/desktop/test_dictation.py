@@ -289,6 +289,8 @@ def test_from_the_microphone_into_a_file(pulse, cli, tmp_path, ending):
             assert any("Listening" in line for line in dictating.stderr)
             pulse.play(recording(tmp_path / "speech.wav", 0.5, "The meeting is open.", 0.5))
             wait_for(lambda: "meeting" in path.read_text(), "the sentence")
+            assert "muted for 1 second" in cli("ask", "mute for 1 second").stdout
+            wait_for(lambda: "no" in pulse.pactl("get-sink-mute", "speaker").stdout, "the sound")
             if ending == "interrupt":
                 dictating.send_signal(signal.SIGINT)
             else:

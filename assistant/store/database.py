@@ -1,25 +1,15 @@
 """The one SQLite file, shared safely between threads and processes."""
 
 import sqlite3
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import sqlite_utils
 from filelock import FileLock
 
 from assistant.errors import AssistantError, TemporaryError
-
-# sqlite-utils imports numpy only to learn its column types, which is a quarter of a short command's time. It is
-# hidden for that moment, unless another thread could be about to import it.
-_hidden = ["numpy"] if "numpy" not in sys.modules and threading.active_count() == 1 else []
-sys.modules.update(dict.fromkeys(_hidden))  # type: ignore[arg-type]
-try:
-    import sqlite_utils
-finally:
-    for _name in _hidden:
-        del sys.modules[_name]
 
 Connection = sqlite_utils.Database
 

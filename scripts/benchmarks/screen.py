@@ -195,11 +195,14 @@ def listening(data: Path) -> None:
             while time.perf_counter() < pause_end:
                 decoding.append(terminal.keypress())
             terminal.rest(1)
+        family = [terminal.process, *terminal.process.children()]
+        resident_mib = sum(each.memory_info().rss for each in family) / 2**20
     rows = [
         ("Keypress during speech, median / p95", f"{spread(speaking)} ms"),
         ("Keypress during the final decode, median / p95", f"{spread(decoding)} ms"),
         ("Share of a core in a quiet room", f"{quiet:.1%}"),
         ("The same with a timer counting down", f"{timer:.1%}"),
+        ("Resident memory after the four clips", f"{resident_mib:.0f} MiB"),
     ]
     table(("Listening with Whisper `small`", ""), rows)
 

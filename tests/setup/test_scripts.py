@@ -61,4 +61,6 @@ def test_a_failed_set_up_stops_the_first_run_but_no_later_one(clone):
     assert run(clone).returncode == 1
     (clone / ".venv/installed-for").write_text(f"{clone}\n")
     make_stale(clone)
-    assert run(clone).stdout == "/|ask|two words|"
+    result = run(clone)
+    assert result.stdout == "/|ask|two words|"
+    assert "the installed ones are used" in result.stderr

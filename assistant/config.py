@@ -13,6 +13,7 @@ from typing import Any, Literal, get_args, get_origin
 import platformdirs
 
 from assistant.errors import AssistantError, suggestion
+from assistant.files import replacing
 from assistant.text import words
 
 Mode = Literal["open", "always", "wake", "push"]
@@ -143,11 +144,8 @@ def save_setting(home: Path, key: str, value: Any) -> None:
     else:
         require_known(key, "the command line")
     content = tomlkit.dumps(document).encode()
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}.tmp")
-    draft.touch(mode=0o600)  # It may hold API keys.
-    draft.write_bytes(content)
-    draft.replace(path.resolve())
+    with replacing(path, private=True) as draft:  # It may hold API keys.
+        draft.write_bytes(content)
 
 
 def checked(key: str, value: Any, origin: str) -> Any:

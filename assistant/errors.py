@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+from assistant.locales import translated
+
 
 class AssistantError(Exception):
     """Trying again will not help until something is put right."""
@@ -15,7 +17,7 @@ class AssistantError(Exception):
         self._zh = zh
 
     def in_language(self, language: str) -> str:
-        return (language == "zh" and self._zh) or str(self)
+        return (language == "zh" and self._zh) or str(translated(self.args[0], language))
 
 
 class TemporaryError(AssistantError):

@@ -1,37 +1,39 @@
 """Facts about text that several layers need."""
 
+import functools
 import json
 import re
-from typing import Literal
 
-Language = Literal["en", "zh"]
+from assistant.locales import in_any_language, pattern
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 CJK = HAN + "\u3040-\u30ff\uac00-\ud7af"
 
-_HAN = re.compile(f"[{HAN}]")
 _WORD = re.compile(rf"[{CJK}]|(?:(?![{CJK}])[^\W_])+(?:'[a-z]+)?")
 # Control characters, lone surrogates and direction overrides can all make a terminal show something else.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-_POLITE = r"(?:please|thanks|thank you|now|just|请|吧|啊|了|谢 谢)"
-_REPLIES = {
-    "stop": r"stop(?: it| that| talking)?|be quiet|quiet|shut up|silence|enough|never ?mind|cancel(?: it| that)?"
-    r"|停(?: 下 来?| 下| 止| 一 下)?|别 说|闭 嘴|安 静|算 了|取 消",
-    "yes": r"yes|yeah|yep|sure|ok|okay|approved?|confirm(?:ed)?|go ahead|do it"
-    r"|好(?: 的)?|是(?: 的)?|对|行|可 以|确 认|确 定|同 意|批 准",
-    "no": r"no|nope|deny|denied|reject|don't(?: do it)?|do not|不(?: 要| 用| 行| 是| 同 意)?|拒 绝|别",
-}
-
-
-def language_of(text: str) -> Language:
-    """The language to answer in. Mixed text such as "打开 Chrome" is Chinese."""
-    return "zh" if _HAN.search(text) else "en"
 
 
 def words(text: str) -> list[str]:
     """Lower-case words without punctuation; each CJK character is a word."""
     return _WORD.findall(text.casefold().replace("’", "'"))
+
+
+def sentences(text: str) -> list[str]:
+    """The text cut after each sentence and line. The pieces join to the text again, and the last may be empty."""
+    return _sentence_end().split(text)
+
+
+def ends_sentence(text: str) -> bool:
+    return len(pieces := sentences(text.rstrip() + " ")) > 1 and not pieces[-1].strip()
+
+
+@functools.cache
+def _sentence_end() -> re.Pattern[str]:
+    # An initial or an abbreviation ends in a full stop too.
+    abbreviations = "".join(rf"(?<!\b{each}\.)" for each in in_any_language("conversation", "abbreviations"))
+    stop, closing = "[.!?…।؟]", "[\"'”’)]"
+    return re.compile(rf"(?:(?<={stop}){abbreviations}|(?<={stop}{closing}))(?=\s)|(?<=[。！？\n])(?!”)|(?<=[。！？]”)")
 
 
 def is_question(text: str) -> bool:
@@ -43,8 +45,10 @@ def short_reply(text: str) -> str | None:
     said = words(text)
     if len(said) > 8:
         return None
-    for meaning, phrase in _REPLIES.items():
-        if re.fullmatch(rf"(?:{_POLITE} )*(?:{phrase})(?: (?:{phrase}|{_POLITE}))*", " ".join(said)):
+    polite = pattern("conversation", "polite")
+    for meaning in ("stop", "yes", "no"):
+        phrase = pattern("conversation", meaning)
+        if re.fullmatch(rf"(?:{polite} )*{phrase}(?: (?:{phrase}|{polite}))*", " ".join(said)):
             return meaning
     return None
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, datetime
 
-from assistant.text import Language
+from assistant.locales import Language
 
 _UNITS = ((86_400, "day", "天"), (3600, "hour", "小时"), (60, "minute", "分钟"), (1, "second", "秒"))
 # Not strftime's names, which follow the locale instead of the conversation.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from assistant.commands.numerals import spelled_number
 from assistant.commands.tokens import words_of
-from assistant.text import language_of
+from assistant.locales import language_of
 from assistant.tools.builtin.arguments import PLACES, Choice, name_key
 
 _AROUND = re.compile(

@@ -9,10 +9,11 @@ from assistant.agent.chat.decider import ChatDecider
 from assistant.agent.turn import Ending
 from assistant.commands.parser import Call
 from assistant.errors import AssistantError
+from assistant.locales import language_of
 from assistant.loose_json import json_values
 from assistant.search.files import read_text
 from assistant.store.runs import Run
-from assistant.text import language_of, printable, words
+from assistant.text import printable, words
 
 SHIPPED_CASES = Path(__file__).with_name("evaluation.jsonl")
 MAX_FILE_BYTES = 20_000_000

@@ -12,8 +12,9 @@ from assistant.agent.turn import NOTHING_FOUND, Ending, Turn
 from assistant.config import Mode
 from assistant.errors import AssistantError
 from assistant.events import Instruction, Source
+from assistant.locales import language_of
 from assistant.store.runs import Run, Step, describe
-from assistant.text import language_of, printable, short_reply
+from assistant.text import printable, short_reply
 from assistant.threads import in_thread
 from assistant.tools.registry import BUILT_IN
 

@@ -10,7 +10,7 @@ from assistant.commands.custom import argument_names
 from assistant.commands.sentence import Sentence
 from assistant.commands.slots import Verbatim
 from assistant.commands.times import When, day_of, moment_of, names_day, recurrence_of
-from assistant.text import Language
+from assistant.locales import Language
 from assistant.tools.definition import Tool
 
 Slots = dict[str, Any]
@@ -24,6 +24,8 @@ class Call:
     args: dict[str, Any] = field(default_factory=dict)
     # What was said but is no argument yet, such as a day without a time. The reply to a question completes it.
     slots: Slots = field(default_factory=dict, compare=False, repr=False)
+    # It varies a call of the last turn, or acts on what that made, and means nothing without it: "make it ten".
+    follows_up: bool = field(default=False, compare=False, repr=False)
 
     @property
     def is_verbatim(self) -> bool:

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.templates import Assignment, Reference, Template, TemplateError, Wording
 from assistant.errors import suggestion
-from assistant.text import Language, language_of
+from assistant.locales import Language, language_of
 from assistant.tools.definition import Tool
 
 Report = Callable[[str], None]

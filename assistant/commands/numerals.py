@@ -5,7 +5,7 @@ import re
 from typing import TYPE_CHECKING
 
 from assistant.commands.templates import resolve
-from assistant.text import Language
+from assistant.locales import Language
 
 if TYPE_CHECKING:
     from assistant.commands.sentence import Sentence

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from assistant.commands.answers import answered, restated
@@ -16,7 +17,7 @@ from assistant.commands.rules import match_rules
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Reference
 from assistant.config import Settings
-from assistant.text import Language, language_of
+from assistant.locales import Language, language_of
 from assistant.threads import Progress, no_progress
 from assistant.tools.registry import Registry
 
@@ -113,7 +114,7 @@ class Parser:
 
     def _exactly(self, said: Sentence, previous: Sequence[Call], overheard: bool) -> list[Call]:
         if calls := follow_up(said, previous, self._registry):
-            return calls
+            return [replace(call, follows_up=True) for call in calls]
         whole = self._rule(said, overheard)
         if len(said) > _MAX_CLAUSE_WORDS or (whole and whole[0].is_verbatim):
             return whole

@@ -22,7 +22,7 @@ from assistant.commands.templates import (
     parse_template,
 )
 from assistant.commands.tokens import Spelling
-from assistant.text import Language
+from assistant.locales import Language
 
 BUNDLED = Path(__file__).parent / "phrases"
 

@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 
 from assistant.listening.wake import after_wake_word
-from assistant.text import CJK, language_of, short_reply, words
+from assistant.locales import language_of
+from assistant.text import CJK, short_reply, words
 
 # With the ways in which a recogniser spells a cough, a sneeze, a laugh or a sigh.
 _FILLER = re.compile(

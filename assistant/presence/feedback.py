@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from assistant import events
 from assistant.config import Settings
 from assistant.errors import AssistantError
-from assistant.text import Language, language_of
+from assistant.locales import Language, language_of
 from assistant.threads import Tasks, in_thread, progress_on_loop
 
 if TYPE_CHECKING:

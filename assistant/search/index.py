@@ -15,6 +15,7 @@ from typing import Literal
 import numpy as np
 
 from assistant.errors import AssistantError
+from assistant.locales import language_of
 from assistant.search import encoders, ranking
 from assistant.search.conversations import as_spoken, in_first_person, named_in
 from assistant.search.relevance import Hit, answering_memories, answering_passages
@@ -22,7 +23,6 @@ from assistant.search.snapshot import Positions, Scores, Snapshot, packed
 from assistant.search.terms import content_words, query_terms, word_terms
 from assistant.search.wanted import has_wanted
 from assistant.store.database import Connection, Database
-from assistant.text import language_of
 from assistant.threads import Progress
 
 MAX_QUERY_CHARACTERS = 2000

@@ -2,8 +2,9 @@
 
 import re
 
+from assistant.locales import language_of
 from assistant.search.terms import content_words, is_cjk
-from assistant.text import CJK, language_of
+from assistant.text import CJK
 
 _RELATIVES = [
     re.compile(rf"\b(?:{english})s?\b|{chinese}", re.I | re.A)

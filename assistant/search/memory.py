@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from assistant.errors import AssistantError
+from assistant.locales import language_of
 from assistant.store.database import Database
 from assistant.store.journal import Change, erase_history, undoable
 from assistant.store.runs import Runs
-from assistant.text import language_of, words
+from assistant.text import words
 from assistant.threads import Progress, no_progress
 
 if TYPE_CHECKING:

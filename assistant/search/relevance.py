@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from assistant.locales import language_of
 from assistant.search.lookalikes import has_other_subject, is_lookalike, lacks_what_singles_out
 from assistant.search.snapshot import Scores
 from assistant.search.terms import content_words, is_cjk, word_terms
 from assistant.search.wanted import is_implied, lacks_wanted
-from assistant.text import language_of
 
 # Cosines between single words.
 SYNONYM = 0.78

@@ -8,12 +8,12 @@ import numpy as np
 
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.config import Settings
+from assistant.locales import language_of
 from assistant.speech.engine import Heard
 from assistant.speech.guards import is_looping, is_noise, repeats_prompt, spoken_part
 from assistant.speech.spelling import in_simplified, vocabulary_prompt, with_vocabulary
 from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity, whole_frames
 from assistant.speech.whisper import FULL_WINDOW_SECONDS, Reading, Whisper
-from assistant.text import language_of
 
 # A short command has no context of its own. These say what kind of thing is coming; the Chinese one also shows that
 # Latin names stay as they are. A sound may come out as one of them, so none may do anything that is hard to undo.

@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from assistant.text import CJK, HAN, language_of
+from assistant.locales import language_of
+from assistant.text import CJK, HAN
 
 _WORD = re.compile(rf"(?:(?![{CJK}])[^\W_])+")
 _AFTER_HAN = re.compile(rf"(?<=[{HAN}])[,?!:;] *")

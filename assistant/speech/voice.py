@@ -14,9 +14,10 @@ from markdown_it.token import Token
 
 from assistant.audio.files import Samples
 from assistant.errors import AssistantError, missing_extra, suggestion
+from assistant.locales import language_of
 from assistant.models.cache import ensure
 from assistant.models.catalogue import catalogue
-from assistant.text import language_of, printable, words
+from assistant.text import printable, words
 from assistant.threads import Progress, no_progress
 
 # About two minutes. The rest of a longer answer is only shown.

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from assistant import wording
 from assistant.errors import AssistantError
-from assistant.text import Language
+from assistant.locales import Language
 
 _DAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _PERIODS = {

@@ -11,8 +11,9 @@ from typing import Any, Literal, TypeVar
 
 from assistant.errors import AssistantError
 from assistant.events import Outcome, Source, StepStatus
+from assistant.locales import Language
 from assistant.store.database import Connection, Database
-from assistant.text import Language, words
+from assistant.text import words
 
 # An "incomplete" step lacks an argument that was asked for; a "waiting" one lacks approval.
 Unsettled = Literal["planned", "incomplete", "waiting", "running"]

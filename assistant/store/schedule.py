@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from assistant import wording
+from assistant.locales import Language
 from assistant.store import recurrence
 from assistant.store.database import Connection, Database
-from assistant.text import Language
 
 _ALARM = re.compile(r"(?:alarm|闹钟)(?:[:：]\s*(.*))?", re.IGNORECASE)
 _MISSED_AFTER_SECONDS = 60

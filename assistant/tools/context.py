@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from assistant.config import Settings
+from assistant.locales import Language, say
 from assistant.store.database import Database
-from assistant.text import Language
 from assistant.threads import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -49,8 +49,12 @@ class Context:
     canceled: threading.Event = field(default_factory=threading.Event)
     run_step: Callable[[str, dict[str, Any]], Awaitable["Result"]] | None = None
 
+    def reply(self, key: str, /, **values: Any) -> str:
+        """A reply from `locales/`, in the user's language."""
+        return say(self.language, key, **values)
+
     def say(self, en: str, zh: str) -> str:
-        """The one of two wordings that is in the user's language."""
+        """The one of two wordings that is in the user's language, for packs, which have no place in `locales/`."""
         return zh if self.language == "zh" else en
 
     async def call(self, tool: str, /, **args: Any) -> "Result":

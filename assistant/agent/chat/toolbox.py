@@ -6,8 +6,9 @@ from typing import Any, get_args
 
 from assistant.agent.turn import Turn
 from assistant.commands.phrasebook import Phrasebook
+from assistant.locales import Language
 from assistant.models.cache import is_cached
-from assistant.text import Language, words
+from assistant.text import words
 from assistant.tools.context import Context
 from assistant.tools.definition import Tool
 from assistant.tools.registry import BUILT_IN

@@ -9,8 +9,8 @@ from datetime import date
 from typing import Any
 
 from assistant.errors import AssistantError, TemporaryError
+from assistant.locales import language_of
 from assistant.network import is_loopback
-from assistant.text import language_of
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound
 

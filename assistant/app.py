@@ -1,8 +1,10 @@
 """Wires the parts together, once. Front ends subscribe to `events` and call the methods here."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,21 +15,21 @@ from assistant.commands.parser import Parser
 from assistant.config import Mode, Settings, save_setting
 from assistant.errors import AssistantError
 from assistant.events import Error, Event, EventBus, Microphone, Ready, Source, TaskProgress
+from assistant.feedback.feedback import Feedback
 from assistant.listening.listener import Listener
 from assistant.listening.wake import after_wake_word
 from assistant.models.heap import keep_small
-from assistant.presence.alerts import ring_alerts
-from assistant.presence.chores import keep_tidy, tidy
-from assistant.presence.feedback import Feedback
 from assistant.presence.hearing import Hearing
-from assistant.presence.instance import Instance, is_running
 from assistant.search.documents import Documents
 from assistant.search.memory import Memory
+from assistant.service.alerts import ring_alerts
+from assistant.service.instance import Instance, is_running
+from assistant.service.upkeep import keep_tidy, tidy
 from assistant.store.database import Database
 from assistant.store.runs import Runs
 from assistant.store.schedule import Schedule
 from assistant.threads import Progress, Tasks, in_thread, progress_on_loop
-from assistant.tools.context import Context
+from assistant.tools.context import Context, local_now
 from assistant.tools.loading import load_registry
 
 if TYPE_CHECKING:
@@ -37,8 +39,9 @@ if TYPE_CHECKING:
 class Assistant:
     """Use it with `async with`. It answers as soon as that is entered; `stay` adds listening and alerts."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, now: Callable[[], datetime] = local_now) -> None:
         keep_small()
+        self.now = now
         self.settings = settings
         self.events = EventBus()
         self.database = Database(settings.database_path)
@@ -50,7 +53,7 @@ class Assistant:
         self.registry = load_registry(settings, self._load_errors.append)
         self.context = Context(
             settings, self.database, self.registry, self.memory, self.documents,
-            self._transcribe, self._will_ring, self.set_dictation,
+            self._transcribe, self._will_ring, self.set_dictation, now,
         )  # fmt: skip
         self.feedback = Feedback(settings, self.events.emit, self._own_voice)
         parser = Parser(settings, self.registry, self._report_progress, self._report_problem)

@@ -11,7 +11,7 @@ from assistant.cli.output import note, show, show_json
 from assistant.config import FIELDS, Settings, checked, home_folder, load_settings, require_known, save_setting
 from assistant.errors import AssistantError, suggestion
 from assistant.models.catalogue import catalogue
-from assistant.presence.instance import is_running
+from assistant.service.instance import is_running
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -53,7 +53,7 @@ def _microphone(settings: Settings) -> str:
 
 def _speaker(settings: Settings) -> str:
     from assistant.audio.speaker import play
-    from assistant.presence.cues import RATE, sound_of
+    from assistant.feedback.cues import RATE, sound_of
     from assistant.speech.voice import require_piper
 
     if settings.speak:

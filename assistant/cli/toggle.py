@@ -4,7 +4,7 @@ import argparse
 
 from assistant.cli.output import show
 from assistant.config import home_folder
-from assistant.presence.instance import send
+from assistant.service.instance import send
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,12 +7,12 @@ from pathlib import Path
 from assistant import events
 from assistant.config import Settings
 from assistant.desktop.terminal import watching_focus
+from assistant.dictation.dictation import Dictation
 from assistant.errors import AssistantError
+from assistant.feedback.feedback import Feedback
 from assistant.listening.listener import Listener, Utterance
-from assistant.presence.alerts import ring_alerts
-from assistant.presence.dictation import Dictation
-from assistant.presence.feedback import Feedback
-from assistant.presence.instance import Instance
+from assistant.service.alerts import ring_alerts
+from assistant.service.instance import Instance
 from assistant.store.database import Database
 from assistant.store.schedule import Schedule
 

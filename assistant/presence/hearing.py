@@ -8,15 +8,15 @@ from assistant import events
 from assistant.agent.agent import Agent
 from assistant.agent.intake import Intake
 from assistant.config import Settings
+from assistant.feedback.feedback import Feedback
 from assistant.listening.listener import Listener, Utterance
 from assistant.listening.wake import after_wake_word
 from assistant.presence.attention import Attention
-from assistant.presence.feedback import Feedback
 from assistant.text import is_question
 from assistant.threads import Tasks
 
 if TYPE_CHECKING:
-    from assistant.presence.dictation import Dictation
+    from assistant.dictation.dictation import Dictation
 
 
 class Hearing:
@@ -93,7 +93,7 @@ class Hearing:
         return "The microphone is open." if self.listener.is_open else "The microphone is closed."
 
     async def set_dictation(self, on: bool, output: Path | None = None) -> None:
-        from assistant.presence.dictation import Dictation
+        from assistant.dictation.dictation import Dictation
 
         if on and not self.listener.dictating:
             dictation = Dictation(self._agent.emit, output)

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from assistant import events
 from assistant.desktop import macos, typing
+from assistant.dictation.dictation import Dictation
+from assistant.dictation.spoken_edits import split_edits
 from assistant.errors import AssistantError
-from assistant.presence.dictation import Dictation
 from assistant.presence.dictation_session import DictationSession
-from assistant.presence.spoken_edits import split_edits
 from support.rigs import recording, wait_for
 
 

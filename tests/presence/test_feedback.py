@@ -10,8 +10,8 @@ import soxr
 
 from assistant import events
 from assistant.audio import speaker
-from assistant.presence.cues import RATE, Cue, sound_of
-from assistant.presence.feedback import Feedback
+from assistant.feedback.cues import RATE, Cue, sound_of
+from assistant.feedback.feedback import Feedback
 from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity
 from assistant.threads import in_thread
 from support.rigs import wait_for

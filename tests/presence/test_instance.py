@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from assistant.errors import AssistantError
-from assistant.presence.instance import Instance, is_running, send
+from assistant.service.instance import Instance, is_running, send
 from assistant.threads import in_thread
 
 
@@ -66,7 +66,7 @@ async def test_only_the_owner_can_send(home, running):
 async def test_what_a_crashed_instance_left_is_replaced(home):
     crash = (
         "import asyncio, os; from assistant.config import home_folder\n"
-        "from assistant.presence.instance import Instance\n"
+        "from assistant.service.instance import Instance\n"
         "async def main(): os._exit(7 * await Instance(home_folder()).start(None))\n"
         "asyncio.run(main())"
     )

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.errors import AssistantError
-from assistant.presence.narrator import Reply
+from assistant.feedback.narrator import Reply
 from assistant.speech.voice import MAX_SPOKEN_CHARACTERS, load_voice, sentences
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from assistant import events
 from assistant.desktop import clipboard, focus, typing
 from assistant.desktop.programs import desktop_kind
+from assistant.dictation.spoken_edits import spaced, split_edits, without_last_sentence
 from assistant.errors import AssistantError
 from assistant.locales import language_of
-from assistant.presence.spoken_edits import spaced, split_edits, without_last_sentence
 from assistant.threads import in_thread
 
 

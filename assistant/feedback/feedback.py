@@ -14,8 +14,8 @@ from assistant.locales import Language, language_of
 from assistant.threads import Tasks, in_thread, progress_on_loop
 
 if TYPE_CHECKING:
-    from assistant.presence.cues import Cue
-    from assistant.presence.narrator import Narrator, OwnVoice, Reply
+    from assistant.feedback.cues import Cue
+    from assistant.feedback.narrator import Narrator, OwnVoice, Reply
 
 _CUES: dict[events.Outcome, Cue] = {
     "done": "done",
@@ -119,7 +119,7 @@ class Feedback:
 
     async def _play(self, cue: Cue) -> None:
         from assistant.audio.speaker import play
-        from assistant.presence.cues import RATE, sound_of
+        from assistant.feedback.cues import RATE, sound_of
 
         async with self._sounding:
             await play(sound_of(cue), RATE)
@@ -133,7 +133,7 @@ class Feedback:
     def _say(self, run: _Run, text: str, complete: bool = True) -> None:
         if not self._settings.speak or run.silenced:
             return
-        from assistant.presence.narrator import Reply
+        from assistant.feedback.narrator import Reply
 
         run.reply = run.reply or Reply()
         self._sentences += run.reply.finish(text) if complete else run.reply.extend(text)
@@ -149,7 +149,7 @@ class Feedback:
             raise
 
     def _narrator(self) -> Narrator:
-        from assistant.presence.narrator import Narrator
+        from assistant.feedback.narrator import Narrator
 
         progress = progress_on_loop(lambda *state: self._emit(events.TaskProgress("voice", *state)))
         return Narrator(self._settings.voice, self._own_voice, progress)

@@ -1,0 +1,1 @@
+"""Sounds, notifications and spoken replies."""

@@ -9,8 +9,8 @@ from assistant import events
 from assistant.cli.options import add_speech_options
 from assistant.cli.output import note, progress_bar, warn
 from assistant.config import load_settings
-from assistant.presence import instance
 from assistant.presence.dictation_session import DictationSession
+from assistant.service import instance
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

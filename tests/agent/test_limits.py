@@ -15,7 +15,7 @@ from assistant.agent.choices import picked
 from assistant.agent.intake import MAX_INSTRUCTION_CHARACTERS
 from assistant.agent.turn import MAX_RESULT_CHARACTERS, Turn
 from assistant.config import FIELDS, _read_file, checked, save_setting
-from assistant.presence import chores
+from assistant.service import upkeep
 from assistant.store.runs import Run
 from assistant.tools.builtin.arguments import Choice
 from support.chat_server import call
@@ -49,7 +49,7 @@ async def test_without_a_chat_model_a_question_is_searched_for_once(start, monke
 
 
 async def test_an_assistant_that_stays_keeps_nothing_of_old_runs(chat, start, monkeypatch):
-    monkeypatch.setattr(chores, "_TIDY_SECONDS", 0.01)
+    monkeypatch.setattr(upkeep, "_TIDY_SECONDS", 0.01)
     driver = await start(tool(name="send", approval=True)(lambda: "Sent."))
     assistant = driver.assistant
     staying = asyncio.create_task(assistant.stay(listen=False))

@@ -13,15 +13,15 @@ from assistant.agent.continuation import Continuation
 from assistant.agent.intake import Intake
 from assistant.commands.parser import Parser
 from assistant.config import Mode, Settings, save_setting
+from assistant.documents.library import Documents
 from assistant.errors import AssistantError
 from assistant.events import Error, Event, EventBus, Microphone, Ready, Source, TaskProgress
 from assistant.feedback.feedback import Feedback
 from assistant.listening.listener import Listener
 from assistant.listening.wake import after_wake_word
+from assistant.memory.facts import Memory
 from assistant.models.heap import keep_small
 from assistant.presence.hearing import Hearing
-from assistant.search.documents import Documents
-from assistant.search.memory import Memory
 from assistant.service.alerts import ring_alerts
 from assistant.service.instance import Instance, is_running
 from assistant.service.upkeep import keep_tidy, tidy

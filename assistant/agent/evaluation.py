@@ -8,10 +8,10 @@ from assistant.agent.agent import Agent
 from assistant.agent.chat.decider import ChatDecider
 from assistant.agent.turn import Ending
 from assistant.commands.parser import Call
+from assistant.documents.files import read_text
 from assistant.errors import AssistantError
 from assistant.locales import language_of
 from assistant.loose_json import json_values
-from assistant.search.files import read_text
 from assistant.store.runs import Run
 from assistant.text import printable, words
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from assistant.cli.output import note, progress_bar, show, show_json, warn
 from assistant.cli.searching import add_search_command, embed_pending, run_searches
 from assistant.config import load_settings
+from assistant.documents.library import Documents, Passage
 from assistant.errors import AssistantError
-from assistant.search.documents import Documents, Passage
 from assistant.store.database import Database
 
 _NO_FOLDERS = "No folder has been added. 'assistant docs add FOLDER' adds one."

@@ -11,10 +11,10 @@ from assistant.cli.options import texts_from
 from assistant.cli.output import note, progress_bar, show, show_json
 from assistant.cli.searching import add_search_command, embed_pending, positive, run_searches
 from assistant.config import load_settings
+from assistant.documents.files import MAX_FILE_BYTES, decoded, read_text
 from assistant.errors import AssistantError
-from assistant.search.files import MAX_FILE_BYTES, decoded, read_text
-from assistant.search.memory import Fact, Memory
-from assistant.search.transfer import exported, import_text, record_of
+from assistant.memory.facts import Fact, Memory
+from assistant.memory.transfer import exported, import_text, record_of
 from assistant.store.database import Database
 from assistant.text import short_reply
 

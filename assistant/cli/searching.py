@@ -6,8 +6,8 @@ from typing import Any
 
 from assistant.cli.options import texts_from
 from assistant.cli.output import note, show, show_json, warn
-from assistant.search.documents import Documents
-from assistant.search.memory import Memory
+from assistant.documents.library import Documents
+from assistant.memory.facts import Memory
 
 
 def positive(text: str) -> int:

@@ -20,7 +20,7 @@ from assistant.commands.phrasebook import Phrasebook
 from assistant.config import models_folder
 from assistant.models.cache import is_cached
 from assistant.models.catalogue import catalogue
-from assistant.search.encoders import embed
+from assistant.retrieval.encoders import embed
 from assistant.threads import Progress
 
 EXAMPLES = Path(__file__).parent / "examples"

@@ -13,8 +13,8 @@ from assistant.store.database import Database
 from assistant.threads import Progress, no_progress
 
 if TYPE_CHECKING:
-    from assistant.search.documents import Documents
-    from assistant.search.memory import Memory
+    from assistant.documents.library import Documents
+    from assistant.memory.facts import Memory
     from assistant.speech.transcription import Transcript
     from assistant.tools.definition import Result
     from assistant.tools.registry import Registry

@@ -20,7 +20,7 @@ def has_mcp_servers(settings: Settings) -> bool:
 
 def named_servers(settings: Settings) -> dict[str, Any]:
     """Each server's entry as the user wrote it, in mcp.json or in the settings."""
-    from assistant.search.files import read_text
+    from assistant.documents.files import read_text
 
     path = settings.home / SERVERS_FILE
     try:

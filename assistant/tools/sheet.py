@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
+from assistant.documents.tables import read_csv
 from assistant.errors import AssistantError
-from assistant.search.tables import read_csv
 
 _BLANKS = {"-", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
 _TWO_SMALL_NUMBERS = re.compile(r"(?<![\d:])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)\b")

@@ -22,7 +22,7 @@ print(f"{sum(converter[:2]):.1f} s | {converter.ru_maxrss >> 10} MiB | {own.ru_m
 EMBED = """
 import json, sys, time
 import ctranslate2, psutil
-from assistant.search.encoders import embed
+from assistant.retrieval.encoders import embed
 texts = json.load(sys.stdin)
 before, started = psutil.Process().memory_info().rss, time.perf_counter()
 embed([sys.argv[1]])

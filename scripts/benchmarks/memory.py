@@ -19,13 +19,13 @@ from pathlib import Path
 
 import numpy as np
 
-from assistant.search.documents import Documents
-from assistant.search.encoders import embed, rerank
-from assistant.search.index import HybridIndex
-from assistant.search.memory import Memory
-from assistant.search.snapshot import packed
-from assistant.search.terms import content_words
-from assistant.search.transfer import import_text
+from assistant.documents.library import Documents
+from assistant.memory.facts import Memory
+from assistant.memory.transfer import import_text
+from assistant.retrieval.encoders import embed, rerank
+from assistant.retrieval.index import HybridIndex
+from assistant.retrieval.snapshot import packed
+from assistant.retrieval.terms import content_words
 from assistant.store.database import Database
 from assistant.threads import no_progress
 

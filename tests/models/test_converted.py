@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.models.cache import ensure
-from assistant.search.encoders import DIMENSIONS, embed, rerank
+from assistant.retrieval.encoders import DIMENSIONS, embed, rerank
 from support.rigs import spoken
 
 

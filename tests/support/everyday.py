@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from assistant.search.memory import Memory
+from assistant.memory.facts import Memory
 from assistant.store.schedule import Schedule
 from assistant.tools.context import Context
 from assistant.tools.loading import load_registry

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assistant import AssistantError
-from assistant.search.files import read_text
-from assistant.search.transcripts import json_cues, subtitle_cues
+from assistant.documents.files import read_text
+from assistant.documents.transcripts import json_cues, subtitle_cues
 from assistant.text import count_tokens, words
 
 SUFFIXES = (".txt", ".md", ".srt", ".vtt", ".json")

@@ -94,7 +94,7 @@ def _by_meaning(text: str, tools: list[Tool]) -> dict[str, float]:
     """It works across languages, but is not worth a download."""
     if not tools or not is_cached("embedder"):
         return {}
-    from assistant.search.encoders import embed
+    from assistant.retrieval.encoders import embed
 
     vectors = _embedded(tuple(f"{tool.name.replace('_', ' ')}: {tool.description[:100]}" for tool in tools))
     return {tool.name: float(each) for tool, each in zip(tools, vectors @ embed([text])[0], strict=True)}
@@ -102,6 +102,6 @@ def _by_meaning(text: str, tools: list[Tool]) -> dict[str, float]:
 
 @functools.lru_cache(maxsize=2)
 def _embedded(descriptions: tuple[str, ...]) -> Any:
-    from assistant.search.encoders import embed
+    from assistant.retrieval.encoders import embed
 
     return embed(list(descriptions))

@@ -1,6 +1,6 @@
 """Answers from the folders that the user added."""
 
-from assistant.search.documents import Passage
+from assistant.documents.library import Passage
 from assistant.tools.builtin.memory import SLOW_SECONDS
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
@@ -56,8 +56,8 @@ def _sources(passages: list[Passage]) -> list[str]:
 
 def _extract(text: str, query: str) -> str:
     """From the sentence that has most of the query's words."""
-    from assistant.search.passages import sentences
-    from assistant.search.terms import index_terms, query_terms
+    from assistant.documents.passages import sentences
+    from assistant.retrieval.terms import index_terms, query_terms
 
     if len(text) <= _EXTRACT_CHARACTERS:
         return text

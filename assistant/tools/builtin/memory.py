@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from assistant.search.memory import Fact
+from assistant.memory.facts import Fact
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
@@ -62,7 +62,7 @@ def forget(context: Context, query: str, memories: list[str] | None = None) -> R
 @tool(effect="read")
 def history_search(context: Context, query: str) -> Result:
     """Searches earlier conversations with the assistant for words that were said in them."""
-    from assistant.search.history import search_history
+    from assistant.memory.history import search_history
 
     runs = search_history(context.database, query, _RECALLED, context.trace_id)
     if not runs:

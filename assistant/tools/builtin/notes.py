@@ -18,7 +18,7 @@ _OPENING_CHARACTERS = 200
 @tool(effect="undoable")
 def note_add(context: Context, text: str) -> Result:
     """Save a note."""
-    from assistant.search.terms import index_terms
+    from assistant.retrieval.terms import index_terms
 
     if not tidy(context, text, MAX_NOTE_CHARACTERS):
         raise AssistantError(context.say("The note is empty. Say what to write down.", "笔记是空的，请说要记什么。"))
@@ -55,7 +55,7 @@ def note_remove(context: Context, query: str = "") -> Result:
 
 def _find(context: Context, query: str, *, loosely: bool) -> list[Note]:
     """The notes that have every word or else, `loosely`, any of them; never none."""
-    from assistant.search.terms import query_terms
+    from assistant.retrieval.terms import query_terms
 
     notes, query, limit = Notes(context.database), tidy(context, query), _MAX_SHOWN + 1
     terms = query_terms(query)

@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from assistant.errors import AssistantError
-from assistant.search.memory import Fact, Memory
+from assistant.memory.facts import Fact, Memory
 from assistant.text import printable
 from assistant.threads import in_thread
 from assistant.tui.panels.browser import MAX_ITEMS, Browser

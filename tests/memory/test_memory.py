@@ -5,8 +5,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from assistant.errors import AssistantError
-from assistant.search.memory import Memory, Profile
-from assistant.search.transfer import import_text
+from assistant.memory.facts import Memory, Profile
+from assistant.memory.transfer import import_text
 from assistant.store.database import Database
 from assistant.store.journal import undo_last
 from assistant.threads import no_progress

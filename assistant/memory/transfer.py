@@ -11,12 +11,12 @@ from typing import Any
 
 from dateutil.parser import parse
 
+from assistant.documents.files import check_count
 from assistant.errors import AssistantError
 from assistant.loose_json import json_values
-from assistant.search.claims import claim_of
-from assistant.search.conversations import speakers_of
-from assistant.search.files import check_count
-from assistant.search.memory import Fact, Memory, checked_text, memory_row
+from assistant.memory.claims import claim_of
+from assistant.memory.facts import Fact, Memory, checked_text, memory_row
+from assistant.retrieval.conversations import speakers_of
 from assistant.store.bulk import insert_rows
 from assistant.store.database import Database
 from assistant.threads import Progress

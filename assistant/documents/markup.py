@@ -7,9 +7,9 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
-from assistant.search.files import check_archive, check_count, read_text
-from assistant.search.passages import Block, table_blocks
-from assistant.search.tables import table_of
+from assistant.documents.files import check_archive, check_count, read_text
+from assistant.documents.passages import Block, table_blocks
+from assistant.documents.tables import table_of
 
 # The parsers hold a whole file, at many times its size.
 MAX_TAGS = 2_000_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.search.encoders import DIMENSIONS
+from assistant.retrieval.encoders import DIMENSIONS
 from assistant.store.database import Connection
 
 # No component of a unit vector from the embedder comes near 127 / 400, so a byte holds each.

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from assistant.search.tables import Table
+from assistant.documents.tables import Table
 
 # About the 128 tokens that the embedder reads, in English and in Chinese alike.
 PASSAGE_BYTES = 600

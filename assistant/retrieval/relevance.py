@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from assistant.locales import language_of
-from assistant.search.lookalikes import has_other_subject, is_lookalike, lacks_what_singles_out
-from assistant.search.snapshot import Scores
-from assistant.search.terms import content_words, is_cjk, word_terms
-from assistant.search.wanted import is_implied, lacks_wanted
+from assistant.retrieval.lookalikes import has_other_subject, is_lookalike, lacks_what_singles_out
+from assistant.retrieval.snapshot import Scores
+from assistant.retrieval.terms import content_words, is_cjk, word_terms
+from assistant.retrieval.wanted import is_implied, lacks_wanted
 
 # Cosines between single words.
 SYNONYM = 0.78

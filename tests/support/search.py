@@ -1,9 +1,11 @@
+"""Fixtures for memories and documents."""
+
 import pytest
 
+from assistant.documents.library import Documents
 from assistant.errors import AssistantError
-from assistant.search import encoders
-from assistant.search.documents import Documents
-from assistant.search.memory import Memory
+from assistant.memory.facts import Memory
+from assistant.retrieval import encoders
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from assistant.search.files import MAX_LINES, Unreadable, check_count, read_text
+from assistant.documents.files import MAX_LINES, Unreadable, check_count, read_text
 
 MAX_COLUMNS = 500
 

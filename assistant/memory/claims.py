@@ -8,7 +8,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from assistant.search.values import ONLY, ROLES, kinds_in_relation, kinds_of, may_recur
+from assistant.memory.values import ONLY, ROLES, kinds_in_relation, kinds_of, may_recur
 
 HOME = "i live"
 UNITS = "my units"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from assistant.search.snapshot import Positions, Scores, Snapshot
+from assistant.retrieval.snapshot import Positions, Scores, Snapshot
 
 WORD_WEIGHT = 0.85
 # What a turn takes from the one so many places away. An answer leans most on the question before it.

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from assistant.errors import AssistantError
-from assistant.search.memory import Memory
-from assistant.search.transfer import Imported, exported, import_text
+from assistant.memory.facts import Memory
+from assistant.memory.transfer import Imported, exported, import_text
 from assistant.store.database import Database
 from assistant.threads import no_progress
 

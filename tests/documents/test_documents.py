@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from assistant.app import Assistant
+from assistant.documents.folders import Report
 from assistant.events import Answer, ToolResult
-from assistant.search.folders import Report
 
 HANDBOOK = """# Holidays
 Full-time staff get 27 days of paid leave a year. Ask your manager two weeks ahead.

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.search.claims import claim_of
+from assistant.memory.claims import claim_of
 
 REPLACED = [
     ("the spare key is with the neighbour", "The spare key is under the mat now."),

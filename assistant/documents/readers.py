@@ -11,11 +11,11 @@ from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
-from assistant.search.files import Unreadable, check_archive, check_count, check_size, read_text
-from assistant.search.markup import read_docx, read_html, read_markdown
-from assistant.search.passages import Block, fits, passages_of, table_blocks
-from assistant.search.tables import limited, read_csv, table_of
-from assistant.search.transcripts import Cue, json_cues, subtitle_cues
+from assistant.documents.files import Unreadable, check_archive, check_count, check_size, read_text
+from assistant.documents.markup import read_docx, read_html, read_markdown
+from assistant.documents.passages import Block, fits, passages_of, table_blocks
+from assistant.documents.tables import limited, read_csv, table_of
+from assistant.documents.transcripts import Cue, json_cues, subtitle_cues
 
 MAX_PASSAGES = 200_000
 MAX_PDF_PAGES = 5000

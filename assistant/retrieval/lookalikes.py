@@ -3,7 +3,7 @@
 import re
 
 from assistant.locales import language_of
-from assistant.search.terms import content_words, is_cjk
+from assistant.retrieval.terms import content_words, is_cjk
 from assistant.text import CJK
 
 _RELATIVES = [

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from assistant.search.terms import query_terms
+from assistant.retrieval.terms import query_terms
 from assistant.store.database import Database
 from assistant.store.runs import Run, Runs
 

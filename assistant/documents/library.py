@@ -14,8 +14,8 @@ from assistant.text import printable
 from assistant.threads import Progress, no_progress
 
 if TYPE_CHECKING:
-    from assistant.search.folders import Folders
-    from assistant.search.index import HybridIndex
+    from assistant.documents.folders import Folders
+    from assistant.retrieval.index import HybridIndex
 
 # Among many files, searches look for changes only now and then: each file adds this much to the interval.
 _REFRESH_SECONDS_PER_FILE = 0.005
@@ -44,13 +44,13 @@ class Documents:
 
     @cached_property
     def index(self) -> "HybridIndex":
-        from assistant.search.index import HybridIndex
+        from assistant.retrieval.index import HybridIndex
 
         return HybridIndex(self._database, "passages", self._progress)
 
     @cached_property
     def folders(self) -> "Folders":
-        from assistant.search.folders import Folders
+        from assistant.documents.folders import Folders
 
         return Folders(self._database)
 
@@ -106,7 +106,7 @@ class Documents:
 
     def _with_ids(self, ids: list[int]) -> list[Passage]:
         """A file that has changed since it was read is never quoted."""
-        from assistant.search.folders import stamp_of
+        from assistant.documents.folders import stamp_of
 
         query = """SELECT stamp, passages.id, documents.path, heading, text FROM json_each(?) AS wanted
                    JOIN passages ON passages.id = value JOIN documents ON documents.id = document ORDER BY wanted.key"""

@@ -16,12 +16,12 @@ import numpy as np
 
 from assistant.errors import AssistantError
 from assistant.locales import language_of
-from assistant.search import encoders, ranking
-from assistant.search.conversations import as_spoken, in_first_person, named_in
-from assistant.search.relevance import Hit, answering_memories, answering_passages
-from assistant.search.snapshot import Positions, Scores, Snapshot, packed
-from assistant.search.terms import content_words, query_terms, word_terms
-from assistant.search.wanted import has_wanted
+from assistant.retrieval import encoders, ranking
+from assistant.retrieval.conversations import as_spoken, in_first_person, named_in
+from assistant.retrieval.relevance import Hit, answering_memories, answering_passages
+from assistant.retrieval.snapshot import Positions, Scores, Snapshot, packed
+from assistant.retrieval.terms import content_words, query_terms, word_terms
+from assistant.retrieval.wanted import has_wanted
 from assistant.store.database import Connection, Database
 from assistant.threads import Progress
 

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from assistant.search.files import MAX_FILE_BYTES, Unreadable, decoded
-from assistant.search.passages import Block, passages_of
-from assistant.search.readers import read_passages
-from assistant.search.tables import read_csv
-from assistant.search.transcripts import subtitle_cues
+from assistant.documents.files import MAX_FILE_BYTES, Unreadable, decoded
+from assistant.documents.passages import Block, passages_of
+from assistant.documents.readers import read_passages
+from assistant.documents.tables import read_csv
+from assistant.documents.transcripts import subtitle_cues
 
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 

@@ -17,7 +17,7 @@ from assistant.text import words
 from assistant.threads import Progress, no_progress
 
 if TYPE_CHECKING:
-    from assistant.search.index import HybridIndex
+    from assistant.retrieval.index import HybridIndex
 
 MAX_MEMORY_CHARACTERS = 20_000
 _EVERYTHING = re.compile("everything(?:aboutme)?|all(?:(?:my|your)?memories)?|一切|全部|(?:全部|所有)的?记忆")
@@ -61,7 +61,7 @@ class Memory:
 
     @cached_property
     def index(self) -> "HybridIndex":
-        from assistant.search.index import HybridIndex
+        from assistant.retrieval.index import HybridIndex
 
         return HybridIndex(self._database, "memories", self._progress)
 
@@ -99,7 +99,7 @@ class Memory:
 
     def add(self, text: str) -> Added:
         """Stores a fact unless it is known, and supersedes the one that it plainly contradicts. Undoable."""
-        from assistant.search.claims import claim_of
+        from assistant.memory.claims import claim_of
 
         text = checked_text(text)
         claim = claim_of(text)
@@ -150,7 +150,7 @@ class Memory:
 
     def meant_by(self, query: str) -> list[Fact]:
         """What a request to forget names, with older versions: all that hold its every word, else the best answer."""
-        from assistant.search.terms import holds_all
+        from assistant.retrieval.terms import holds_all
 
         said = "".join(words(query))
         if _EVERYTHING.fullmatch(said):
@@ -178,8 +178,8 @@ class Memory:
     def profile(self) -> Profile:
         if self.is_empty():
             return Profile()
-        from assistant.search.claims import HOME, UNITS, claim_of
-        from assistant.search.values import CITY, ONLY
+        from assistant.memory.claims import HOME, UNITS, claim_of
+        from assistant.memory.values import CITY, ONLY
 
         def newest(topic: str, kinds: frozenset[str]) -> Any:
             claims = (claim_of(fact.text) for fact in self._current(topic))
@@ -220,9 +220,9 @@ def checked_text(text: str) -> str:
 
 def memory_row(text: str, created_at: float | None, speaker: str) -> dict[str, Any]:
     """Without `created_at` it is dated now, and is not found by its date."""
-    from assistant.search.claims import claim_of
-    from assistant.search.conversations import as_spoken, labels_of, prior_of
-    from assistant.search.terms import index_terms
+    from assistant.memory.claims import claim_of
+    from assistant.retrieval.conversations import as_spoken, labels_of, prior_of
+    from assistant.retrieval.terms import index_terms
 
     row = {"text": text, "speaker": speaker, "created_at": time.time() if created_at is None else created_at}
     if not speaker:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from assistant.search.transfer import import_text
+from assistant.memory.transfer import import_text
 from assistant.store.journal import undo_last
 from assistant.threads import no_progress
 from support.extending import talking

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from assistant.errors import AssistantError
-from assistant.search.memory import Memory
+from assistant.memory.facts import Memory
 from assistant.store.database import Database
 
 

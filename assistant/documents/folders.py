@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from assistant.documents.files import Unreadable
+from assistant.documents.passages import Block
+from assistant.documents.readers import is_document, read_passages
 from assistant.errors import AssistantError
-from assistant.search.files import Unreadable
-from assistant.search.passages import Block
-from assistant.search.readers import is_document, read_passages
-from assistant.search.terms import index_terms
+from assistant.retrieval.terms import index_terms
 from assistant.store.bulk import insert_rows
 from assistant.store.database import Database
 from assistant.text import printable

@@ -1,0 +1,1 @@
+"""Reads the files in the user's folders into passages."""

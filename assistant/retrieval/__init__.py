@@ -1,0 +1,1 @@
+"""Finds stored text by words and by meaning, and judges whether it answers a question."""

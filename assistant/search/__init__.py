@@ -1,1 +1,0 @@
-"""Memory and documents, searched by words and by meaning."""

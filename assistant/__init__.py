@@ -12,7 +12,7 @@ os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 if TYPE_CHECKING:
     from assistant.errors import AssistantError, TemporaryError
-    from assistant.speech.transcription import transcribe
+    from assistant.speech.transcription.job import transcribe
     from assistant.tools.context import Context
     from assistant.tools.definition import NeedsAnswer, NothingFound, Result, tool
 
@@ -26,7 +26,7 @@ _MODULES = {
     "Result": "tools.definition",
     "TemporaryError": "errors",
     "tool": "tools.definition",
-    "transcribe": "speech.transcription",
+    "transcribe": "speech.transcription.job",
 }
 
 

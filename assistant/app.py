@@ -33,7 +33,7 @@ from assistant.tools.context import Context, local_now
 from assistant.tools.loading import load_registry
 
 if TYPE_CHECKING:
-    from assistant.speech.transcription import Transcript
+    from assistant.speech.transcription.formats import Transcript
 
 
 class Assistant:
@@ -209,7 +209,7 @@ class Assistant:
         return self._hearing
 
     def _transcribe(self, path: Path, progress: Progress) -> "Transcript":
-        from assistant.speech.transcription import transcribe
+        from assistant.speech.transcription.job import transcribe
 
         return transcribe(path, settings=self.settings, progress=progress)
 

@@ -20,7 +20,8 @@ from assistant.models.catalogue import catalogue
 from assistant.threads import Progress, in_thread
 
 if TYPE_CHECKING:
-    from assistant.speech.transcription import Transcriber, Transcript
+    from assistant.speech.transcription.formats import Transcript
+    from assistant.speech.transcription.job import Transcriber
 
 MAX_UPLOAD_BYTES = 200 * 1024 * 1024
 _UPLOADS_IN_MEMORY = 4
@@ -32,7 +33,7 @@ class _InMemoryParser(MultiPartParser):
     spool_max_size = MAX_UPLOAD_BYTES
 
 
-class Options(BaseModel):
+class TranscriptionOptions(BaseModel):
     """`prompt` and `temperature` are hints, and go unused; what would change the reply's shape is refused."""
 
     model: str = _DEFAULT_MODEL
@@ -64,7 +65,7 @@ class Transcriptions:
                 if not isinstance(upload := form.get("file"), UploadFile):
                     raise AssistantError("There is no recording. Send it as the file 'file' of the form.")
                 repeated = "timestamp_granularities[]"
-                options = Options.model_validate({**form, repeated: form.getlist(repeated)})
+                options = TranscriptionOptions.model_validate({**form, repeated: form.getlist(repeated)})
                 transcript = await while_connected(request, self._recognise(upload.file, options))
             finally:
                 await form.close()
@@ -76,7 +77,7 @@ class Transcriptions:
             transcript.render("txt" if options.response_format == "text" else options.response_format)
         )
 
-    async def _recognise(self, audio: BinaryIO, options: Options) -> "Transcript":
+    async def _recognise(self, audio: BinaryIO, options: TranscriptionOptions) -> "Transcript":
         abandoned = threading.Event()
 
         def check(label: str, done: float, total: float) -> None:
@@ -88,8 +89,8 @@ class Transcriptions:
         finally:
             abandoned.set()
 
-    def _run_job(self, audio: BinaryIO, options: Options, progress: Progress) -> "Transcript":
-        from assistant.speech.transcription import Job, Transcriber
+    def _run_job(self, audio: BinaryIO, options: TranscriptionOptions, progress: Progress) -> "Transcript":
+        from assistant.speech.transcription.job import Job, Transcriber
 
         settings = replace(
             self._settings,

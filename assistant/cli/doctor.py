@@ -70,8 +70,8 @@ def _models(settings: Settings) -> str:
 
 
 def _speed(settings: Settings) -> str:
-    from assistant.speech.recogniser import load_recogniser, models_needed
-    from assistant.speech.sizing import SIZES, automatic_size
+    from assistant.speech.engines.sizing import SIZES, automatic_size
+    from assistant.speech.loading import load_recogniser, models_needed
 
     if not all(map(is_cached, models_needed(settings))):
         raise Lacking("Not measured until the speech models are here. Run 'assistant models pull'.")

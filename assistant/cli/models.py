@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
 
 def needed_by(settings: Settings) -> list[str]:
     """The catalogue's models that these settings may load."""
-    from assistant.speech.recogniser import models_needed
+    from assistant.speech.loading import models_needed
 
     names = [*models_needed(settings), "embedder", "reranker"]
     if settings.speak:

@@ -12,9 +12,9 @@ from assistant.cli.options import add_speech_options
 from assistant.cli.output import note, progress_bar, show, warn
 from assistant.config import load_settings
 from assistant.errors import AssistantError
-from assistant.speech.formats import FORMATS, pieces
-from assistant.speech.saving import recordings_in, save
-from assistant.speech.transcription import Job, Transcriber
+from assistant.speech.transcription.formats import FORMATS, pieces
+from assistant.speech.transcription.job import Job, Transcriber
+from assistant.speech.transcription.saving import recordings_in, save
 from assistant.threads import in_thread
 
 _STANDARD_INPUT = Path("-")

@@ -11,7 +11,7 @@ import numpy as np
 
 from assistant.audio.files import Samples
 from assistant.listening.frames import frames_in
-from assistant.speech.engine import Heard, Recogniser, Stream
+from assistant.speech.recogniser import Heard, Recogniser, RecogniserStream
 from assistant.text import HAN
 from assistant.threads import in_thread
 
@@ -121,7 +121,7 @@ class _Pieces:
 class _Streamed:
     """For a recogniser that keeps up with the audio and has text at any moment."""
 
-    def __init__(self, stream: Stream, show: Show) -> None:
+    def __init__(self, stream: RecogniserStream, show: Show) -> None:
         self._stream = stream
         self._show = show
         self._unfed: list[Samples] = []

@@ -11,7 +11,7 @@ from assistant.events import Emit, Held
 from assistant.listening.drafts import decode
 from assistant.listening.frames import Frame, frames_in
 from assistant.listening.own_voice import OwnVoice
-from assistant.speech.engine import Recogniser
+from assistant.speech.recogniser import Recogniser
 from assistant.text import short_reply, words
 
 OVERLAPPED = "heard while the assistant spoke"

@@ -17,7 +17,7 @@ from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
 from assistant.listening.fuse import Change, Fuse, Reading
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.sentences import is_stop, is_unfinished, spoken_length
-from assistant.speech.engine import Recogniser
+from assistant.speech.recogniser import Recogniser
 
 # Silero already outlasts the last syllable. Any sooner, and gaps between words start decodes that hold up the real one.
 _DECODE_AFTER_SECONDS = 0.09

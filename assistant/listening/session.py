@@ -21,7 +21,8 @@ from assistant.listening.pipeline import Pipeline
 from assistant.listening.sources import Audio, Block, Gap, MicrophoneAudio, file_audio
 from assistant.models.cache import is_cached
 from assistant.models.heap import release_freed_memory
-from assistant.speech.recogniser import Recogniser, load_recogniser
+from assistant.speech.loading import load_recogniser
+from assistant.speech.recogniser import Recogniser
 from assistant.threads import in_thread, progress_on_loop
 
 _PREVIEW_MODEL = "tiny"

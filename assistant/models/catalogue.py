@@ -10,7 +10,7 @@ from assistant.errors import AssistantError, suggestion
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     name: str
     kind: Literal["whisper", "vosk", "embedder", "reranker", "voice", "chat"]
     about: str
@@ -25,12 +25,12 @@ class Entry:
 
 
 @functools.cache
-def catalogue() -> dict[str, Entry]:
+def catalogue() -> dict[str, CatalogueEntry]:
     tables = tomllib.loads((bundled_folder("models") / "catalogue.toml").read_text(encoding="utf-8"))
-    return {name: Entry(name, **table) for name, table in tables.items()}
+    return {name: CatalogueEntry(name, **table) for name, table in tables.items()}
 
 
-def entry_for(name: str) -> Entry:
+def entry_for(name: str) -> CatalogueEntry:
     if name not in catalogue():
         hint = suggestion(name, catalogue()) or " 'assistant models list' shows them."
         raise AssistantError(f"There is no model '{name}'.{hint}")

@@ -20,7 +20,7 @@ from assistant.models.scripts import is_core
 _ROWS_AT_ONCE = 4096
 
 
-class Checkpoint:
+class Weights:
     """Copies tensors into the parts of a CTranslate2 specification."""
 
     def __init__(self, folder: Path) -> None:
@@ -36,16 +36,16 @@ class Checkpoint:
 
     def quantised(self, *names: str) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
         """The tensors stacked, and the factor by which each row was stretched to fill int8."""
-        weights, scales = [], []
+        parts, scales = [], []
         for name in names:
             count = self.shapes[name][0]
             for start in range(0, count, _ROWS_AT_ONCE):
                 rows = self.tensor(name, slice(start, min(start + _ROWS_AT_ONCE, count)))
                 peaks = np.abs(rows).max(axis=tuple(range(1, rows.ndim)), keepdims=True)
                 scale = 127 / np.where(peaks > 1e-30, peaks, 127)
-                weights.append(np.rint(rows * scale).astype(np.int8))
+                parts.append(np.rint(rows * scale).astype(np.int8))
                 scales.append(scale.ravel())
-        return np.concatenate(weights), np.concatenate(scales)
+        return np.concatenate(parts), np.concatenate(scales)
 
     def fill_table(self, spec: Any, name: str) -> None:
         spec.weight, spec.weight_scale = self.quantised(f"{name}.weight")
@@ -65,15 +65,15 @@ class Checkpoint:
 
 
 def convert_whisper(source: Path, target: Path) -> None:
-    checkpoint = Checkpoint(source)
+    weights = Weights(source)
     sizes = ("encoder_layers", "encoder_attention_heads", "decoder_layers", "decoder_attention_heads")
-    spec = specs.WhisperSpec(*(checkpoint.config[size] for size in sizes))
-    _fill_whisper_stack(checkpoint, spec.encoder, "model.encoder")
-    _fill_whisper_stack(checkpoint, spec.decoder, "model.decoder")
-    checkpoint.fill_linear(spec.encoder.conv1, "model.encoder.conv1")
-    checkpoint.fill_linear(spec.encoder.conv2, "model.encoder.conv2")
+    spec = specs.WhisperSpec(*(weights.config[size] for size in sizes))
+    _fill_whisper_stack(weights, spec.encoder, "model.encoder")
+    _fill_whisper_stack(weights, spec.decoder, "model.decoder")
+    weights.fill_linear(spec.encoder.conv1, "model.encoder.conv1")
+    weights.fill_linear(spec.encoder.conv2, "model.encoder.conv2")
     table, projection = spec.decoder.embeddings, spec.decoder.projection
-    checkpoint.fill_table(table, "model.decoder.embed_tokens")
+    weights.fill_table(table, "model.decoder.embed_tokens")
     projection.weight, projection.weight_scale = table.weight, table.weight_scale
 
     generation = _read_json(source / "generation_config.json")
@@ -89,32 +89,32 @@ def convert_whisper(source: Path, target: Path) -> None:
         shutil.copyfile(source / name, target / name)
 
 
-def _fill_whisper_stack(checkpoint: Checkpoint, stack: Any, scope: str) -> None:
-    stack.position_encodings.encodings = checkpoint.tensor(f"{scope}.embed_positions.weight")
-    checkpoint.fill_norm(stack.layer_norm, f"{scope}.layer_norm")
+def _fill_whisper_stack(weights: Weights, stack: Any, scope: str) -> None:
+    stack.position_encodings.encodings = weights.tensor(f"{scope}.embed_positions.weight")
+    weights.fill_norm(stack.layer_norm, f"{scope}.layer_norm")
     for index, layer in enumerate(stack.layer):
         name = f"{scope}.layers.{index}"
-        _fill_whisper_attention(checkpoint, layer.self_attention, f"{name}.self_attn", fused=("qkv",))
+        _fill_whisper_attention(weights, layer.self_attention, f"{name}.self_attn", fused=("qkv",))
         if hasattr(layer, "attention"):
-            _fill_whisper_attention(checkpoint, layer.attention, f"{name}.encoder_attn", fused=("q", "kv"))
-        checkpoint.fill_linear(layer.ffn.linear_0, f"{name}.fc1")
-        checkpoint.fill_linear(layer.ffn.linear_1, f"{name}.fc2")
-        checkpoint.fill_norm(layer.ffn.layer_norm, f"{name}.final_layer_norm")
+            _fill_whisper_attention(weights, layer.attention, f"{name}.encoder_attn", fused=("q", "kv"))
+        weights.fill_linear(layer.ffn.linear_0, f"{name}.fc1")
+        weights.fill_linear(layer.ffn.linear_1, f"{name}.fc2")
+        weights.fill_norm(layer.ffn.layer_norm, f"{name}.final_layer_norm")
 
 
-def _fill_whisper_attention(checkpoint: Checkpoint, attention: Any, name: str, fused: tuple[str, ...]) -> None:
+def _fill_whisper_attention(weights: Weights, attention: Any, name: str, fused: tuple[str, ...]) -> None:
     for linear, letters in zip(attention.linear, fused, strict=False):
-        checkpoint.fill_linear(linear, *(f"{name}.{letter}_proj" for letter in letters))
-    checkpoint.fill_linear(attention.linear[-1], f"{name}.out_proj")
-    checkpoint.fill_norm(attention.layer_norm, f"{name}_layer_norm")
+        weights.fill_linear(linear, *(f"{name}.{letter}_proj" for letter in letters))
+    weights.fill_linear(attention.linear[-1], f"{name}.out_proj")
+    weights.fill_norm(attention.layer_norm, f"{name}_layer_norm")
 
 
 def convert_reranker(source: Path, target: Path) -> None:
-    checkpoint = Checkpoint(source)
-    spec = specs.TransformerEncoderModelSpec(_bert(checkpoint, "bert."), pooling_layer=True)
-    checkpoint.fill_linear(spec.pooler_dense, "bert.pooler.dense")
-    _save_bert(checkpoint, spec, target)
-    weight, bias = checkpoint.tensor("classifier.weight"), checkpoint.tensor("classifier.bias")
+    weights = Weights(source)
+    spec = specs.TransformerEncoderModelSpec(_bert(weights, "bert."), pooling_layer=True)
+    weights.fill_linear(spec.pooler_dense, "bert.pooler.dense")
+    _save_bert(weights, spec, target)
+    weight, bias = weights.tensor("classifier.weight"), weights.tensor("classifier.bias")
     np.savez(target / "classifier.npz", weight=weight, bias=bias)
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
 
@@ -123,27 +123,27 @@ def convert_embedder(source: Path, target: Path) -> None:
     """Most of this model is its vocabulary, so it is saved twice: whole, and with the core scripts alone."""
     from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
-    checkpoint = Checkpoint(source)
+    weights = Weights(source)
     tokenizer = ModelProto.FromString((source / "sentencepiece.bpe.model").read_bytes())
     pieces = list(tokenizer.pieces)
     core = [index for index, each in enumerate(pieces) if is_core(each.piece)]
     for part, kept in {"all": list(range(len(pieces))), "core": core}.items():
-        spec = specs.TransformerEncoderModelSpec(_bert(checkpoint, ""))
+        spec = specs.TransformerEncoderModelSpec(_bert(weights, ""))
         # Rows are put in the tokeniser's order. XLM-RoBERTa has <unk>, <s> and </s> elsewhere, and the rest one later.
         rows = [3, 0, 2, *(index + 1 for index in kept[3:])]
         table = spec.encoder.embeddings[0]
         table.weight, table.weight_scale = table.weight[rows], table.weight_scale[rows]
         (target / part).mkdir()
-        _save_bert(checkpoint, spec, target / part)
+        _save_bert(weights, spec, target / part)
         specs_only = {"trainer_spec": tokenizer.trainer_spec, "normalizer_spec": tokenizer.normalizer_spec}
         pruned = ModelProto(pieces=[pieces[index] for index in kept], **specs_only)
         (target / part / "pieces.model").write_bytes(pruned.SerializeToString())
 
 
-def _bert(checkpoint: Checkpoint, scope: str) -> Any:
+def _bert(weights: Weights, scope: str) -> Any:
     encoder = specs.TransformerEncoderSpec(
-        checkpoint.config["num_hidden_layers"],
-        checkpoint.config["num_attention_heads"],
+        weights.config["num_hidden_layers"],
+        weights.config["num_attention_heads"],
         pre_norm=False,
         activation=common_spec.Activation.GELU,
         layernorm_embedding=True,
@@ -151,31 +151,31 @@ def _bert(checkpoint: Checkpoint, scope: str) -> Any:
         embeddings_merge=common_spec.EmbeddingsMerge.ADD,
     )
     encoder.scale_embeddings = False
-    checkpoint.fill_table(encoder.embeddings[0], f"{scope}embeddings.word_embeddings")
-    checkpoint.fill_table(encoder.embeddings[1], f"{scope}embeddings.token_type_embeddings")
-    encoder.position_encodings.encodings = checkpoint.tensor(f"{scope}embeddings.position_embeddings.weight")
-    checkpoint.fill_norm(encoder.layernorm_embedding, f"{scope}embeddings.LayerNorm")
+    weights.fill_table(encoder.embeddings[0], f"{scope}embeddings.word_embeddings")
+    weights.fill_table(encoder.embeddings[1], f"{scope}embeddings.token_type_embeddings")
+    encoder.position_encodings.encodings = weights.tensor(f"{scope}embeddings.position_embeddings.weight")
+    weights.fill_norm(encoder.layernorm_embedding, f"{scope}embeddings.LayerNorm")
     for index, layer in enumerate(encoder.layer):
-        _fill_bert_layer(checkpoint, layer, f"{scope}encoder.layer.{index}")
+        _fill_bert_layer(weights, layer, f"{scope}encoder.layer.{index}")
     return encoder
 
 
-def _save_bert(checkpoint: Checkpoint, spec: Any, target: Path) -> None:
-    spec.config.layer_norm_epsilon = checkpoint.config["layer_norm_eps"]
+def _save_bert(weights: Weights, spec: Any, target: Path) -> None:
+    spec.config.layer_norm_epsilon = weights.config["layer_norm_eps"]
     spec.register_vocabulary([""] * spec.get_vocabulary_size())
     _save(spec, target)
     # The encoder is given ids, so a vocabulary would only cost time and memory.
     (target / "vocabulary.json").write_text("[]")
 
 
-def _fill_bert_layer(checkpoint: Checkpoint, layer: Any, name: str) -> None:
+def _fill_bert_layer(weights: Weights, layer: Any, name: str) -> None:
     attention = layer.self_attention
-    checkpoint.fill_linear(attention.linear[0], *(f"{name}.attention.self.{x}" for x in ("query", "key", "value")))
-    checkpoint.fill_linear(attention.linear[1], f"{name}.attention.output.dense")
-    checkpoint.fill_norm(attention.layer_norm, f"{name}.attention.output.LayerNorm")
-    checkpoint.fill_linear(layer.ffn.linear_0, f"{name}.intermediate.dense")
-    checkpoint.fill_linear(layer.ffn.linear_1, f"{name}.output.dense")
-    checkpoint.fill_norm(layer.ffn.layer_norm, f"{name}.output.LayerNorm")
+    weights.fill_linear(attention.linear[0], *(f"{name}.attention.self.{x}" for x in ("query", "key", "value")))
+    weights.fill_linear(attention.linear[1], f"{name}.attention.output.dense")
+    weights.fill_norm(attention.layer_norm, f"{name}.attention.output.LayerNorm")
+    weights.fill_linear(layer.ffn.linear_0, f"{name}.intermediate.dense")
+    weights.fill_linear(layer.ffn.linear_1, f"{name}.output.dense")
+    weights.fill_norm(layer.ffn.layer_norm, f"{name}.output.LayerNorm")
 
 
 def _save(spec: Any, target: Path) -> None:

@@ -9,14 +9,14 @@ import httpx2
 from huggingface_hub import constants as hub
 
 from assistant.errors import AssistantError, TemporaryError
-from assistant.models.catalogue import Entry
+from assistant.models.catalogue import CatalogueEntry
 from assistant.threads import Progress
 
 _MEGABYTE = 1_000_000
 _CONNECT_SECONDS = 10
 
 
-def download(entry: Entry, folder: Path, progress: Progress) -> Path:
+def download(entry: CatalogueEntry, folder: Path, progress: Progress) -> Path:
     """Returns the file of weights, checked against the catalogue."""
     remedy = f"Run 'assistant models pull {entry.name}' while online, or copy the models folder from another machine."
     if hub.HF_HUB_OFFLINE:

@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 
 from assistant.errors import AssistantError
-from assistant.models.catalogue import Entry
+from assistant.models.catalogue import CatalogueEntry
 from assistant.models.download import download
 from assistant.threads import Progress
 
 
-def install(entry: Entry, workspace: Path, destination: Path, progress: Progress) -> None:
+def install(entry: CatalogueEntry, workspace: Path, destination: Path, progress: Progress) -> None:
     """What is in `workspace` survives an interruption, and the next attempt goes on from it."""
     fetched = workspace / "fetched"
     fetched.mkdir(parents=True, exist_ok=True)
@@ -41,7 +41,7 @@ def _unpack(archive: Path, target: Path) -> Path:
     return target / archive.stem
 
 
-def _convert(entry: Entry, source: Path, target: Path) -> Path:
+def _convert(entry: CatalogueEntry, source: Path, target: Path) -> Path:
     """In a process of its own, which gives all its memory back."""
     command = [sys.executable, "-P", "-m", "assistant.models.convert", entry.kind, str(source), str(target)]
     outcome = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")

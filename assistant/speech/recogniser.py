@@ -1,50 +1,45 @@
-"""Loads the engine and the model that the settings ask for."""
+"""What every speech engine offers."""
 
-from assistant.config import Settings
-from assistant.errors import AssistantError
-from assistant.models.cache import ensure, is_cached
-from assistant.models.catalogue import catalogue
-from assistant.models.heap import release_freed_memory
-from assistant.speech.choices import live_languages, model_folder, model_name
-from assistant.speech.engine import Heard, Recogniser
-from assistant.speech.live import LiveWhisper
-from assistant.speech.sizing import SIZES, automatic_size, live_threads
-from assistant.speech.vosk_engine import load_vosk
-from assistant.speech.whisper import Whisper
-from assistant.threads import Progress, no_progress
+import threading
+from dataclasses import dataclass
+from typing import Protocol
 
-__all__ = ["Heard", "Recogniser", "default_model", "load_recogniser", "models_needed"]
+from assistant.audio.files import Samples
 
 
-def load_recogniser(settings: Settings, progress: Progress = no_progress) -> Recogniser:
-    """The recogniser for live speech, warm."""
-    languages = live_languages(settings)
-    name = default_model(settings, progress)
-    if settings.engine == "vosk":
-        return load_vosk(name, settings, progress)
-    whisper = Whisper(model_folder(name, progress), settings.device, threads=live_threads(settings))
-    recogniser = LiveWhisper(name, whisper, languages, settings)
-    release_freed_memory()
-    return recogniser
+@dataclass(frozen=True)
+class Heard:
+    """`rejected` says why the text is not to be trusted, and is empty if it is."""
+
+    text: str
+    language: str
+    rejected: str = ""
 
 
-def default_model(settings: Settings, progress: Progress = no_progress) -> str:
-    """The name or folder of the model for live speech. For "auto", it is on disk by the time this returns."""
-    name = model_name(settings, settings.model)
-    if name != "auto":
-        return name
-    size = automatic_size(settings, progress)
-    try:
-        ensure(size, progress)
-    except AssistantError:
-        # With no network, a size that is on disk is better than not listening. Measuring has fetched one.
-        return next(filter(is_cached, ("base", "small", "tiny")))
-    return size
+@dataclass(frozen=True)
+class TimedPhrase:
+    """Times count from the start of the samples. The text starts with a space if it follows one."""
+
+    start_seconds: float
+    end_seconds: float
+    text: str
 
 
-def models_needed(settings: Settings) -> list[str]:
-    """The catalogue's models that listening and transcription may load with these settings."""
-    names = [model_name(settings, each) for each in (settings.model, settings.transcribe_model)]
-    if "auto" in names:
-        names += SIZES
-    return [name for name in dict.fromkeys(names) if name in catalogue()]
+class RecogniserStream(Protocol):
+    """One utterance, decoded as it is spoken."""
+
+    def feed(self, samples: Samples) -> str:
+        """Takes the next samples and returns the whole text so far."""
+
+    def finish(self) -> Heard:
+        """The whole text so far, its last word settled. More samples may follow."""
+
+
+class Recogniser(Protocol):
+    name: str
+
+    def decode(self, samples: Samples, *, preview: bool = False, canceled: threading.Event | None = None) -> Heard:
+        """Up to 28 s of speech. Nothing carries over from one call to the next, and calls may overlap."""
+
+    def stream(self) -> RecogniserStream | None:
+        """None if the engine has no live text, and previews come from `decode`."""

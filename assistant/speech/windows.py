@@ -22,17 +22,17 @@ _SHORTEST_FRAMES, _USUAL_FRAMES, _LONGEST_FRAMES = (round(seconds / FRAME_SECOND
 _LONG_PAUSE_FRAMES = 60
 
 
-class Frame(NamedTuple):
+class WindowFrame(NamedTuple):
     number: int
     samples: Samples
     voiced: bool
 
 
 @dataclass(frozen=True)
-class Window:
+class SpeechWindow:
     """Frames in order, not always neighbours in the recording. No frame is in two windows."""
 
-    frames: list[Frame]
+    frames: list[WindowFrame]
 
     @property
     def samples(self) -> Samples:
@@ -51,23 +51,23 @@ class Window:
         """In the recording."""
         return (self.frames[-1].number + 1) * FRAME_SECONDS
 
-    def halves(self) -> tuple["Window", "Window"]:
+    def halves(self) -> tuple["SpeechWindow", "SpeechWindow"]:
         count = len(self.frames)
         cut, _ = _best_cut(self.frames, count // 5, count - count // 5)
-        return Window(self.frames[:cut]), Window(self.frames[cut:])
+        return SpeechWindow(self.frames[:cut]), SpeechWindow(self.frames[cut:])
 
 
-def speech_windows(blocks: Iterable[Samples]) -> Iterator[Window]:
-    frames: list[Frame] = []
+def speech_windows(blocks: Iterable[Samples]) -> Iterator[SpeechWindow]:
+    frames: list[WindowFrame] = []
     for frame in _near_speech(_judged_frames(blocks)):
         frames.append(frame)
         if len(frames) >= _USUAL_FRAMES and len(frames) % _MARGIN_FRAMES == 0:
             cut, is_pause = _best_cut(frames, _SHORTEST_FRAMES, len(frames) - _MARGIN_FRAMES)
             if is_pause or len(frames) >= _LONGEST_FRAMES:
-                yield Window(frames[:cut])
+                yield SpeechWindow(frames[:cut])
                 frames = frames[cut:]
     if any(frame.voiced for frame in frames):
-        yield Window(frames)
+        yield SpeechWindow(frames)
 
 
 def _judged_frames(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, float]]:
@@ -82,12 +82,12 @@ def _judged_frames(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, float]]
     yield last, activity.probability(last)
 
 
-def _near_speech(judged: Iterable[tuple[Samples, float]]) -> Iterator[Frame]:
+def _near_speech(judged: Iterable[tuple[Samples, float]]) -> Iterator[WindowFrame]:
     """Speech, from its first doubtful frame on, with a margin on both sides."""
-    lead_in: deque[Frame] = deque(maxlen=_LONGEST_LEAD_IN_FRAMES)
+    lead_in: deque[WindowFrame] = deque(maxlen=_LONGEST_LEAD_IN_FRAMES)
     frames_to_keep = 0
     for number, (samples, probability) in enumerate(judged):
-        frame = Frame(number, samples, probability > _GOES_ON)
+        frame = WindowFrame(number, samples, probability > _GOES_ON)
         if probability > _STARTS or (frames_to_keep and frame.voiced):
             frames_to_keep = _MARGIN_FRAMES + 1
             yield from lead_in
@@ -101,7 +101,7 @@ def _near_speech(judged: Iterable[tuple[Samples, float]]) -> Iterator[Frame]:
             lead_in.popleft()
 
 
-def _best_cut(frames: list[Frame], first: int, last: int) -> tuple[int, bool]:
+def _best_cut(frames: list[WindowFrame], first: int, last: int) -> tuple[int, bool]:
     """The middle of the longest pause in the range, and True; if there is none, its quietest moment and False."""
     voiced_at = np.flatnonzero([frame.voiced for frame in frames])
     numbers = np.array([frame.number for frame in frames])

@@ -15,7 +15,7 @@ from assistant.threads import Progress, no_progress
 if TYPE_CHECKING:
     from assistant.documents.library import Documents
     from assistant.memory.facts import Memory
-    from assistant.speech.transcription import Transcript
+    from assistant.speech.transcription.formats import Transcript
     from assistant.tools.definition import Result
     from assistant.tools.registry import Registry
 

@@ -27,7 +27,7 @@ from listening_rig import (
 
 from assistant.config import load_settings
 from assistant.models.cache import ensure
-from assistant.speech.recogniser import default_model
+from assistant.speech.loading import default_model
 from support.rigs import PulseServer, spoken
 
 PAUSE_SECONDS = load_settings().pause_seconds

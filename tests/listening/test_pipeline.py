@@ -16,7 +16,7 @@ from assistant.listening.controls import Controls
 from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.pipeline import Pipeline
-from assistant.speech.engine import Heard
+from assistant.speech.recogniser import Heard
 from support.audience import RecordingAudience
 
 WORD_FRAMES = 8

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from huggingface_hub import constants
 
-from assistant.models.catalogue import Entry, catalogue
+from assistant.models.catalogue import CatalogueEntry, catalogue
 
 
 class Hub(ThreadingHTTPServer):
@@ -66,7 +66,9 @@ def publish(hub, monkeypatch):
         hub.files[name] = content = content or random.Random(0).randbytes(3_000_000)
         source, files = (f"{hub.url}/{name}", []) if kind == "vosk" else ("maker/sample", [name])
         digest = hashlib.sha256(content).hexdigest()
-        monkeypatch.setitem(catalogue(), "sample", Entry("sample", kind, "", source, "r1", digest, 3, 3, "MIT", files))
+        monkeypatch.setitem(
+            catalogue(), "sample", CatalogueEntry("sample", kind, "", source, "r1", digest, 3, 3, "MIT", files)
+        )
         return content
 
     return publish

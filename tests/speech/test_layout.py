@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.speech import windows
-from assistant.speech.engine import Phrase
-from assistant.speech.formats import Transcript
-from assistant.speech.segments import Segment, segments_of, width
-from assistant.speech.timing import timed_words
-from assistant.speech.windows import FRAME_SECONDS, Frame, Window
+from assistant.speech.engines.timing import timed_words
+from assistant.speech.recogniser import TimedPhrase
+from assistant.speech.transcription.formats import Transcript
+from assistant.speech.transcription.segments import Segment, segments_of, width
+from assistant.speech.windows import FRAME_SECONDS, SpeechWindow, WindowFrame
 
 SILENT = np.zeros(512, np.float32)
 runs = st.lists(st.tuples(st.sampled_from([0.0, 0.3, 0.9]), st.integers(1, 1000)), max_size=10)
@@ -23,7 +23,9 @@ texts = st.lists(
 
 
 def window_of(*voiced_spans):
-    return Window([Frame(number, SILENT, True) for start, end in voiced_spans for number in range(start, end)])
+    return SpeechWindow(
+        [WindowFrame(number, SILENT, True) for start, end in voiced_spans for number in range(start, end)]
+    )
 
 
 @settings(max_examples=40)
@@ -40,7 +42,7 @@ def test_every_frame_of_speech_is_in_exactly_one_window(runs):
 
 
 def test_a_pause_goes_to_the_full_stop_although_the_recogniser_is_a_little_out():
-    phrases = [Phrase(0, 4.2, " It is here now. So"), Phrase(4.2, 6.4, " we begin.")]
+    phrases = [TimedPhrase(0, 4.2, " It is here now. So"), TimedPhrase(4.2, 6.4, " we begin.")]
     words = {word.text: word for word in timed_words(window_of((0, 100), (1000, 1100)), phrases)}
     assert words[" now."].end == pytest.approx(100 * FRAME_SECONDS)
     assert words[" So"].start == pytest.approx(1000 * FRAME_SECONDS)
@@ -49,7 +51,7 @@ def test_a_pause_goes_to_the_full_stop_although_the_recogniser_is_a_little_out()
 @given(st.lists(st.integers(1, 200), min_size=2, max_size=12), st.lists(st.tuples(st.floats(0, 30), texts), max_size=4))
 def test_subtitles_are_ordered_readable_and_complete_whatever_the_recogniser_says(lengths, said):
     edges = np.cumsum(lengths)
-    phrases = [Phrase(0, end, "".join(words)) for end, words in said]
+    phrases = [TimedPhrase(0, end, "".join(words)) for end, words in said]
     segments = list(segments_of(timed_words(window_of(*zip(edges[::2], edges[1::2], strict=False)), phrases), "en"))
     cues = list(srt.parse(Transcript(segments, 0).render("srt")))
     assert "".join("".join(cue.content for cue in cues).split()) == "".join("".join(p.text for p in phrases).split())

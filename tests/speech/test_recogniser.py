@@ -14,11 +14,12 @@ from assistant.audio.files import read_blocks
 from assistant.config import Settings
 from assistant.errors import AssistantError, TemporaryError
 from assistant.models.cache import ensure
-from assistant.speech import recogniser, sizing
+from assistant.speech import loading
 from assistant.speech.choices import language_code, live_languages, model_name
-from assistant.speech.features import log_mel
-from assistant.speech.recogniser import default_model, load_recogniser, models_needed
-from assistant.speech.transcription import transcribe
+from assistant.speech.engines import sizing
+from assistant.speech.engines.features import log_mel
+from assistant.speech.loading import default_model, load_recogniser, models_needed
+from assistant.speech.transcription.job import transcribe
 from assistant.text import words
 from assistant.threads import no_progress
 from support.media import melody
@@ -131,8 +132,8 @@ def test_a_size_on_disk_stands_in_while_offline(settings, monkeypatch):
         raise TemporaryError("no network")
 
     ensure("base")
-    monkeypatch.setattr(recogniser, "automatic_size", lambda *_: "small")
-    monkeypatch.setattr(recogniser, "ensure", offline)
+    monkeypatch.setattr(loading, "automatic_size", lambda *_: "small")
+    monkeypatch.setattr(loading, "ensure", offline)
     assert default_model(settings) == "base"
 
 

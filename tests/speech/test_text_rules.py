@@ -1,13 +1,13 @@
 import pytest
 
-from assistant.speech.engine import Phrase
-from assistant.speech.guards import is_looping, is_noise, repeats_prompt, spoken_part
+from assistant.speech.engines.guards import is_looping, is_noise, repeats_prompt, spoken_part
+from assistant.speech.engines.whisper import WhisperReading
+from assistant.speech.recogniser import TimedPhrase
 from assistant.speech.spelling import in_simplified, with_vocabulary
-from assistant.speech.whisper import Reading
 
 
 def reading(text, log_probability=-0.2, no_speech=0.01):
-    return Reading([Phrase(0, 1, text)], log_probability, no_speech, overran=False)
+    return WhisperReading([TimedPhrase(0, 1, text)], log_probability, no_speech, overran=False)
 
 
 @pytest.mark.parametrize("text", ["the " * 9, "Set a timer. " * 4, "你好" * 6, "I like that account of it. " * 3])

@@ -13,11 +13,11 @@ import srt
 
 import assistant
 from assistant.errors import AssistantError
-from assistant.speech import transcription
-from assistant.speech.checkpoints import Checkpoint
-from assistant.speech.engine import Phrase
-from assistant.speech.segments import Segment
-from assistant.speech.whisper import Whisper
+from assistant.speech.engines.whisper import Whisper
+from assistant.speech.recogniser import TimedPhrase
+from assistant.speech.transcription import job
+from assistant.speech.transcription.checkpoints import Checkpoint
+from assistant.speech.transcription.segments import Segment
 from assistant.text import words
 from support.media import encoded, melody
 from support.rigs import recording, spoken
@@ -78,7 +78,9 @@ def test_a_window_that_goes_wrong_is_read_again(talk, monkeypatch, fault):
 
     def faulty_at_first(self, *args, **options):
         calls.append(readings := decode(self, *args, **options))
-        phrases = [Phrase(0, 2, " The train")] if fault == "stops early" else [Phrase(0, 15, " The train" * 30)]
+        phrases = (
+            [TimedPhrase(0, 2, " The train")] if fault == "stops early" else [TimedPhrase(0, 15, " The train" * 30)]
+        )
         return [replace(readings[0], phrases=phrases), *readings[1:]] if len(calls) == 1 else readings
 
     monkeypatch.setattr(Whisper, "decode", faulty_at_first)
@@ -91,7 +93,7 @@ def test_silence_and_music_give_no_text(tmp_path):
 
 
 def test_an_interrupted_job_goes_on_from_where_it_was(talk, home, monkeypatch):
-    monkeypatch.setattr(transcription, "_ROUND_SECONDS_PER_WORKER", 1)
+    monkeypatch.setattr(job, "_ROUND_SECONDS_PER_WORKER", 1)
 
     def interrupt(*_):
         if any(home.glob("unfinished/*")):
@@ -168,7 +170,7 @@ def test_more_cores_are_used_when_there_are_more(talk, settings, monkeypatch, co
     def load(folder, device, *, threads, workers):
         raise AssistantError(f"{device} {(workers, threads)}")
 
-    monkeypatch.setattr(transcription, "Whisper", load)
+    monkeypatch.setattr(job, "Whisper", load)
     with pytest.raises(AssistantError) as asked:
         assistant.transcribe(talk, settings=replace(settings, threads=cores))
     assert str(asked.value) == f"cpu {plan}"

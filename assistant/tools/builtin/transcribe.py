@@ -14,7 +14,7 @@ _EXCERPT_CHARACTERS = 1500
 @tool(background=True, outside_text=True)
 def transcribe(context: Context, file: str = "", folder: str = "") -> Result:
     """Transcribe an audio or video file and save the text beside it. No file means the folder's newest recording."""
-    from assistant.speech.saving import save
+    from assistant.speech.transcription.saving import save
 
     def progress(label: str, done: float, total: float) -> None:
         if context.canceled.is_set():
@@ -40,7 +40,7 @@ def transcribe(context: Context, file: str = "", folder: str = "") -> Result:
 
 def find_recording(context: Context, file: str, folder: str) -> Path:
     """The file by its path or its spoken name; with no name, the newest in the folder."""
-    from assistant.speech.saving import is_recording
+    from assistant.speech.transcription.saving import is_recording
 
     place = _folder(context, folder or "downloads")
     if file:

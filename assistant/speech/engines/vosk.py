@@ -16,7 +16,7 @@ from assistant.config import Settings
 from assistant.errors import AssistantError
 from assistant.models.catalogue import catalogue
 from assistant.speech.choices import language_code, model_folder
-from assistant.speech.engine import Heard, Phrase
+from assistant.speech.recogniser import Heard, TimedPhrase
 from assistant.speech.spelling import with_vocabulary
 from assistant.text import HAN
 from assistant.threads import Progress
@@ -62,13 +62,13 @@ class Vosk:
         stream.feed(samples)
         return stream.finish()
 
-    def phrases(self, samples: Samples) -> list[Phrase]:
+    def phrases(self, samples: Samples) -> list[TimedPhrase]:
         """What was said, in runs of words between pauses."""
         stream = self.stream()
         stream.feed(samples)
         stream.finish()
         return [
-            Phrase(run[0]["start"], run[-1]["end"], " " + self.written([word["word"] for word in run]))
+            TimedPhrase(run[0]["start"], run[-1]["end"], " " + self.written([word["word"] for word in run]))
             for run in stream.runs
         ]
 

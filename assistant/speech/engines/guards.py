@@ -2,7 +2,7 @@
 
 import re
 
-from assistant.speech.whisper import Reading
+from assistant.speech.engines.whisper import WhisperReading
 from assistant.text import words
 
 # People repeat a word ("no, no, no, no") more often than a phrase.
@@ -18,7 +18,7 @@ _SIGN_OFFS = re.compile(
 )
 
 
-def is_looping(reading: Reading) -> bool:
+def is_looping(reading: WhisperReading) -> bool:
     return reading.overran or bool(_LOOP.search(" ".join([*words(reading.text), ""])))
 
 
@@ -26,20 +26,20 @@ def without_loops(text: str) -> str:
     return re.sub(r"(.+?)\1{2,}", r"\1", text)
 
 
-def is_noise(reading: Reading, language_chances: dict[str, float], voiced_seconds: float) -> bool:
+def is_noise(reading: WhisperReading, language_chances: dict[str, float], voiced_seconds: float) -> bool:
     """A bark or a sneeze is short, like no language, and read without conviction. No one sign is enough alone."""
     foreignness = 1 - sum(sorted(language_chances.values())[-2:])
     doubt = foreignness + reading.no_speech_probability - reading.mean_log_probability
     return doubt > (1.4 if voiced_seconds < 1.2 else 2.2)
 
 
-def repeats_prompt(reading: Reading, prompt: str) -> bool:
+def repeats_prompt(reading: WhisperReading, prompt: str) -> bool:
     """Given a beep, Whisper copies from its prompt, and is sure of the text though not that there was speech."""
     copied = f" {' '.join(words(reading.text))} " in f" {' '.join(words(prompt))} "
     return copied and reading.no_speech_probability > 0.2
 
 
-def spoken_part(text: str, reading: Reading) -> str:
+def spoken_part(text: str, reading: WhisperReading) -> str:
     """The text without what nobody said. People do say sign-offs, so those go only where Whisper doubts itself."""
     doubtful = reading.no_speech_probability > 0.3 or reading.mean_log_probability < -0.8
     if _CREDITS.search(text) or (doubtful and _SIGN_OFFS.fullmatch(text)):

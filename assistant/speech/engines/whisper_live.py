@@ -9,11 +9,11 @@ import numpy as np
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.config import Settings
 from assistant.locales import language_of
-from assistant.speech.engine import Heard
-from assistant.speech.guards import is_looping, is_noise, repeats_prompt, spoken_part
+from assistant.speech.engines.guards import is_looping, is_noise, repeats_prompt, spoken_part
+from assistant.speech.engines.whisper import FULL_WINDOW_SECONDS, Whisper, WhisperReading
+from assistant.speech.recogniser import Heard
 from assistant.speech.spelling import in_simplified, vocabulary_prompt, with_vocabulary
 from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity, whole_frames
-from assistant.speech.whisper import FULL_WINDOW_SECONDS, Reading, Whisper
 
 # A short command has no context of its own. These say what kind of thing is coming; the Chinese one also shows that
 # Latin names stay as they are. A sound may come out as one of them, so none may do anything that is hard to undo.
@@ -91,11 +91,11 @@ class LiveWhisper:
     def _prompt(self, language: str) -> str:
         return vocabulary_prompt(self._taught, language, _PROMPTS.get(language, ""))
 
-    def _read(self, encoded: Samples, samples: Samples, language: str, **options: Any) -> Reading:
+    def _read(self, encoded: Samples, samples: Samples, language: str, **options: Any) -> WhisperReading:
         return self._whisper.decode([encoded], language, speech_seconds=len(samples) / SAMPLE_RATE, **options)[0]
 
 
-def _merit(reading: Reading) -> float:
+def _merit(reading: WhisperReading) -> float:
     """Read as English, "打开 Chrome" is a confident "Chrome", so a reading in two scripts has a head start."""
     is_mixed = language_of(reading.text) == "zh" and re.search("[A-Za-z]{2}", reading.text)
     return reading.mean_log_probability + (_MIXED_HEAD_START if is_mixed else 0)

@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, replace
 from itertools import chain, pairwise
 
 from assistant.errors import AssistantError
-from assistant.speech.segments import LINE_WIDTH, Segment, width
-from assistant.speech.timing import UNSPACED, break_strength
+from assistant.speech.engines.timing import UNSPACED, break_strength
+from assistant.speech.transcription.segments import LINE_WIDTH, Segment, width
 
 FORMATS = ("txt", "srt", "vtt", "json")
 

@@ -11,14 +11,14 @@ import numpy as np
 
 from assistant.audio.files import Samples
 from assistant.models.heap import release_freed_memory
-from assistant.speech.engine import Phrase
-from assistant.speech.guards import is_looping, is_noise, spoken_part, without_loops
-from assistant.speech.segments import Segment, segments_of
+from assistant.speech.engines.guards import is_looping, is_noise, spoken_part, without_loops
+from assistant.speech.engines.timing import timed_words
+from assistant.speech.engines.vosk import Vosk
+from assistant.speech.engines.whisper import Whisper, WhisperReading
+from assistant.speech.recogniser import TimedPhrase
 from assistant.speech.spelling import in_simplified, vocabulary_prompt, with_vocabulary
-from assistant.speech.timing import timed_words
-from assistant.speech.vosk_engine import Vosk
-from assistant.speech.whisper import Reading, Whisper
-from assistant.speech.windows import FRAME_SECONDS, Window
+from assistant.speech.transcription.segments import Segment, segments_of
+from assistant.speech.windows import FRAME_SECONDS, SpeechWindow
 
 Results = list[Future[list[Segment]]]
 
@@ -35,12 +35,12 @@ _LEAST_BYTES_PER_VOICED_SECOND = 6
 class Begun(NamedTuple):
     """A window, and the part of its work that needs no other window."""
 
-    window: Window
+    window: SpeechWindow
     step: Future[Any]
 
 
 class _Encoded(NamedTuple):
-    window: Window
+    window: SpeechWindow
     frames: Samples
     language_chances: dict[str, float]
 
@@ -49,13 +49,13 @@ class VoskBatches:
     def __init__(self, vosk: Vosk) -> None:
         self._vosk = vosk
 
-    def begin(self, window: Window, pool: Executor) -> Begun:
+    def begin(self, window: SpeechWindow, pool: Executor) -> Begun:
         return Begun(window, pool.submit(self._read, window))
 
     def finish(self, group: Sequence[Begun], pool: Executor) -> Results:
         return [each.step for each in group]
 
-    def _read(self, window: Window) -> list[Segment]:
+    def _read(self, window: SpeechWindow) -> list[Segment]:
         return list(segments_of(timed_words(window, self._vosk.phrases(window.samples)), self._vosk.language))
 
 
@@ -70,7 +70,7 @@ class WhisperBatches:
         self._language = language
         self._vocabulary = vocabulary
 
-    def begin(self, window: Window, pool: Executor) -> Begun:
+    def begin(self, window: SpeechWindow, pool: Executor) -> Begun:
         return Begun(window, pool.submit(self._encode, window))
 
     def finish(self, group: Sequence[Begun], pool: Executor) -> Results:
@@ -86,7 +86,7 @@ class WhisperBatches:
             first += count
         return results
 
-    def _encode(self, window: Window) -> _Encoded:
+    def _encode(self, window: SpeechWindow) -> _Encoded:
         frames = self._whisper.encode(window.samples)
         return _Encoded(window, frames, {self._language: 1.0} if self._language else self._whisper.languages(frames))
 
@@ -120,7 +120,7 @@ class WhisperBatches:
                 segments += self._checked(each, reading, language)
         return segments
 
-    def _checked(self, encoded: _Encoded, reading: Reading, language: str) -> list[Segment]:
+    def _checked(self, encoded: _Encoded, reading: WhisperReading, language: str) -> list[Segment]:
         window = encoded.window
         reading = _within_speech(window, reading)
         if window.seconds >= _SHORTEST_SECONDS_TO_HALVE and (is_looping(reading) or _skips_speech(window, reading)):
@@ -130,23 +130,23 @@ class WhisperBatches:
             return []
         phrases = reading.phrases
         if reading.overran:
-            phrases = [Phrase(0, window.seconds, without_loops(reading.text))]
+            phrases = [TimedPhrase(0, window.seconds, without_loops(reading.text))]
         written = [replace(phrase, text=self._written(phrase.text, reading, language)) for phrase in phrases]
         return list(segments_of(timed_words(window, written), language))
 
-    def _written(self, text: str, reading: Reading, language: str) -> str:
+    def _written(self, text: str, reading: WhisperReading, language: str) -> str:
         text = spoken_part(in_simplified(text, language), reading)
         return with_vocabulary(text, self._vocabulary, self._whisper.is_common)
 
 
-def _within_speech(window: Window, reading: Reading) -> Reading:
+def _within_speech(window: SpeechWindow, reading: WhisperReading) -> WhisperReading:
     """A loop mostly begins where the speech ends, and then all that comes before it is sound."""
     last_seconds = np.flatnonzero(window.voiced)[-1] * FRAME_SECONDS
     phrases = reading.phrases[:1] + [each for each in reading.phrases[1:] if each.start_seconds < last_seconds]
     return reading if phrases == reading.phrases else replace(reading, phrases=phrases, overran=False)
 
 
-def _skips_speech(window: Window, reading: Reading) -> bool:
+def _skips_speech(window: SpeechWindow, reading: WhisperReading) -> bool:
     """Whisper may stop early or jump a sentence, above all where the speaker changes."""
     unread = window.voiced
     for phrase in reading.phrases:
@@ -156,6 +156,6 @@ def _skips_speech(window: Window, reading: Reading) -> bool:
     return bool(unread.sum() * FRAME_SECONDS > _LONGEST_UNREAD_SECONDS)
 
 
-def _longest_voiced_seconds(window: Window) -> float:
+def _longest_voiced_seconds(window: SpeechWindow) -> float:
     silent_at = np.flatnonzero(np.concatenate([[True], ~window.voiced, [True]]))
     return float(np.diff(silent_at).max() * FRAME_SECONDS)

@@ -14,17 +14,15 @@ from typing import BinaryIO
 
 from assistant.audio.files import SAMPLE_RATE, Samples, duration_seconds, read_blocks
 from assistant.config import Settings, load_settings
-from assistant.speech.batches import Begun, Results, VoskBatches, WhisperBatches
-from assistant.speech.checkpoints import Checkpoint
 from assistant.speech.choices import language_code, model_folder, model_name
-from assistant.speech.formats import Transcript
-from assistant.speech.segments import Segment
-from assistant.speech.vosk_engine import load_vosk
-from assistant.speech.whisper import Whisper, core_count
+from assistant.speech.engines.vosk import load_vosk
+from assistant.speech.engines.whisper import Whisper, core_count
+from assistant.speech.transcription.batches import Begun, Results, VoskBatches, WhisperBatches
+from assistant.speech.transcription.checkpoints import Checkpoint
+from assistant.speech.transcription.formats import Transcript
+from assistant.speech.transcription.segments import Segment
 from assistant.speech.windows import speech_windows
 from assistant.threads import Progress, no_progress
-
-__all__ = ["Job", "Transcriber", "Transcript", "transcribe"]
 
 # Each worker holds a batch in memory; further cores become threads of a worker.
 _MOST_WORKERS = 4

@@ -14,9 +14,9 @@ import numpy as np
 
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.errors import AssistantError
-from assistant.speech.engine import Phrase
-from assistant.speech.features import HOP_SAMPLES, log_mel
-from assistant.speech.remembered import remember, remembered_path
+from assistant.models.remembered import remember, remembered_path
+from assistant.speech.engines.features import HOP_SAMPLES, log_mel
+from assistant.speech.recogniser import TimedPhrase
 
 # The encoder gives one frame, and the decoder one timestamp, for each 20 ms.
 FRAMES_PER_SECOND = 50
@@ -36,8 +36,8 @@ _MANY_TOKENS = frozenset("am as bn bo el gu hi hy ka km kn lo ml mr my ne pa sa 
 
 
 @dataclass(frozen=True)
-class Reading:
-    phrases: list[Phrase]
+class WhisperReading:
+    phrases: list[TimedPhrase]
     mean_log_probability: float
     no_speech_probability: float
     # It was still writing when it had more tokens than anyone can say in the time.
@@ -110,7 +110,7 @@ class Whisper:
         prompt: str = "",
         timestamps: bool = False,
         beam_size: int = 1,
-    ) -> list[Reading]:
+    ) -> list[WhisperReading]:
         """Reads encoded windows in one batch. `speech_seconds` is the most that any of them holds."""
         start = self._start_tokens(language, prompt, timestamps)
         tokens_per_second = 30 if language in _MANY_TOKENS else 7 if language == "en" else 11
@@ -164,7 +164,7 @@ class Whisper:
         before = [self._token("startofprev"), *self._tokens(f" {prompt}")[-_MAX_PROMPT_TOKENS:]] if prompt else []
         return before + [self._token(name) for name in names]
 
-    def _reading(self, result: Any, limit: int, speech_seconds: float) -> Reading:
+    def _reading(self, result: Any, limit: int, speech_seconds: float) -> WhisperReading:
         tokens = result.sequences_ids[0]
         phrases, start_seconds = [], 0.0
         pending: list[int] = []
@@ -174,9 +174,9 @@ class Whisper:
             elif token >= self._first_timestamp:
                 seconds = (token - self._first_timestamp) / FRAMES_PER_SECOND
                 if text := self._tokenizer.decode(pending).replace("\ufffd", "").rstrip():
-                    phrases.append(Phrase(start_seconds, max(seconds, start_seconds), text))
+                    phrases.append(TimedPhrase(start_seconds, max(seconds, start_seconds), text))
                 pending, start_seconds = [], seconds
-        return Reading(phrases, result.scores[0], result.no_speech_prob, overran=len(tokens) >= limit)
+        return WhisperReading(phrases, result.scores[0], result.no_speech_prob, overran=len(tokens) >= limit)
 
     def _tokens(self, text: str) -> list[int]:
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from assistant.speech.timing import Word, break_strength
+from assistant.speech.engines.timing import TimedWord, break_strength
 
 LINE_WIDTH = 42
 LONGEST_SECONDS = 7.0
@@ -30,7 +30,7 @@ def width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(each) in ("W", "F") else 1 for each in text)
 
 
-def segments_of(words: Sequence[Word], language: str) -> Iterator[Segment]:
+def segments_of(words: Sequence[TimedWord], language: str) -> Iterator[Segment]:
     if not words:
         return
     text = "".join(word.text for word in words).strip()
@@ -46,14 +46,14 @@ def segments_of(words: Sequence[Word], language: str) -> Iterator[Segment]:
     yield from segments_of(words[cut:], language)
 
 
-def _must_break(words: Sequence[Word], index: int) -> bool:
+def _must_break(words: Sequence[TimedWord], index: int) -> bool:
     before, after = words[index - 1], words[index]
     shorter_seconds = min(before.end - words[0].start, words[-1].end - after.start)
     ends_sentence = break_strength(before.text) == 1 and shorter_seconds >= _SHORTEST_SENTENCE_SECONDS
     return ends_sentence or after.start - before.end > _LONGEST_PAUSE_SECONDS
 
 
-def _merit(words: Sequence[Word], index: int) -> float:
+def _merit(words: Sequence[TimedWord], index: int) -> float:
     pause_seconds = words[index].start - words[index - 1].end
     balance = min(index, len(words) - index) / len(words)
     return break_strength(words[index - 1].text) + 2 * pause_seconds + 3 * balance

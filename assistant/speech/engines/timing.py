@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.speech.engine import Phrase
-from assistant.speech.windows import FRAME_SECONDS, Window
+from assistant.speech.recogniser import TimedPhrase
+from assistant.speech.windows import FRAME_SECONDS, SpeechWindow
 from assistant.text import HAN
 
 Floats = NDArray[np.float64]
@@ -29,7 +29,7 @@ _REACH_FRAMES = 1.2 / FRAME_SECONDS
 
 
 @dataclass(frozen=True)
-class Word:
+class TimedWord:
     """The text starts with a space if it follows one."""
 
     start: float
@@ -42,7 +42,7 @@ def break_strength(text: str) -> float:
     return 1.0 if _SENTENCE_END.search(text) else 0.6 if _CLAUSE_END.search(text) else 0.0
 
 
-def timed_words(window: Window, phrases: Sequence[Phrase]) -> list[Word]:
+def timed_words(window: SpeechWindow, phrases: Sequence[TimedPhrase]) -> list[TimedWord]:
     """Until the last step, time is counted in voiced frames, so that pauses take none."""
     numbers = np.array([frame.number for frame in window.frames if frame.voiced])
     spoken = [(phrase, texts) for phrase in phrases if (texts := _WORD.findall(phrase.text))]
@@ -60,7 +60,7 @@ def timed_words(window: Window, phrases: Sequence[Phrase]) -> list[Word]:
     firsts = np.minimum(np.floor(fitted[:-1]).astype(int), len(numbers) - 1)
     lasts = np.clip(np.floor(fitted[1:]).astype(int) - 1, firsts, None)
     return [
-        Word(float(numbers[first] * FRAME_SECONDS), float((numbers[last] + 1) * FRAME_SECONDS), text)
+        TimedWord(float(numbers[first] * FRAME_SECONDS), float((numbers[last] + 1) * FRAME_SECONDS), text)
         for first, last, text in zip(firsts, lasts, texts, strict=True)
     ]
 

@@ -9,8 +9,8 @@ import numpy as np
 from assistant.audio.files import SAMPLE_RATE
 from assistant.config import Settings
 from assistant.models.cache import ensure, is_cached
-from assistant.speech.remembered import remember, remembered_path
-from assistant.speech.whisper import Whisper, core_count
+from assistant.models.remembered import remember, remembered_path
+from assistant.speech.engines.whisper import Whisper, core_count
 from assistant.threads import Progress
 
 # The work of decoding a typical command, in encodings of the shortest window by tiny; and of one such encoding.

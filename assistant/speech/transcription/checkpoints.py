@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
 
-from assistant.speech.remembered import fingerprint
-from assistant.speech.segments import Segment
+from assistant.models.remembered import fingerprint
+from assistant.speech.transcription.segments import Segment
 
 _LIFE_SECONDS = 14 * 24 * 3600
 

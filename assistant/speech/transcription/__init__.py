@@ -1,0 +1,1 @@
+"""Recordings into text, subtitles or JSON. `job.py` is the way in."""

@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     with progress_bar() as progress:
         parser = Parser(settings, load_registry(settings, warn), progress, warn)
         for text in texts_from(" ".join(args.text)):
-            calls = parser.parse(text, now or local_now(), overheard=args.overheard)
+            calls = parser.parse(text, now or local_now(), overheard=args.overheard, typed=not args.overheard)
             show_json({"text": text, "calls": [{"tool": call.tool, "args": call.args} for call in calls]})
     return 0
 

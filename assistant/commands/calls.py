@@ -8,7 +8,7 @@ from typing import Any
 from assistant import wording
 from assistant.commands.custom import argument_names
 from assistant.commands.sentence import Sentence
-from assistant.commands.slots import Verbatim
+from assistant.commands.slots import Typed, Verbatim
 from assistant.commands.times import When, day_of, moment_of, names_day, recurrence_of
 from assistant.locales import Language
 from assistant.tools.definition import Tool
@@ -30,6 +30,10 @@ class Call:
     @property
     def is_verbatim(self) -> bool:
         return any(isinstance(value, Verbatim) for value in self.args.values())
+
+    @property
+    def has_typed_text(self) -> bool:
+        return any(isinstance(value, Typed) for value in self.args.values())
 
 
 def make_call(tool: Tool, slots: Slots, sentence: Sentence) -> Call | None:

@@ -119,7 +119,7 @@ def _check_slots(template: Template, tool: Tool) -> None:
 def _is_specific(part: Template) -> bool:
     if isinstance(part, Wording):
         return bool(part.words)
-    return isinstance(part, Reference) and part.kind not in ("text", "items", "verbatim", "any")
+    return isinstance(part, Reference) and part.kind not in ("text", "wording", "items", "verbatim", "any")
 
 
 def _annotation(tool: Tool, argument: str) -> Any:

@@ -16,14 +16,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.commands.phrasebook import Phrasebook
+from assistant.commands.phrasebook import Phrasebook, folder_of
 from assistant.config import models_folder
 from assistant.models.cache import is_cached
 from assistant.models.catalogue import catalogue
 from assistant.retrieval.encoders import embed
 from assistant.threads import Progress
 
-EXAMPLES = Path(__file__).parent / "examples"
 OUT_OF_SCOPE = "none"
 
 _RIDGE = 0.2
@@ -91,7 +90,7 @@ class Matcher:
 def read_examples(language: str) -> list[tuple[str, str]]:
     """Each example with its label. A line such as `[weather]` labels those below it."""
     examples, label = [], OUT_OF_SCOPE
-    for line in (EXAMPLES / f"{language}.txt").read_text(encoding="utf-8").splitlines():
+    for line in (folder_of(language) / "examples.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             label = line.strip("[]")
         elif line and not line.startswith("#"):

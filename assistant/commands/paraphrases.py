@@ -69,7 +69,7 @@ class Paraphrases:
         return [call] if call else []
 
     def _candidates(self, sentence: Sentence, overheard: bool) -> list[Tool]:
-        if not 0 < len(sentence) <= _MAX_WORDS or sentence.has("no_command"):
+        if not 0 < len(sentence) <= _MAX_WORDS or sentence.has("no_command") or sentence.match("statement_of_deed", 0):
             return []
         if overheard and not (sentence.has("our_subject") and sentence.has("request")):
             return []

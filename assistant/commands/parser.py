@@ -49,9 +49,14 @@ class Parser:
         self._loaded: dict[Language, CustomPhrases] = {}
         self._loading = threading.Lock()
 
-    def parse(self, text: str, now: datetime, *, previous: Sequence[Call] = (), overheard: bool = False) -> list[Call]:
-        """The calls that the text asks for. `previous` are the last turn's; `overheard` text is judged strictly."""
-        sentences = list(self._sentences(text, now))
+    def parse(
+        self, text: str, now: datetime, *, previous: Sequence[Call] = (), overheard: bool = False, typed: bool = False
+    ) -> list[Call]:
+        """The calls that the text asks for. `previous` are the last turn's; `overheard` text is judged strictly.
+
+        What is `typed` into a memory, a note or an item is kept letter for letter.
+        """
+        sentences = list(self._sentences(text, now, typed))
         for sentence in sentences:
             if calls := self._exactly(sentence, previous, overheard):
                 return self._unless_cut_off(calls, sentence)
@@ -69,12 +74,12 @@ class Parser:
         usual = questions["other"].format(names=names, tool=call.tool.replace("_", " "))
         return questions.get(" ".join([call.tool, *sorted(missing)]), usual)
 
-    def fill(self, call: Call, missing: list[str], reply: str, now: datetime) -> Call | None:
+    def fill(self, call: Call, missing: list[str], reply: str, now: datetime, *, typed: bool = False) -> Call | None:
         """The call with what the reply adds, which may still leave something missing. None: the reply is no answer."""
         tool = self._registry.get(call.tool)
         if tool is None or not missing:
             return None
-        for sentence in map(corrected, self._sentences(reply, now)):
+        for sentence in map(corrected, self._sentences(reply, now, typed)):
             if not sentence.match("answer_opening", 0) and (command := self._rule(sentence, overheard=True)):
                 return restated(call, command[0], missing)
             if filled := answered(call, missing, sentence, tool, self._phrases(sentence.book.language)):
@@ -101,13 +106,13 @@ class Parser:
                 self._loaded[language].check_names(list(self._registry.origins))
             return self._loaded[language]
 
-    def _sentences(self, text: str, now: datetime) -> Iterator[Sentence]:
+    def _sentences(self, text: str, now: datetime, typed: bool = False) -> Iterator[Sentence]:
         """Text with Chinese in it may still be an English command: "remind me to call 王伟"."""
         if len(text) <= MAX_CHARACTERS:
             language = language_of(text)
-            yield Sentence(text, self._phrases(language).book, now)
+            yield Sentence(text, self._phrases(language).book, now, typed=typed)
             if language == "zh" and text.lstrip()[0].isascii():
-                yield Sentence(text, self._phrases("en").book, now)
+                yield Sentence(text, self._phrases("en").book, now, typed=typed)
 
     def _rule(self, sentence: Sentence, overheard: bool) -> list[Call]:
         return match_rules(sentence, self._phrases(sentence.book.language), self._registry, overheard)
@@ -118,7 +123,7 @@ class Parser:
         whole = self._rule(said, overheard)
         if len(said) > _MAX_CLAUSE_WORDS or (whole and whole[0].is_verbatim):
             return whole
-        sentence = corrected(said)
+        sentence = said if whole and whole[0].has_typed_text else corrected(said)
         if sentence is not said:
             whole = self._rule(sentence, overheard)
         if whole:

@@ -1,5 +1,6 @@
 """One language's phrasing: the bundled file, and the user's own on top of it."""
 
+import functools
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -22,16 +23,33 @@ from assistant.commands.templates import (
     parse_template,
 )
 from assistant.commands.tokens import Spelling
-from assistant.locales import Language
+from assistant.locales import DEFAULT, FOLDER, LANGUAGES, Language
 
-BUNDLED = Path(__file__).parent / "phrases"
+
+def folder_of(language: Language) -> Path:
+    """Where a language's phrasing is. One that has none gets the English."""
+    folder = FOLDER / language / "commands"
+    return folder if folder.is_dir() else FOLDER / DEFAULT / "commands"
+
+
+def phrasing_of(tool: str = "") -> str:
+    """The text of a tool's phrases in every language, or of all phrasing, for those who need only its words."""
+    books = list(map(_bundled, LANGUAGES))
+    if not tool:
+        return str([(book.tools, book.kinds) for book in books])
+    return str([phrases for book in books for name, phrases in book.tools.get(tool, {}).items() if name != "unless"])
+
+
+@functools.cache
+def _bundled(language: Language) -> "Phrasebook":
+    return Phrasebook(language)
 
 
 class Phrasebook:
     """Templates are parsed when first needed, so a simple command pays for few of them."""
 
     def __init__(self, language: Language, own_spelling: dict[str, str] | None = None) -> None:
-        data = tomllib.loads((BUNDLED / f"{language}.toml").read_text(encoding="utf-8"))
+        data = tomllib.loads((folder_of(language) / "phrases.toml").read_text(encoding="utf-8"))
         self.language = language
         self.spelling = Spelling(data["spelling"].items(), (own_spelling or {}).items())
         self.keywords: tuple[str, ...] = tuple(data["keywords"].split())

@@ -19,7 +19,7 @@ def corrected(sentence: Sentence) -> Sentence:
         text = next((each for each in repairs if each is not None), None)
         if text is None:
             break
-        sentence = Sentence(text, sentence.book, sentence.now)
+        sentence = sentence.reworded(text)
     return sentence
 
 
@@ -44,7 +44,7 @@ def without_typos(sentence: Sentence, min_letters: int) -> Sentence | None:
 
 
 def _respelled(sentence: Sentence, tokens: list[Token]) -> Sentence | None:
-    return None if tokens == sentence.tokens else Sentence(sentence.text, sentence.book, sentence.now, tokens)
+    return None if tokens == sentence.tokens else sentence.reworded(sentence.text, tokens)
 
 
 @functools.lru_cache(maxsize=4096)

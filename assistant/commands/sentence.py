@@ -1,5 +1,6 @@
 """One sentence, and what has been recognised at each of its positions."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
@@ -19,10 +20,18 @@ _MAX_POLITE_WORDS = 20
 _MAX_CLOSED_WORDS = 7
 # Kinds may contain themselves, as arithmetic does; deeper than this, they stop matching.
 _MAX_DEPTH = 70
+# What sets text off from the command before it: "note: …", "note - …".
+_LEADING_PUNCTUATION = re.compile(r"^(?:[^\s\w]*?[:：,，、;；。]|[.!?]+(?=\s)|\s+[-–—:]+(?=\s))?\s*")
+_NEXT_WORDS_OWN = re.compile(r"[,，、;；].*|\s\S*$", re.DOTALL)
 
 
 class Sentence:
-    def __init__(self, text: str, book: "Phrasebook", now: datetime, tokens: list[Token] | None = None) -> None:
+    """`typed` text has the user's own punctuation. In speech, a recogniser has made it up."""
+
+    def __init__(
+        self, text: str, book: "Phrasebook", now: datetime, tokens: list[Token] | None = None, *, typed: bool = False
+    ) -> None:
+        self.typed = typed
         self.text = text
         self.book = book
         self.now = now
@@ -42,7 +51,20 @@ class Sentence:
     def part(self, start: int, end: int) -> "Sentence":
         tokens = self.tokens[start:end]
         text = self.text if end >= len(self) else self.text[: self.tokens[end].start]
-        return Sentence(text, self.book, self.now, tokens)
+        return self.reworded(text, tokens)
+
+    def reworded(self, text: str, tokens: list[Token] | None = None) -> "Sentence":
+        return Sentence(text, self.book, self.now, tokens, typed=self.typed)
+
+    def written(self, start: int, end: int) -> str:
+        """These words letter for letter, with all that stands between them and their neighbours."""
+        first = min(self.tokens[start - 1].end, self.tokens[start].start) if start else 0
+        last = self.tokens[end - 1].end + len(_NEXT_WORDS_OWN.sub("", self.gap(end))) if end < len(self) else None
+        return _LEADING_PUNCTUATION.sub("", self.text[first:last]).rstrip()
+
+    def gap(self, position: int) -> str:
+        """The spaces and punctuation before a word."""
+        return self.text[self.tokens[position - 1].end if position else 0 : self.tokens[position].start]
 
     def said(self, start: int, end: int) -> str:
         """The user's own writing of these words, less the fillers among them."""
@@ -98,6 +120,10 @@ class Sentence:
     def breaks_off(self, end: int) -> bool:
         """Whether the words before this position plainly need another."""
         last = self.tokens[end - 1]
+        if (
+            self.typed and end == len(self) and not self.text.rstrip(" .…。").rpartition(" ")[2].isalpha()
+        ):  # "It is Z&".
+            return False
         is_suffix = last.word.isascii() and self.text[last.start - 1 : last.start].isdigit()  # As in "flat 4a".
         if is_suffix or not self.match("dangling", end - 1):
             return False

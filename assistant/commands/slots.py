@@ -15,11 +15,16 @@ MAX_INNER_WORDS = 40
 _MAX_NAME_WORDS = {"en": 4, "zh": 8}
 _ADDRESS = r"(?:\w{2,9}://|[~.]{0,2}/|[A-Za-z]:\\|[\w/.-]{1,200}\.(?=[A-Za-z]\w))[^\s，。]*[^\s,.!?，。！？]"
 _NOUN = re.compile(r"[a-z]{3,}(?:[^isu']s|[st]ion|[ae]nce|[ei]ty|ture|sure|ment|ism|ory|ogy)")
+_COMMA = re.compile("[,;，、；\n]")
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "《": "》", "`": "`"}
 
 
 class Verbatim(str):
     """Text that holds no correction and no further command, whatever its words are."""
+
+
+class Typed(str):
+    """Text as the user typed it. Its "no, wait" is a part of it, and no correction."""
 
 
 def _text(sentence: "Sentence", start: int) -> dict[int, str]:
@@ -28,6 +33,19 @@ def _text(sentence: "Sentence", start: int) -> dict[int, str]:
     inner = range(start + 1, min(last, start + MAX_INNER_WORDS + 1))
     ends = [end for end in inner if end not in sentence.ends] + [last] * (last > start)
     return {end: _quoted(sentence, start, end) for end in ends if not sentence.breaks_off(end)}
+
+
+def _wording(sentence: "Sentence", start: int) -> dict[int, str]:
+    """Text to be stored. Typed, it is kept letter for letter, but for politeness that a comma sets off."""
+    if not sentence.typed:
+        return sentence.read("text", start)
+    last = next(end for end in sentence.ends if end == len(sentence) or _is_closing(sentence, start, end))
+    ends = [end for end in sentence.match("text", start) if end < sentence.text_end] + [last] * (last > start)
+    return {end: Typed(sentence.written(start, end)) for end in ends if not sentence.breaks_off(end)}
+
+
+def _is_closing(sentence: "Sentence", start: int, end: int) -> bool:
+    return end > start and end >= sentence.text_end and sentence.tokens[end].after_pause
 
 
 def _quoted(sentence: "Sentence", start: int, end: int) -> str:
@@ -100,7 +118,7 @@ def _address(sentence: "Sentence", start: int) -> dict[int, str]:
 def _split(sentence: "Sentence", start: int, end: int) -> list[str]:
     spans, first, position = [], start, start
     while position < end:
-        if sentence.tokens[position].after_pause and position > first:
+        if position > first and _COMMA.search(sentence.gap(position)):
             spans.append((first, position))
             first = position
         if pair := sentence.match("inseparable", position):
@@ -115,7 +133,16 @@ def _split(sentence: "Sentence", start: int, end: int) -> list[str]:
             position += 1
     named = [(low, high) for low, high in [*spans, (first, end)] if high not in sentence.match("unnamed", low)]
     trimmed = [(max(sentence.match("some", low), default=low), high) for low, high in named]
-    return [sentence.said(low, high) for low, high in trimmed if low < high]
+    return [_item(sentence, low, high) for low, high in trimmed if low < high]
+
+
+def _item(sentence: "Sentence", start: int, end: int) -> str:
+    if not sentence.typed:
+        return sentence.said(start, end)
+    # A typed article with a capital belongs to a title.
+    start -= bool(start and sentence.match("some", start - 1) and sentence.said(start - 1, start).istitle())
+    text = sentence.written(start, end)
+    return text[1:-1] if len(text) > 2 and _QUOTES.get(text[0]) == text[-1] else text
 
 
 def _dates(sentence: "Sentence", start: int) -> dict[int, str]:
@@ -146,6 +173,7 @@ def _at(start: int, holds: bool) -> dict[int, str]:
 
 READERS: dict[str, Callable[["Sentence", int], dict[int, Any]]] = {
     "text": _text,
+    "wording": _wording,
     "verbatim": _verbatim,
     "items": _items,
     "things": lambda sentence, start: _series(sentence, start, "thing"),

@@ -67,9 +67,9 @@ def test_rules_work_where_the_embedder_cannot_be_had(cli, tmp_path, parser, now)
 
 
 def test_training_is_safe_side_by_side_and_after_damage(tmp_path, monkeypatch):
-    monkeypatch.setattr(learned, "EXAMPLES", tmp_path)
+    monkeypatch.setattr(learned, "folder_of", lambda language: tmp_path)
     monkeypatch.setattr(learned, "models_folder", lambda: tmp_path)
-    examples = tmp_path / "en.txt"
+    examples = tmp_path / "examples.txt"
     examples.write_text("[weather]\nis it sunny | will it rain\n[none]\ntell a joke | who are you\n")
 
     def best(_=None):

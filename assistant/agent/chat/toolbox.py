@@ -2,11 +2,10 @@
 
 import functools
 import math
-from typing import Any, get_args
+from typing import Any
 
 from assistant.agent.turn import Turn
-from assistant.commands.phrasebook import Phrasebook
-from assistant.locales import Language
+from assistant.commands.phrasebook import phrasing_of
 from assistant.models.cache import is_cached
 from assistant.text import words
 from assistant.tools.context import Context
@@ -67,19 +66,12 @@ def _by_words(said: set[str], tools: list[Tool]) -> dict[str, float]:
 
 @functools.cache
 def _vocabulary(name: str, *texts: str) -> set[str]:
-    sections = [section for book in _phrasebooks() for section in book.tools.get(name, {}).items()]
-    phrases = [phrase for kind, section in sections if kind != "unless" for phrase in section]
-    return _stems(" ".join([name, *texts, *phrases]))
+    return _stems(" ".join([name, *texts, phrasing_of(name)]))
 
 
 @functools.cache
 def _familiar_stems() -> set[str]:
-    return _stems(str([(book.tools, book.kinds) for book in _phrasebooks()]))
-
-
-@functools.cache
-def _phrasebooks() -> list[Phrasebook]:
-    return list(map(Phrasebook, get_args(Language)))
+    return _stems(phrasing_of())
 
 
 def _stems(text: str) -> set[str]:

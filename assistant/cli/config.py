@@ -74,7 +74,7 @@ def _resolved(key: str, value: Any) -> Any:
             name = model_name(load_settings(), value)
             return value if value in ("auto", *catalogue()) else name
         case "language" | "languages":
-            from assistant.speech.choices import language_code
+            from assistant.speech.languages import language_code
 
             return language_code(value) if key == "language" else tuple(map(language_code, value))
         case "voice":

@@ -1,7 +1,6 @@
 """A draft collects the audio of one utterance and gives its text, for either kind of recogniser."""
 
 import asyncio
-import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,9 +9,8 @@ from typing import Protocol
 import numpy as np
 
 from assistant.audio.files import Samples
-from assistant.listening.frames import frames_in
-from assistant.speech.recogniser import Heard, Recogniser, RecogniserStream
-from assistant.text import HAN
+from assistant.listening.frames import FRAME_SECONDS, frames_in
+from assistant.speech.recogniser import Heard, Recogniser, RecogniserStream, joined
 from assistant.threads import in_thread
 
 # A piece ends at the first pause past the usual length, so that the last one is still decoded within the fuse's time.
@@ -21,7 +19,6 @@ _LONGEST_PIECE_FRAMES = frames_in(24)
 _PREVIEW_EVERY_FRAMES = frames_in(0.7)
 _PREVIEW_LONGEST_FRAMES = frames_in(8)
 _STREAM_EVERY_FRAMES = frames_in(0.2)
-_SPACE_IN_CHINESE = re.compile(f"(?<=[{HAN}，。？！]) (?=[{HAN}])")
 
 Show = Callable[[str], None]
 
@@ -60,6 +57,7 @@ class _Pieces:
         self._recogniser = recogniser
         self._show = show
         self._closed: list[asyncio.Task[Heard]] = []
+        self._closed_frames = 0
         self._open: list[Samples] = []
         self._decoding: asyncio.Task[Heard] | None = None
         self._previewing: asyncio.Task[None] | None = None
@@ -76,7 +74,7 @@ class _Pieces:
     async def read(self) -> Heard:
         self._stop_preview()
         self._decoding = self._decoding or self._decode(self._open)
-        return _joined([await asyncio.shield(piece) for piece in (*self._closed, self._decoding)])
+        return joined([await asyncio.shield(piece) for piece in (*self._closed, self._decoding)])
 
     async def resume(self) -> None:
         if len(self._open) >= _USUAL_PIECE_FRAMES:
@@ -95,10 +93,14 @@ class _Pieces:
         if self._closed:
             await self._closed[-1]  # Audio that comes faster than it is decoded must not pile up threads.
         self._closed.append(self._decoding or self._decode(self._open[:frame_count]))
+        self._closed_frames += frame_count
         del self._open[:frame_count]
 
     def _decode(self, frames: list[Samples]) -> asyncio.Task[Heard]:
-        return asyncio.create_task(decode(self._recogniser, np.concatenate(frames)))
+        async def read(samples: Samples, start_seconds: float) -> Heard:
+            return (await decode(self._recogniser, samples)).later_by(start_seconds)
+
+        return asyncio.create_task(read(np.concatenate(frames), self._closed_frames * FRAME_SECONDS))
 
     def _start_preview(self) -> None:
         """Only while nothing else is being decoded, since a preview takes a core."""
@@ -115,7 +117,7 @@ class _Pieces:
         gap = "… " if len(self._open) > _PREVIEW_LONGEST_FRAMES else ""
         heard = await decode(previewer, np.concatenate(self._open[-_PREVIEW_LONGEST_FRAMES:]), preview=True)
         if heard.text and not heard.rejected:
-            self._show(_joined([*earlier, replace(heard, text=gap + heard.text)]).text)
+            self._show(joined([*earlier, replace(heard, text=gap + heard.text)]).text)
 
 
 class _Streamed:
@@ -161,10 +163,3 @@ def _quietest(frames: list[Samples]) -> int:
     start = len(frames) // 2
     energies = np.square(frames[start:]).sum(axis=1)
     return start + 1 + int(np.convolve(energies, np.ones(3), "valid").argmin())
-
-
-def _joined(pieces: list[Heard]) -> Heard:
-    trusted = [piece.text for piece in pieces if not piece.rejected]
-    if not trusted:
-        return pieces[-1]
-    return replace(pieces[-1], text=_SPACE_IN_CHINESE.sub("", " ".join(trusted)).strip(), rejected="")

@@ -1,4 +1,4 @@
-"""Models on disk. A model's folder appears in one rename, when it is complete, so its presence is the whole check."""
+"""Models on disk. A model's folder appears in one rename, and one that is damaged later is fetched again."""
 
 import shutil
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from pathlib import Path
 from assistant.config import models_folder
 from assistant.errors import AssistantError
 from assistant.models.catalogue import entry_for
+from assistant.models.integrity import is_whole
 from assistant.threads import Progress, no_progress
 
 _WAIT_REPORT_SECONDS = 0.5
@@ -19,20 +20,26 @@ def folder_of(name: str) -> Path:
 
 
 def is_cached(name: str) -> bool:
-    return folder_of(name).is_dir()
+    return is_whole(entry_for(name), folder_of(name))
 
 
 def ensure(name: str, progress: Progress = no_progress) -> Path:
     """The model's folder, ready to load. Only the first call uses the network."""
     folder = folder_of(name)
-    if folder.is_dir():
+    if is_cached(name):
         return folder
     from assistant.models.install import install
 
     try:
         with _exclusive(name, progress):
-            if not folder.is_dir():
+            if not is_cached(name):
                 install(entry_for(name), _unfinished(folder), folder, progress)
+    except AssistantError as error:
+        if folder.exists():
+            raise type(error)(
+                f"The copy of '{name}' in {folder} is damaged, and must be fetched again. {error}"
+            ) from None
+        raise
     except OSError as error:
         raise AssistantError(
             f"The model '{name}' cannot be saved in {models_folder()}: {error.strerror or error}. "

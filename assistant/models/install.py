@@ -9,6 +9,7 @@ from pathlib import Path
 from assistant.errors import AssistantError
 from assistant.models.catalogue import CatalogueEntry
 from assistant.models.download import download
+from assistant.models.integrity import record_sizes
 from assistant.threads import Progress
 
 
@@ -28,10 +29,12 @@ def install(entry: CatalogueEntry, workspace: Path, destination: Path, progress:
             ready = _unpack(weights, ready) if entry.kind == "vosk" else _convert(entry, fetched, ready)
         finally:
             progress(f"Preparing {entry.name}", 1, 1)
+    record_sizes(ready)
     for path in filter(Path.is_file, ready.rglob("*")):
         # A power cut must not leave the folder in place with empty files in it.
         with path.open("r+b") as file:
             os.fsync(file)
+    shutil.rmtree(destination, ignore_errors=True)  # A damaged copy.
     ready.rename(destination)
     shutil.rmtree(workspace, ignore_errors=True)
 
@@ -43,7 +46,7 @@ def _unpack(archive: Path, target: Path) -> Path:
 
 def _convert(entry: CatalogueEntry, source: Path, target: Path) -> Path:
     """In a process of its own, which gives all its memory back."""
-    command = [sys.executable, "-P", "-m", "assistant.models.convert", entry.kind, str(source), str(target)]
+    command = [sys.executable, "-P", "-m", "assistant.models.conversion", entry.kind, str(source), str(target)]
     outcome = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if outcome.returncode:
         shutil.rmtree(target)

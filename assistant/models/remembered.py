@@ -1,11 +1,11 @@
 """Results that are slow to get and safe to lose. They live beside the models, so that every home shares them."""
 
 import hashlib
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 from assistant.config import models_folder
+from assistant.files import replacing
 
 
 def fingerprint(file: Path, *facts: object) -> str:
@@ -20,8 +20,5 @@ def remembered_path(name: str, file: Path, *facts: object) -> Path:
 
 def remember(path: Path, content: bytes) -> None:
     """Other processes see all of it or none. A read-only cache only costs the time again."""
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-            draft.write(content)
-        Path(draft.name).replace(path)
+    with suppress(OSError), replacing(path) as draft:
+        draft.write_bytes(content)

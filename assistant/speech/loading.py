@@ -5,11 +5,12 @@ from assistant.errors import AssistantError
 from assistant.models.cache import ensure, is_cached
 from assistant.models.catalogue import catalogue
 from assistant.models.heap import release_freed_memory
-from assistant.speech.choices import live_languages, model_folder, model_name
+from assistant.speech.choices import model_folder, model_name
 from assistant.speech.engines.sizing import SIZES, automatic_size, live_threads
 from assistant.speech.engines.vosk import load_vosk
 from assistant.speech.engines.whisper import Whisper
 from assistant.speech.engines.whisper_live import LiveWhisper
+from assistant.speech.languages import live_languages
 from assistant.speech.recogniser import Recogniser
 from assistant.threads import Progress, no_progress
 
@@ -22,6 +23,7 @@ def load_recogniser(settings: Settings, progress: Progress = no_progress) -> Rec
         return load_vosk(name, settings, progress)
     whisper = Whisper(model_folder(name, progress), settings.device, threads=live_threads(settings))
     recogniser = LiveWhisper(name, whisper, languages, settings)
+    recogniser.warm()
     release_freed_memory()
     return recogniser
 

@@ -5,27 +5,29 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from assistant.locales import language_of
+from assistant.locales import in_any_language
 from assistant.text import CJK, HAN
 
 _WORD = re.compile(rf"(?:(?![{CJK}])[^\W_])+")
 _AFTER_HAN = re.compile(rf"(?<=[{HAN}])[,?!:;] *")
 _FULL_WIDTH = str.maketrans(",?!:;", "，？！：；", " ")
+_WRITTEN_IN_HAN = ("zh", "yue", "ja")
 _MOST_WORDS_IN_A_TERM = 4
 _LEAST_SIMILARITY = 80
 # Shorter terms are one letter away from too many other names.
 _LEAST_LETTERS_TO_CORRECT = 6
 
 
-def in_simplified(text: str, language: str) -> str:
-    if language not in ("zh", "yue"):
+def in_usual_script(text: str, language: str) -> str:
+    """Chinese in Simplified characters, with its own punctuation."""
+    if not (table := dict(in_any_language("speech", "converted")).get(language)):
         return text
-    return _AFTER_HAN.sub(lambda mark: mark[0].translate(_FULL_WIDTH), _converter().convert(text))
+    return _AFTER_HAN.sub(lambda mark: mark[0].translate(_FULL_WIDTH), _converter(table).convert(text))
 
 
 def vocabulary_prompt(vocabulary: Sequence[str], language: str, example: str = "") -> str:
     """Text for Whisper to take as said just before. Chinese terms would draw other languages into Chinese."""
-    terms = ", ".join(term for term in vocabulary if language in ("zh", "yue", "ja") or language_of(term) != "zh")
+    terms = ", ".join(term for term in vocabulary if language in _WRITTEN_IN_HAN or not re.search(f"[{HAN}]", term))
     return f"{terms}. {example}".rstrip() if terms else example
 
 
@@ -68,7 +70,7 @@ def _letters(text: str) -> str:
 
 
 @functools.cache
-def _converter() -> Any:
+def _converter(table: str) -> Any:
     import opencc
 
-    return opencc.OpenCC("t2s")
+    return opencc.OpenCC(table)

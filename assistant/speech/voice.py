@@ -12,34 +12,32 @@ import numpy as np
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from assistant import text
 from assistant.audio.files import Samples
 from assistant.errors import AssistantError, missing_extra, suggestion
 from assistant.locales import language_of
 from assistant.models.cache import ensure
 from assistant.models.catalogue import catalogue
-from assistant.text import printable, words
 from assistant.threads import Progress, no_progress
 
 # About two minutes. The rest of a longer answer is only shown.
 MAX_SPOKEN_CHARACTERS = 2000
 # Synthesis takes time and memory with the length of a sentence, so an endless one is cut at a space.
 _PIECE = re.compile(r"\S.{0,299}(?!\S)|\S{1,100}")
-_ABBREVIATION = r"(?<!\b[A-Za-z]\.)(?<!\b[DMS][rst]\.)(?<!\bMrs\.)"
-_SENTENCE_END = re.compile(rf"(?<=[.!?]){_ABBREVIATION}\s+|(?<=[。！？])|\n")
 # Addresses, citation marks and the emphasis of a sentence that is still being written. Piper reads [[ ]] as phonemes.
 _UNSPOKEN = re.compile(r"https?://[!-~]*[\w/]|\[\d+\]|(?<![\w*)])\*+(?=[^\s*])|[`\[\]\ufffd]", re.ASCII)
 
 
 def sentences(markdown: str, complete: bool = True) -> list[str]:
     """What is read aloud: no markup, code blocks or addresses. Unless `complete`, the last sentence must have ended."""
-    source = printable(markdown[:MAX_SPOKEN_CHARACTERS])
+    source = text.printable(markdown[:MAX_SPOKEN_CHARACTERS])
     blocks = MarkdownIt().enable(["table", "strikethrough"]).parse(source)
     lines = filter(None, map(_spoken, blocks))
     # The parser drops trailing space, which is what shows that the last sentence has ended.
-    *ended, last = _SENTENCE_END.split(_UNSPOKEN.sub("", "\n".join(lines)) + " " * source[-1:].isspace())
+    *ended, last = text.sentences(_UNSPOKEN.sub("", "\n".join(lines)) + " " * source[-1:].isspace())
     if complete and (len(markdown) <= MAX_SPOKEN_CHARACTERS or not ended):
         ended.append(last)
-    return [piece for sentence in ended for piece in _PIECE.findall(" ".join(sentence.split())) if words(piece)]
+    return [piece for sentence in ended for piece in _PIECE.findall(" ".join(sentence.split())) if text.words(piece)]
 
 
 def _spoken(token: Token) -> str:
@@ -55,8 +53,8 @@ def _spoken(token: Token) -> str:
     return ""
 
 
-def voice_for(text: str, chosen: str) -> str:
-    return chosen or f"piper-{language_of(text)}"
+def voice_for(sentence: str, chosen: str) -> str:
+    return chosen or f"piper-{language_of(sentence)}"
 
 
 def synthesise(sentence: str, voice: Any) -> tuple[Samples, int]:

@@ -20,6 +20,8 @@ _LONGEST_LEAD_IN_FRAMES = 30
 # A longer window costs more for each second of speech; a shorter one is padded. The last is for speech with no pause.
 _SHORTEST_FRAMES, _USUAL_FRAMES, _LONGEST_FRAMES = (round(seconds / FRAME_SECONDS) for seconds in (7.5, 15, 28))
 _LONG_PAUSE_FRAMES = 60
+# A voiced sound up to this long may be a cough or a bark. A longer one is speech, and must leave text or a mark.
+LONGEST_SOUND_SECONDS = 1.2
 
 
 class WindowFrame(NamedTuple):
@@ -47,6 +49,14 @@ class SpeechWindow:
         return len(self.frames) * FRAME_SECONDS
 
     @property
+    def voiced_seconds(self) -> float:
+        return float(self.voiced.sum() * FRAME_SECONDS)
+
+    @property
+    def longest_voiced_seconds(self) -> float:
+        return longest_run_seconds(self.voiced)
+
+    @property
     def end_seconds(self) -> float:
         """In the recording."""
         return (self.frames[-1].number + 1) * FRAME_SECONDS
@@ -55,6 +65,18 @@ class SpeechWindow:
         count = len(self.frames)
         cut, _ = _best_cut(self.frames, count // 5, count - count // 5)
         return SpeechWindow(self.frames[:cut]), SpeechWindow(self.frames[cut:])
+
+
+def longest_run_seconds(marked: NDArray[np.bool_]) -> float:
+    unmarked_at = np.flatnonzero(np.concatenate([[True], ~marked, [True]]))
+    return float((np.diff(unmarked_at).max() - 1) * FRAME_SECONDS)
+
+
+def whole_window(samples: Samples) -> SpeechWindow:
+    """An utterance as it is, with its silences."""
+    frames = whole_frames(samples)
+    voiced = (VoiceActivity().probabilities(frames) > _GOES_ON).tolist()
+    return SpeechWindow(list(map(WindowFrame, range(len(voiced)), frames.reshape(-1, FRAME_SAMPLES), voiced)))
 
 
 def speech_windows(blocks: Iterable[Samples]) -> Iterator[SpeechWindow]:

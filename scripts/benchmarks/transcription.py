@@ -19,7 +19,7 @@ from listening_rig import clips, silence, table, word_errors, write_wav
 
 from assistant.audio.files import SAMPLE_RATE
 from assistant.models.cache import ensure
-from assistant.speech.spelling import in_simplified
+from assistant.speech.spelling import in_usual_script
 
 _PEER = """
 import json, sys, faster_whisper
@@ -110,7 +110,7 @@ def _errors(said: str, heard: str, language: str) -> float:
     def plain(text: str) -> str:
         """The peer is not charged for Traditional characters, nor anybody for digits."""
         text = re.sub(r"\d{1,12}(?:\.\d+)?%?", lambda number: cn2an.transform(number[0], "an2cn"), text)
-        return re.sub(r"[\W_]", "", in_simplified(text, "zh")).lower().replace("两", "二")
+        return re.sub(r"[\W_]", "", in_usual_script(text, "zh")).lower().replace("两", "二")
 
     return jiwer.cer(plain(said), plain(heard))
 

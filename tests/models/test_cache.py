@@ -52,7 +52,7 @@ def test_an_interrupted_download_is_no_model_and_is_resumed(hub, publish, honour
 
 def test_a_dropped_connection_is_retried_while_it_gets_further(hub, publish):
     content, hub.cut_after_bytes = publish(), [1000, 1000, 0]
-    with pytest.raises(AssistantError, match="assistant models pull sample"):
+    with pytest.raises(AssistantError, match=r"assistant models pull sample.*HF_ENDPOINT"):
         ensure("sample")
     assert [asked for _, asked in hub.requests] == [None, "bytes=1000-", "bytes=2000-"]
     assert (ensure("sample") / "weights.gguf").read_bytes() == content
@@ -65,6 +65,21 @@ def test_a_damaged_download_is_deleted(hub, publish):
         ensure("sample")
     assert stored_files() == []
     hub.files["weights.gguf"] = content
+    assert (ensure("sample") / "weights.gguf").read_bytes() == content
+
+
+@pytest.mark.parametrize("has_record", [True, False], ids=["new", "from 0.1.0"])
+def test_a_truncated_model_is_noticed_and_fetched_again(hub, publish, monkeypatch, has_record):
+    content = publish()
+    weights = ensure("sample") / "weights.gguf"
+    if not has_record:
+        weights.with_name("SIZES").unlink()
+    weights.write_bytes(content[:-1])
+    assert not is_cached("sample")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(AssistantError, match=r"is damaged.*models pull sample"):
+        ensure("sample")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     assert (ensure("sample") / "weights.gguf").read_bytes() == content
 
 

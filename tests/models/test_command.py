@@ -1,6 +1,7 @@
 import json
 
 from assistant.models.cache import folder_of
+from assistant.models.integrity import record_sizes
 
 
 def test_a_bare_pull_asks_for_all_that_the_defaults_need(hub, cli):
@@ -18,6 +19,7 @@ def test_a_wrong_name_stops_the_pull_before_any_download(hub, cli):
 
 def test_list_and_remove(hub, cli):
     folder_of("base").mkdir(parents=True)
+    record_sizes(folder_of("base"))
     assert [each["name"] for each in json.loads(cli("models", "list", "--json").stdout) if each["cached"]] == ["base"]
     assert cli("models", "remove", "base", "tiny").stdout == "Removed base.\ntiny is not downloaded.\n"
     assert " yes " not in cli("models").stdout

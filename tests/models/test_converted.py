@@ -1,11 +1,14 @@
 """The real checkpoints, after conversion."""
 
+import os
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.models.cache import ensure
+from assistant.models.cache import ensure, is_cached
 from assistant.retrieval.encoders import DIMENSIONS, embed, rerank
 from support.rigs import spoken
 
@@ -44,3 +47,17 @@ def test_the_reranker_tells_an_answer_from_a_mention():
     texts = ["Lisbon has fine museums.", "About half a million people live in Lisbon.", "Boil the rice."]
     mention, answer, unrelated = rerank("What is the population of Lisbon?", texts)
     assert answer > 0 > mention > unrelated
+
+
+@pytest.mark.parametrize("name", ["tiny", "embedder", "reranker", "piper-en"])
+def test_any_cut_file_is_noticed_in_a_model_from_the_first_release(name, tmp_path, monkeypatch):
+    original = ensure(name)
+    folder = shutil.copytree(original, tmp_path / "models" / original.name, ignore=shutil.ignore_patterns("SIZES"))
+    monkeypatch.setenv("ASSISTANT_MODELS", str(folder.parent))
+    for path in [each for each in folder.rglob("*.*") if each.name != "preprocessor_config.json"]:
+        content = path.read_bytes()
+        for length in (max(len(content) - 3, 0), len(content) // 2, 0):
+            os.truncate(path, length)
+            assert not is_cached(name), path
+        path.write_bytes(content)
+    assert is_cached(name)

@@ -15,9 +15,10 @@ from assistant.config import Settings
 from assistant.errors import AssistantError, TemporaryError
 from assistant.models.cache import ensure
 from assistant.speech import loading
-from assistant.speech.choices import language_code, live_languages, model_name
+from assistant.speech.choices import model_name
 from assistant.speech.engines import sizing
 from assistant.speech.engines.features import log_mel
+from assistant.speech.languages import language_code, live_languages
 from assistant.speech.loading import default_model, load_recogniser, models_needed
 from assistant.speech.transcription.job import transcribe
 from assistant.text import words

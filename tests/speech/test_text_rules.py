@@ -3,7 +3,7 @@ import pytest
 from assistant.speech.engines.guards import is_looping, is_noise, repeats_prompt, spoken_part
 from assistant.speech.engines.whisper import WhisperReading
 from assistant.speech.recogniser import TimedPhrase
-from assistant.speech.spelling import in_simplified, with_vocabulary
+from assistant.speech.spelling import in_usual_script, with_vocabulary
 
 
 def reading(text, log_probability=-0.2, no_speech=0.01):
@@ -50,8 +50,8 @@ def test_a_copy_of_the_prompt_counts_only_where_there_surely_was_speech():
 
 
 def test_chinese_is_simplified_and_japanese_is_left_alone():
-    assert in_simplified("打開 Chrome, 設定計時器,好嗎?", "zh") == "打开 Chrome, 设定计时器，好吗？"
-    assert in_simplified("時間を設定", "ja") == "時間を設定"
+    assert in_usual_script("打開 Chrome, 設定計時器,好嗎?", "zh") == "打开 Chrome, 设定计时器，好吗？"
+    assert in_usual_script("時間を設定", "ja") == "時間を設定"
 
 
 @pytest.mark.parametrize(

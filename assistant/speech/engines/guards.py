@@ -2,20 +2,18 @@
 
 import re
 
+from assistant.locales import pattern
 from assistant.speech.engines.whisper import WhisperReading
+from assistant.speech.windows import LONGEST_SOUND_SECONDS
 from assistant.text import words
 
 # People repeat a word ("no, no, no, no") more often than a phrase.
 _LOOP = re.compile(r"(?<!\S)(?:(\S+ )\1{7,}|((?:\S+ ){2,4}?)\2{3,}|((?:\S+ ){5,60}?)\3{2,})")
 _SOUNDS = re.compile(r"\[[^]]*]|\*[^*]+\*|[♪♫]+|^\s*[(（][^)）]*[)）]\s*$")
-_CREDITS = re.compile(
-    r"amara\.org|^\W*(?:subtitles|captions|transcribed|transcription) by\b"
-    r"|字幕(?:由|组|志愿者|制作|提供|by)|请不吝点赞|明镜与点点",
-    re.IGNORECASE,
-)
-_SIGN_OFFS = re.compile(
-    r"\W*(?:(?:thanks|thank you) for watching|please subscribe|(?:谢谢|感谢)(?:大家|您的)?(?:观看|收看))\W*", re.I
-)
+_CREDITS = re.compile(pattern("speech", "credits"), re.IGNORECASE)
+_SIGN_OFFS = re.compile(rf"\W*{pattern('speech', 'sign_offs')}\W*", re.IGNORECASE)
+# Even slow speech has about twice as many.
+_LEAST_BYTES_PER_VOICED_SECOND = 6
 
 
 def is_looping(reading: WhisperReading) -> bool:
@@ -26,11 +24,15 @@ def without_loops(text: str) -> str:
     return re.sub(r"(.+?)\1{2,}", r"\1", text)
 
 
+def is_too_short(text: str, voiced_seconds: float) -> bool:
+    return voiced_seconds > 1 + len(text.encode()) / _LEAST_BYTES_PER_VOICED_SECOND
+
+
 def is_noise(reading: WhisperReading, language_chances: dict[str, float], voiced_seconds: float) -> bool:
     """A bark or a sneeze is short, like no language, and read without conviction. No one sign is enough alone."""
     foreignness = 1 - sum(sorted(language_chances.values())[-2:])
     doubt = foreignness + reading.no_speech_probability - reading.mean_log_probability
-    return doubt > (1.4 if voiced_seconds < 1.2 else 2.2)
+    return doubt > (1.4 if voiced_seconds < LONGEST_SOUND_SECONDS else 2.2)
 
 
 def repeats_prompt(reading: WhisperReading, prompt: str) -> bool:

@@ -7,42 +7,31 @@ are, so each pause is matched to the likeliest break between two words and the r
 import re
 from bisect import bisect, insort
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.speech.recogniser import TimedPhrase
+from assistant.speech.recogniser import TimedPhrase, TimedWord
 from assistant.speech.windows import FRAME_SECONDS, SpeechWindow
-from assistant.text import HAN
+from assistant.text import HAN, ends_sentence
 
 Floats = NDArray[np.float64]
 
 UNSPACED = HAN + "\u3040-\u30ff"
 _MARKS = "，。、；：？！…”’」』）》,.;:?!"
-_WORD = re.compile(rf"\s*(?:[“「『（《]*[{UNSPACED}]|[^\s{UNSPACED}]{{1,30}})[{_MARKS}]*")
-_SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z])[.?!。？！…।؟]\W*$")
+_WORD = re.compile(rf"\s*(?:\[\w{{1,20}}]|[“「『（《]*[{UNSPACED}]|[^\s{UNSPACED}]{{1,30}})[{_MARKS}]*")
 _CLAUSE_END = re.compile(r"[,;:，、；：—،]\W*$")
 _SHORTEST_PAUSE_FRAMES = 5
 # How far a pause reaches for a full stop rather than take the nearest break.
 _REACH_FRAMES = 1.2 / FRAME_SECONDS
 
 
-@dataclass(frozen=True)
-class TimedWord:
-    """The text starts with a space if it follows one."""
-
-    start: float
-    end: float
-    text: str
-
-
 def break_strength(text: str) -> float:
     """1 after a sentence, 0.6 after a clause, else 0."""
-    return 1.0 if _SENTENCE_END.search(text) else 0.6 if _CLAUSE_END.search(text) else 0.0
+    return 1.0 if ends_sentence(text) else 0.6 if _CLAUSE_END.search(text) else 0.0
 
 
-def timed_words(window: SpeechWindow, phrases: Sequence[TimedPhrase]) -> list[TimedWord]:
+def timed_words(window: SpeechWindow, phrases: Sequence[TimedPhrase], confidence: float = 1.0) -> list[TimedWord]:
     """Until the last step, time is counted in voiced frames, so that pauses take none."""
     numbers = np.array([frame.number for frame in window.frames if frame.voiced])
     spoken = [(phrase, texts) for phrase in phrases if (texts := _WORD.findall(phrase.text))]
@@ -60,7 +49,7 @@ def timed_words(window: SpeechWindow, phrases: Sequence[TimedPhrase]) -> list[Ti
     firsts = np.minimum(np.floor(fitted[:-1]).astype(int), len(numbers) - 1)
     lasts = np.clip(np.floor(fitted[1:]).astype(int) - 1, firsts, None)
     return [
-        TimedWord(float(numbers[first] * FRAME_SECONDS), float((numbers[last] + 1) * FRAME_SECONDS), text)
+        TimedWord(float(numbers[first] * FRAME_SECONDS), float((numbers[last] + 1) * FRAME_SECONDS), text, confidence)
         for first, last, text in zip(firsts, lasts, texts, strict=True)
     ]
 

@@ -15,8 +15,9 @@ from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.config import Settings
 from assistant.errors import AssistantError
 from assistant.models.catalogue import catalogue
-from assistant.speech.choices import language_code, model_folder
-from assistant.speech.recogniser import Heard, TimedPhrase
+from assistant.speech.choices import model_folder
+from assistant.speech.languages import language_code
+from assistant.speech.recogniser import NO_SPEECH, NOT_UNDERSTOOD, Heard, TimedPhrase
 from assistant.speech.spelling import with_vocabulary
 from assistant.text import HAN
 from assistant.threads import Progress
@@ -99,9 +100,9 @@ class VoskStream:
         words = [word for run in self.runs for word in run]
         text = self._engine.written([word["word"] for word in words])
         if not text:
-            return Heard("", self._engine.language, "no speech")
+            return Heard("", self._engine.language, NO_SPEECH)
         is_sure = np.mean([word["conf"] for word in words]) >= _LEAST_CONFIDENCE
-        return Heard(text, self._engine.language, "" if is_sure else "not understood")
+        return Heard(text, self._engine.language, "" if is_sure else NOT_UNDERSTOOD)
 
     def _settle(self, result: str) -> None:
         if run := json.loads(result).get("result"):

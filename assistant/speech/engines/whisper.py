@@ -71,11 +71,18 @@ class Whisper:
             raise AssistantError("No CUDA device was found. Set device to cpu.")
         self._view = ctranslate2.StorageView.from_array
         try:
+            # An old GPU has no 8-bit arithmetic.
+            kind = "int8_float32" if "int8_float32" in ctranslate2.get_supported_compute_types(device) else "float32"
             self._model = ctranslate2.models.Whisper(
-                str(folder), device, compute_type="int8_float32", intra_threads=threads, inter_threads=workers
+                str(folder), device, compute_type=kind, intra_threads=threads, inter_threads=workers
             )
             self._tokenizer = _tokenizer((folder / "tokenizer.json").read_bytes())
+            if device == "cuda":
+                self.encode(np.zeros(SAMPLE_RATE, np.float32), window_seconds=1)  # Only this loads cuBLAS.
         except Exception as error:  # The tokenizer raises nothing more exact.
+            if device == "cuda":
+                remedy = "It needs a current NVIDIA driver and cuBLAS for CUDA 12; or set device to cpu."
+                raise AssistantError(f"Whisper cannot run on the GPU: {error}. {remedy}") from None
             raise AssistantError(f"The model in {folder} cannot be loaded: {error}. Download it again.") from None
         self._end_of_text = self._token("endoftext")
         self._first_timestamp = self._token("notimestamps") + 1
@@ -125,6 +132,9 @@ class Whisper:
             return_no_speech_prob=True,
         )
         return [self._reading(result, limit, speech_seconds) for result in results]
+
+    def knows(self, language: str) -> bool:
+        return bool(self._tokenizer.token_to_id(f"<|{language}|>")) if self._model.is_multilingual else language == "en"
 
     def is_common(self, word: str) -> bool:
         return len(self._tokens(f" {word.lower()}")) == 1

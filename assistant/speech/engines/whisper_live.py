@@ -2,100 +2,108 @@
 
 import re
 import threading
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.config import Settings
-from assistant.locales import language_of
-from assistant.speech.engines.guards import is_looping, is_noise, repeats_prompt, spoken_part
+from assistant.locales import word_lists
+from assistant.speech.engines.guards import is_looping, is_noise, is_too_short, repeats_prompt, spoken_part
 from assistant.speech.engines.whisper import FULL_WINDOW_SECONDS, Whisper, WhisperReading
-from assistant.speech.recogniser import Heard
-from assistant.speech.spelling import in_simplified, vocabulary_prompt, with_vocabulary
-from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity, whole_frames
+from assistant.speech.engines.whisper_reader import EncodedWindow, WhisperReader
+from assistant.speech.recogniser import CANCELED, NO_SPEECH, NOT_UNDERSTOOD, Heard, TimedPhrase, gap_mark, joined
+from assistant.speech.spelling import in_usual_script, vocabulary_prompt
+from assistant.speech.windows import LONGEST_SOUND_SECONDS, SpeechWindow, whole_window
+from assistant.text import CJK
 
-# A short command has no context of its own. These say what kind of thing is coming; the Chinese one also shows that
-# Latin names stay as they are. A sound may come out as one of them, so none may do anything that is hard to undo.
-_PROMPTS = {
-    "en": "How is the weather? Set a timer. Remind me tomorrow. Add it to my list. Pause, resume, stop.",
-    "zh": "天气怎么样？设个计时器，提醒我，加到清单。打开 Word 很慢。",
-}
+# Anything longer is read as a recording is, with timestamps that show whether a passage was skipped.
+LONGEST_COMMAND_SECONDS = 8
 # A language that is at least this likely, as a share of the likeliest, is tried as well.
 _CLOSE_LANGUAGE_SHARE = 0.02
 _MIXED_HEAD_START = 0.5
-_LEAST_VOICE_PROBABILITY = 0.25
 # A short command has little context to go by, and leaves time in the pause to weigh several readings.
 _SHORT_SECONDS, _SHORT_BEAM_SIZE = 3.5, 4
-_CANCELED = Heard("", "", "canceled")
 
 
 class LiveWhisper:
-    def __init__(self, name: str, whisper: Whisper, languages: list[str], settings: Settings) -> None:
+    def __init__(self, name: str, whisper: Whisper, languages: Sequence[str], settings: Settings) -> None:
         self.name = name
         self._whisper = whisper
-        self._languages = languages
-        self._vocabulary = settings.vocabulary
+        self._languages = [each for each in languages if whisper.knows(each)] or list(languages)
         self._taught = (*settings.vocabulary, *settings.wake_words)
-        self._warm()
+        self._reader = WhisperReader(whisper, self._languages, settings.vocabulary)
 
-    def _warm(self) -> None:
-        """The first call of each stage compiles its kernels, and shows whether the model knows the languages."""
+    def warm(self) -> None:
+        """The first call of each stage compiles its kernels."""
         encoded = self._whisper.encode(np.zeros(SAMPLE_RATE, np.float32), window_seconds=2)
-        known = self._whisper.languages(encoded)
-        self._languages = [each for each in self._languages if each in known] or self._languages
+        self._whisper.languages(encoded)
         self._whisper.decode([encoded], self._languages[0], speech_seconds=0)
-        in_simplified("", "zh")
+        for language in self._languages:
+            in_usual_script("", language)
 
     def stream(self) -> None:
         return None
 
     def decode(self, samples: Samples, *, preview: bool = False, canceled: threading.Event | None = None) -> Heard:
-        canceled = canceled or threading.Event()
-        voiced = VoiceActivity().probabilities(whole_frames(samples)) > _LEAST_VOICE_PROBABILITY
-        if not voiced.any():
-            return Heard("", "", "no speech")
+        return self.read(whole_window(samples), preview=preview, canceled=canceled or threading.Event())
+
+    def read(self, window: SpeechWindow, *, preview: bool, canceled: threading.Event) -> Heard:
+        if not window.voiced.any():
+            return Heard("", "", NO_SPEECH)
         if canceled.is_set():
-            return _CANCELED
-        encoded = self._whisper.encode(samples)
+            return Heard("", "", CANCELED)
+        frames = self._whisper.encode(window.samples)
         if canceled.is_set():
-            return _CANCELED
-        chances = self._whisper.languages(encoded)
-        beam_size = _SHORT_BEAM_SIZE if len(samples) < _SHORT_SECONDS * SAMPLE_RATE and not preview else 1
+            return Heard("", "", CANCELED)
+        encoded = EncodedWindow(window, frames, self._whisper.languages(frames))
+        languages = self._likely(encoded.language_chances)[: 1 if preview else 2]
+        if preview or window.seconds <= LONGEST_COMMAND_SECONDS:
+            heard = self._command(encoded, languages, preview, canceled)
+            is_whole = window.longest_voiced_seconds <= LONGEST_SOUND_SECONDS or not is_too_short(heard.text, window.voiced_seconds)
+            if is_whole or preview or canceled.is_set():
+                return heard
+        heard = joined(self._reader.read([encoded], languages[0]) or [Heard("", languages[0], NO_SPEECH)])
+        return Heard("", heard.language, NOT_UNDERSTOOD) if heard.text == gap_mark(heard.language) else heard
+
+    def _command(self, encoded: EncodedWindow, languages: list[str], preview: bool, canceled: threading.Event) -> Heard:
+        window = encoded.window
+        beam_size = _SHORT_BEAM_SIZE if window.seconds < _SHORT_SECONDS and not preview else 1
         readings = {}
-        for language in self._likely(chances)[: 1 if preview else 2]:
+        for language in languages:
             if canceled.is_set():
-                return _CANCELED
-            readings[language] = self._read(
-                encoded, samples, language, prompt=self._prompt(language), beam_size=beam_size
-            )
+                return Heard("", "", CANCELED)
+            options = {"prompt": self._prompt(language), "beam_size": beam_size}
+            readings[language] = self._read(encoded.frames, window, language, **options)
         language = max(readings, key=lambda each: _merit(readings[each]))
         reading = readings[language]
         if is_looping(reading):
             if preview or canceled.is_set():
-                return Heard("", language, "not understood")
+                return Heard("", language, NOT_UNDERSTOOD)
             # If a full window gives the repetition too, and then ends, it was really said.
-            reading = self._read(self._whisper.encode(samples, FULL_WINDOW_SECONDS), samples, language, timestamps=True)
+            full = self._whisper.encode(window.samples, FULL_WINDOW_SECONDS)
+            reading = self._read(full, window, language, timestamps=True)
             if reading.overran:
-                return Heard("", language, "not understood")
-        text = spoken_part(in_simplified(reading.text, language), reading).strip()
-        voiced_seconds = voiced.sum() * FRAME_SAMPLES / SAMPLE_RATE
-        if not text or is_noise(reading, chances, voiced_seconds) or repeats_prompt(reading, self._prompt(language)):
-            return Heard("", language, "no speech")
-        return Heard(with_vocabulary(text, self._vocabulary, self._whisper.is_common), language)
+                return Heard("", language, NOT_UNDERSTOOD)
+        text = spoken_part(in_usual_script(reading.text, language), reading).strip()
+        is_sound = is_noise(reading, encoded.language_chances, window.voiced_seconds)
+        if not text or is_sound or repeats_prompt(reading, self._prompt(language)):
+            return Heard("", language, NO_SPEECH)
+        return self._reader.written(encoded, [TimedPhrase(0, window.seconds, f" {text}")], reading, language)
 
     def _likely(self, chances: dict[str, float]) -> list[str]:
         ranked = sorted(self._languages, key=lambda each: -chances.get(each, 0))
         return [each for each in ranked if chances.get(each, 0) >= chances.get(ranked[0], 0) * _CLOSE_LANGUAGE_SHARE]
 
     def _prompt(self, language: str) -> str:
-        return vocabulary_prompt(self._taught, language, _PROMPTS.get(language, ""))
+        return vocabulary_prompt(self._taught, language, word_lists(language, "speech").get("prompt", ""))
 
-    def _read(self, encoded: Samples, samples: Samples, language: str, **options: Any) -> WhisperReading:
-        return self._whisper.decode([encoded], language, speech_seconds=len(samples) / SAMPLE_RATE, **options)[0]
+    def _read(self, frames: Samples, window: SpeechWindow, language: str, **options: Any) -> WhisperReading:
+        return self._whisper.decode([frames], language, speech_seconds=window.seconds, **options)[0]
 
 
 def _merit(reading: WhisperReading) -> float:
-    """Read as English, "打开 Chrome" is a confident "Chrome", so a reading in two scripts has a head start."""
-    is_mixed = language_of(reading.text) == "zh" and re.search("[A-Za-z]{2}", reading.text)
+    """Read as English, a Mandarin order to open Chrome is a confident "Chrome", so two scripts have a head start."""
+    is_mixed = re.search(f"[{CJK}]", reading.text) and re.search("[A-Za-z]{2}", reading.text)
     return reading.mean_log_probability + (_MIXED_HEAD_START if is_mixed else 0)

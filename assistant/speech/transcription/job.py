@@ -14,9 +14,10 @@ from typing import BinaryIO
 
 from assistant.audio.files import SAMPLE_RATE, Samples, duration_seconds, read_blocks
 from assistant.config import Settings, load_settings
-from assistant.speech.choices import language_code, model_folder, model_name
+from assistant.speech.choices import model_folder, model_name
 from assistant.speech.engines.vosk import load_vosk
 from assistant.speech.engines.whisper import Whisper, core_count
+from assistant.speech.languages import language_code
 from assistant.speech.transcription.batches import Begun, Results, VoskBatches, WhisperBatches
 from assistant.speech.transcription.checkpoints import Checkpoint
 from assistant.speech.transcription.formats import Transcript

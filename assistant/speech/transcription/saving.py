@@ -3,11 +3,13 @@
 import filecmp
 import itertools
 import re
+import shutil
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from assistant.errors import AssistantError
+from assistant.files import replacing
 
 # Only for choosing among the files of a folder. A file that is named is read whatever it is called.
 _RECORDING_SUFFIX = re.compile(
@@ -29,15 +31,15 @@ def recordings_in(folder: Path) -> list[Path]:
 def save(pieces: Iterable[str], target: Path, *, overwrite: bool = False) -> Path:
     """Returns where the text went: `target`, or "name (2).txt" if that holds something else.
 
-    The draft is made first, so that a folder which cannot be written is found before the work is done.
+    A folder that cannot be written is found before the work is done, and nothing is in it until the work is over.
     """
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(".partial", dir=target.parent) as scratch:
-            draft = Path(scratch, target.name)
-            with draft.open("w", encoding="utf-8") as file:
-                file.writelines(pieces)
-            return draft.replace(target if overwrite else _free_name(target, draft))
+        tempfile.TemporaryFile(dir=target.parent).close()
+        text = "".join(pieces)
+        with replacing(target) as draft:
+            draft.write_text(text, encoding="utf-8")
+            return target if overwrite else Path(shutil.move(draft, _free_name(target, draft)))
     except OSError as error:
         raise AssistantError(f"{target} cannot be written: {error.strerror}. Choose another folder.") from None
 

@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from assistant.speech.engines.timing import TimedWord, break_strength
+from assistant.speech.engines.timing import break_strength
+from assistant.speech.recogniser import TimedWord, text_of
 
 LINE_WIDTH = 42
 LONGEST_SECONDS = 7.0
@@ -33,7 +34,7 @@ def width(text: str) -> int:
 def segments_of(words: Sequence[TimedWord], language: str) -> Iterator[Segment]:
     if not words:
         return
-    text = "".join(word.text for word in words).strip()
+    text = text_of(words)
     breaks = range(1, len(words))
     fits = width(text) <= _GREATEST_WIDTH and words[-1].end - words[0].start <= LONGEST_SECONDS
     cuts = [index for index in breaks if _must_break(words, index)] or ([] if fits else breaks)

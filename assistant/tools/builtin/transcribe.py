@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from assistant.errors import AssistantError
+from assistant.locales import in_any_language
 from assistant.text import words
 from assistant.tools.builtin import opener
 from assistant.tools.context import Context
@@ -18,21 +19,21 @@ def transcribe(context: Context, file: str = "", folder: str = "") -> Result:
 
     def progress(label: str, done: float, total: float) -> None:
         if context.canceled.is_set():
-            raise AssistantError("The transcription was stopped. Ask again to go on from there.")
+            raise AssistantError(context.reply("speech.stopped"))
         context.progress(label, done, total)
 
     recording = find_recording(context, file.strip(), folder.strip())
     transcript = context.transcribe(recording, progress)
     name = recording.name
     if not transcript.segments:
-        return Result(context.say(f"I heard no speech in {name}.", f"{name} 里没有听到说话。"))
+        return Result(context.reply("speech.no_speech", name=name))
     try:
         saved = save([transcript.render()], recording.with_suffix(".txt"))
     except AssistantError:
         # The recording's folder may be read-only, and the work is not to be lost.
         saved = save([transcript.render()], context.settings.home / "transcripts" / f"{recording.stem}.txt")
     return Result(
-        context.say(f"I transcribed {name}. The text is in {saved}.", f"{name} 已转写，文字保存在 {saved}。"),
+        context.reply("speech.transcribed", name=name, saved=saved),
         {"recording": str(recording), "saved": str(saved), "beginning": transcript.text[:_EXCERPT_CHARACTERS]},
         sources=[str(saved)],
     )
@@ -50,12 +51,11 @@ def find_recording(context: Context, file: str, folder: str) -> Path:
     recordings = [path for path in place.glob("*") if is_recording(path)]
     if file:
         # A name that was spoken has no reliable case, punctuation or ending.
-        spoken = "".join(word for word in words(file) if word != "dot")
+        spoken = "".join(word for word in words(file) if word not in in_any_language("speech", "dot"))
         recordings = [path for path in recordings if spoken in ("".join(words(path.stem)), "".join(words(path.name)))]
     if not recordings:
-        en, zh = (f"'{file}'", f"“{file}”") if file else ("recording", "录音")
         raise NothingFound(
-            context.say(f"There is no {en} in {place}. Give its path.", f"{place} 里没有{zh}，请给出路径。")
+            context.reply("speech.no_such_file" if file else "speech.no_recording", name=file, folder=place)
         )
     return max(recordings, key=lambda path: path.stat().st_mtime)
 
@@ -67,6 +67,4 @@ def _folder(context: Context, name: str) -> Path:
     for path in (Path(name).expanduser().absolute(), *same_name):
         if path.is_dir():
             return path
-    raise NothingFound(
-        context.say(f"There is no folder '{name}'. Give its path.", f"没有“{name}”这个文件夹，请给出路径。")
-    )
+    raise NothingFound(context.reply("speech.no_such_folder", name=name))

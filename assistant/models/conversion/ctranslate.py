@@ -1,67 +1,15 @@
-"""Turns Hugging Face checkpoints into CTranslate2 int8 models, with numpy alone.
+"""Whisper and the two text models in CTranslate2's format, with 8-bit weights."""
 
-Weights are quantised as they are read, so that memory holds the result and never the checkpoint.
-"""
-
-import json
 import shutil
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from ctranslate2 import specs
 from ctranslate2.specs import common_spec
-from numpy.typing import NDArray
-from safetensors import safe_open
 
+from assistant.models.conversion.weights import Weights, read_json
 from assistant.models.scripts import is_core
-
-_ROWS_AT_ONCE = 4096
-
-
-class Weights:
-    """Copies tensors into the parts of a CTranslate2 specification."""
-
-    def __init__(self, folder: Path) -> None:
-        self.config = _read_json(folder / "config.json")
-        self._path = folder / "model.safetensors"
-        with safe_open(self._path, "numpy") as file:
-            self.shapes = {name: file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118
-
-    def tensor(self, name: str, rows: slice = slice(None)) -> NDArray[np.float32]:
-        # Opened anew each time: pages that were read stay resident for as long as the file is mapped.
-        with safe_open(self._path, "numpy") as file:
-            return np.asarray(file.get_slice(name)[rows], dtype=np.float32)
-
-    def quantised(self, *names: str) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-        """The tensors stacked, and the factor by which each row was stretched to fill int8."""
-        parts, scales = [], []
-        for name in names:
-            count = self.shapes[name][0]
-            for start in range(0, count, _ROWS_AT_ONCE):
-                rows = self.tensor(name, slice(start, min(start + _ROWS_AT_ONCE, count)))
-                peaks = np.abs(rows).max(axis=tuple(range(1, rows.ndim)), keepdims=True)
-                scale = 127 / np.where(peaks > 1e-30, peaks, 127)
-                parts.append(np.rint(rows * scale).astype(np.int8))
-                scales.append(scale.ravel())
-        return np.concatenate(parts), np.concatenate(scales)
-
-    def fill_table(self, spec: Any, name: str) -> None:
-        spec.weight, spec.weight_scale = self.quantised(f"{name}.weight")
-
-    def fill_linear(self, spec: Any, *names: str) -> None:
-        """Several names are fused into one layer. Whisper's key projections have no bias."""
-        spec.weight, spec.weight_scale = self.quantised(*(f"{name}.weight" for name in names))
-        spec.bias = np.concatenate([self._bias(name) for name in names])
-
-    def fill_norm(self, spec: Any, name: str) -> None:
-        spec.gamma, spec.beta = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
-
-    def _bias(self, name: str) -> NDArray[np.float32]:
-        if f"{name}.bias" in self.shapes:
-            return self.tensor(f"{name}.bias")
-        return np.zeros(self.shapes[f"{name}.weight"][0], np.float32)
 
 
 def convert_whisper(source: Path, target: Path) -> None:
@@ -76,12 +24,12 @@ def convert_whisper(source: Path, target: Path) -> None:
     weights.fill_table(table, "model.decoder.embed_tokens")
     projection.weight, projection.weight_scale = table.weight, table.weight_scale
 
-    generation = _read_json(source / "generation_config.json")
+    generation = read_json(source / "generation_config.json")
     spec.config.suppress_ids = generation["suppress_tokens"]
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
     spec.config.alignment_heads = generation["alignment_heads"]
     spec.config.lang_ids = sorted(generation["lang_to_id"].values())
-    tokenizer = _read_json(source / "tokenizer.json")
+    tokenizer = read_json(source / "tokenizer.json")
     ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     spec.register_vocabulary(sorted(ids, key=ids.get))
     _save(spec, target)
@@ -185,11 +133,3 @@ def _save(spec: Any, target: Path) -> None:
     spec.save(str(target))
 
 
-def _read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
-
-
-if __name__ == "__main__":
-    kind, source, target = sys.argv[1:]
-    converters = {"whisper": convert_whisper, "embedder": convert_embedder, "reranker": convert_reranker}
-    converters[kind](Path(source), Path(target))

@@ -1,0 +1,1 @@
+"""Turns Hugging Face checkpoints into small, quick models, without PyTorch."""

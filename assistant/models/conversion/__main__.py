@@ -1,0 +1,18 @@
+"""The process that converts one model. Its arguments are the kind, the download's folder and the target folder."""
+
+import sys
+from pathlib import Path
+
+from assistant.models.conversion.ctranslate import convert_embedder, convert_reranker, convert_whisper
+from assistant.models.conversion.parakeet import convert_parakeet
+
+_CONVERTERS = {
+    "parakeet": convert_parakeet,
+    "whisper": convert_whisper,
+    "embedder": convert_embedder,
+    "reranker": convert_reranker,
+}
+
+if __name__ == "__main__":
+    kind, source, target = sys.argv[1:]
+    _CONVERTERS[kind](Path(source), Path(target))

@@ -46,6 +46,30 @@ def bus(spawn, monkeypatch):
         yield
 
 
+@pytest.fixture
+def pipewire(bus, spawn, monkeypatch):
+    """A private PipeWire with an output called "speaker" and a microphone called "headset"."""
+
+    def pactl(*arguments):
+        return subprocess.run(["pactl", *arguments], capture_output=True, text=True).stdout
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        for variable in ("XDG_RUNTIME_DIR", "XDG_STATE_HOME", "XDG_CONFIG_HOME"):
+            monkeypatch.setenv(variable, folder)
+        monkeypatch.setenv("PULSE_SERVER", f"unix:{folder}/pulse/native")
+        spawn("pipewire")
+        wait_for(Path(folder, "pipewire-0").exists, "PipeWire")
+        # The machine's own sound cards and cameras stay out of it.
+        for part, monitors in (("main", ("alsa", "v4l2", "libcamera")), ("bluetooth", ("bluez",))):
+            (rules := Path(folder, f"wireplumber/{part}.lua.d")).mkdir(parents=True)
+            (rules / "89.lua").write_text("".join(f"{each}_monitor.enable = function() end\n" for each in monitors))
+        spawn("wireplumber")
+        spawn("pipewire-pulse")
+        wait_for(lambda: pactl("load-module", "module-null-sink", "sink_name=speaker"), "its PulseAudio socket")
+        pactl("load-module", "module-null-sink", "sink_name=headset", "media.class=Audio/Source/Virtual")
+        yield
+
+
 class Window:
     def __init__(self, name):
         search = ["xdotool", "search", "--onlyvisible", "--class", f"^{name}$"]

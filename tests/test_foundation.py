@@ -7,6 +7,8 @@ import pytest
 
 from assistant import AssistantError, Context, tool
 from assistant.config import load_settings, save_setting
+from assistant.memory.erasing import Eraser
+from assistant.memory.facts import Fact, Memory
 from assistant.store.database import Database
 from assistant.store.journal import erase_history, undo_last, undoable
 from assistant.store.runs import Run, Runs, Step
@@ -106,7 +108,8 @@ def test_an_erased_run_stays_erased(database):
     runs.add(run)
     runs.add(other)
     runs.save_steps(step)
-    runs.erase_quoting(["the key is here", "key"])
+    eraser = Eraser(database, Memory(database))
+    eraser.erase(eraser.memories([Fact(0, "the key is here", 0), Fact(0, "key", 0)]))
     runs.save_steps(step)
     runs.update(run)
     assert runs.recent() == [other]

@@ -12,6 +12,7 @@ from assistant.config import load_settings
 from assistant.documents.library import Documents, Passage
 from assistant.errors import AssistantError
 from assistant.store.database import Database
+from assistant.store.erasing import erasing
 
 _NO_FOLDERS = "No folder has been added. 'assistant docs add FOLDER' adds one."
 
@@ -81,7 +82,7 @@ def _search(args: argparse.Namespace, database: Database) -> None:
 
 def _remove(args: argparse.Namespace, database: Database) -> None:
     documents = Documents(database)
-    with documents.index.erasing():
+    with erasing(database, "passages_words"):
         for folder in args.folders:
             documents.folders.remove(folder)
     show("\n".join(f"Removed {folder}." for folder in args.folders))

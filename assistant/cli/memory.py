@@ -7,16 +7,17 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
+from assistant.cli.erase import erase_if_confirmed
 from assistant.cli.options import texts_from
 from assistant.cli.output import note, progress_bar, show, show_json
 from assistant.cli.searching import add_search_command, embed_pending, positive, run_searches
 from assistant.config import load_settings
 from assistant.documents.files import MAX_FILE_BYTES, decoded, read_text
 from assistant.errors import AssistantError
+from assistant.memory.erasing import Eraser, Erasure
 from assistant.memory.facts import Fact, Memory
 from assistant.memory.transfer import exported, import_text, record_of
 from assistant.store.database import Database
-from assistant.text import short_reply
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -93,31 +94,28 @@ def _restore(args: argparse.Namespace, database: Database) -> None:
 def _forget(args: argparse.Namespace, database: Database) -> None:
     with progress_bar() as progress:
         memory = Memory(database, progress)
-        facts = _to_forget(args, memory)
-    if not facts:
+        eraser = Eraser(database, memory)
+        erasure = _to_forget(args, memory, eraser)
+    if not erasure.rows:
         raise AssistantError("No memory matches, so nothing was erased. 'assistant memory list' shows them.")
-    if not args.yes:
-        note("\n".join([*map(_line, facts), "Erase for good, with the conversations that quote them? [y/N]"]))
-        reply = sys.stdin.readline(100).strip()
-        if reply.lower() != "y" and short_reply(reply) != "yes":
-            raise AssistantError("Nothing was erased. In a script, confirm with --yes.")
-    erased = memory.forget((fact.id for fact in facts), undone=[fact for fact in facts if not fact.id])
-    show("\n".join(f"Erased: {fact.text}" for fact in erased))
+    erase_if_confirmed(eraser, erasure, yes=args.yes)
 
 
-def _to_forget(args: argparse.Namespace, memory: Memory) -> list[Fact]:
+def _to_forget(args: argparse.Namespace, memory: Memory, eraser: Eraser) -> Erasure:
     if args.all:
-        return memory.everything()
+        return eraser.memories(memory.everything())
     if args.id:
-        return memory.with_versions(memory.get(each).id for each in args.id)
+        return eraser.memories(map(memory.get, args.id))
     query = " ".join(args.query).strip()
     if not query:
         raise AssistantError("The query is empty. Say what to forget, or use --id or --all.")
-    meant = memory.meant_by(query)
+    meant = eraser.meant_by(query)
+    if meant.kind != "memories":
+        meant = eraser.memories([])
     numbered = memory.with_versions([int(query)]) if query.isdecimal() and len(query) < 19 else []
-    if meant and numbered and meant != numbered:
+    if meant.rows and numbered and meant.rows != numbered:
         raise AssistantError(f"{query} is one memory's number and in another's text. Use --id {query}, or more words.")
-    return numbered or meant
+    return eraser.memories(numbered) if numbered else meant
 
 
 def _export(args: argparse.Namespace, database: Database) -> None:
@@ -155,4 +153,4 @@ def _import(args: argparse.Namespace, database: Database) -> None:
 def _line(fact: Fact) -> str:
     replaced = f"  (superseded by {fact.superseded_by})" if fact.superseded_by else ""
     day = f"{datetime.fromtimestamp(fact.created_at):%Y-%m-%d}"
-    return f"{fact.id or 'undone':>4}  {day}  {' '.join(fact.text.split())}{replaced}"
+    return f"{fact.id:>4}  {day}  {' '.join(fact.text.split())}{replaced}"

@@ -6,7 +6,9 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from assistant.cli.output import note
 from assistant.errors import AssistantError
+from assistant.text import short_reply
 
 MAX_LINE_CHARACTERS = 1_000_000
 
@@ -43,3 +45,10 @@ def texts_from(argument: str) -> Iterator[str]:
         if len(line) > MAX_LINE_CHARACTERS:
             raise AssistantError(f"A line of input is longer than {MAX_LINE_CHARACTERS:,} characters. Split it.")
         yield line.strip()
+
+
+def confirmed(question: str) -> bool:
+    """Asks on standard error. Anything but a yes, and no input at all, is a no."""
+    note(f"{question} [y/N]")
+    reply = sys.stdin.readline(100).strip()
+    return reply.lower() == "y" or short_reply(reply) == "yes"

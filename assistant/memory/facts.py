@@ -9,21 +9,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from assistant.errors import AssistantError
-from assistant.locales import language_of
+from assistant.locales import Message
+from assistant.memory.history import stored_by
+from assistant.memory.quotes import Quotes
+from assistant.retrieval.terms import holds_all, index_terms
 from assistant.store.database import Database
-from assistant.store.journal import Change, erase_history, undoable
-from assistant.store.runs import Runs
-from assistant.text import words
+from assistant.store.journal import Change, undoable
 from assistant.threads import Progress, no_progress
 
 if TYPE_CHECKING:
     from assistant.retrieval.index import HybridIndex
 
 MAX_MEMORY_CHARACTERS = 20_000
-_EVERYTHING = re.compile("everything(?:aboutme)?|all(?:(?:my|your)?memories)?|一切|全部|(?:全部|所有)的?记忆")
-_THE_LAST = re.compile("that|this|it|thelastthing|whatijust(?:said|toldyou)|[那这]个|刚才说?的")
-# How the answer to "undo" quotes a memory; see `_label`.
-_UNDONE = re.compile(r'(?:remembering "|记住“)(.+?)["”]?[.。]?$', re.DOTALL)
+_UNDO_LABEL = "memory.remembering"
 
 
 @dataclass(frozen=True)
@@ -103,7 +101,7 @@ class Memory:
 
         text = checked_text(text)
         claim = claim_of(text)
-        with undoable(self._database, _label(text)) as change:
+        with undoable(self._database, Message(_UNDO_LABEL, text=text)) as change:
             rivals = {fact: claim_of(fact.text) for fact in self._current(claim.topic)}
             if known := next((fact for fact, rival in rivals.items() if rival == claim), None):
                 return Added(known, known=True)
@@ -114,7 +112,7 @@ class Memory:
     def edit(self, memory_id: int, text: str) -> Added:
         """The new wording gets a new id and supersedes the old one, which can be restored."""
         text = checked_text(text)
-        with undoable(self._database, _label(text)) as change:
+        with undoable(self._database, Message(_UNDO_LABEL, text=text)) as change:
             old = self.get(memory_id)
             return Added(old, known=True) if old.text == text else self._insert(change, text, old)
 
@@ -123,7 +121,7 @@ class Memory:
         fact = self.get(memory_id)
         if fact.superseded_by is None:
             raise AssistantError(f"Memory {memory_id} is current, so there is nothing to restore.")
-        with undoable(self._database, _label(fact.text)) as change:
+        with undoable(self._database, Message(_UNDO_LABEL, text=fact.text)) as change:
             change.update("memories", memory_id, {"superseded_by": None})
         return fact
 
@@ -139,41 +137,27 @@ class Memory:
 
     def undone(self) -> list[Fact]:
         """The memories that "undo" took back, which past conversations still quote."""
-        query = "SELECT result, runs.started_at FROM steps JOIN runs USING (trace_id) WHERE tool = 'undo'"
+        quoted = stored_by(self._database, "remember")
+        query = """SELECT json_extract(data, '$.values.text'), updated_at FROM steps
+                   WHERE tool = 'undo' AND json_extract(data, '$.label') = ?"""
         with self._database.read() as connection:
-            quoted = {found[1]: when for result, when in connection.execute(query) if (found := _UNDONE.search(result))}
+            quoted.update(connection.execute(query, [_UNDO_LABEL]).fetchall())
         stored = {fact.text for fact in self.with_texts(quoted)}
+        # What a trace has of a memory that holds a key is no second memory.
+        if redacted := [text for text in quoted if "[redacted]" in text]:
+            quotes = Quotes("memories", (fact.text for fact in self.recent(-1, superseded=True)))
+            stored.update(filter(quotes.are_repeated_in, redacted))
         return [Fact(0, text, when) for text, when in quoted.items() if text not in stored]
 
     def everything(self) -> list[Fact]:
         return self.recent(-1, superseded=True) + self.undone()
 
-    def meant_by(self, query: str) -> list[Fact]:
-        """What a request to forget names, with older versions: all that hold its every word, else the best answer."""
-        from assistant.retrieval.terms import holds_all
-
-        said = "".join(words(query))
-        if _EVERYTHING.fullmatch(said):
-            return self.everything()
-        if _THE_LAST.fullmatch(said):
-            return self.with_versions(fact.id for fact in self.recent(1))
-        undone = [fact for fact in self.undone() if holds_all(fact.text, query)]
-        if self.is_empty():
-            return undone
-        ids = [fact.id for fact in self.with_texts([query.strip()])] or self.index.holding_all(query)
-        return self.with_versions(ids if ids or undone else self.index.relevant(query, 1)) + undone
-
-    def forget(self, ids: Iterable[int], *, undone: Iterable[Fact] = (), trace_id: str = "") -> list[Fact]:
-        """Erases memories, their older versions, the runs that quote them and the run `trace_id`, byte for byte."""
-        with self.index.erasing() as connection:
-            facts = [*self.with_versions(ids), *undone]
-            erased = [fact.id for fact in facts]
-            connection.execute(
-                "DELETE FROM memories WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(erased)]
-            )
-            erase_history(connection, "memories", erased)
-            Runs(self._database).erase_quoting([fact.text for fact in facts], also=[trace_id])
-        return facts
+    def holding_all(self, query: str) -> list[Fact]:
+        """The memory with this very text, or else those with its every word; superseded and undone ones too."""
+        stored = self.with_texts([query.strip()])
+        if not stored and not self.is_empty():
+            stored = self._with_ids(self.index.holding_all(query))
+        return stored + [fact for fact in self.undone() if holds_all(fact.text, query)]
 
     def profile(self) -> Profile:
         if self.is_empty():
@@ -222,14 +206,9 @@ def memory_row(text: str, created_at: float | None, speaker: str) -> dict[str, A
     """Without `created_at` it is dated now, and is not found by its date."""
     from assistant.memory.claims import claim_of
     from assistant.retrieval.conversations import as_spoken, labels_of, prior_of
-    from assistant.retrieval.terms import index_terms
 
     row = {"text": text, "speaker": speaker, "created_at": time.time() if created_at is None else created_at}
     if not speaker:
         return row | {"terms": index_terms(text), "topic": claim_of(text).topic, "prior": 0.0}
     terms = index_terms(f"{text} {labels_of(text, speaker, created_at)}")
     return row | {"terms": terms, "topic": "", "prior": prior_of(as_spoken(text, speaker))}
-
-
-def _label(text: str) -> str:
-    return f"记住“{text}”" if language_of(text) == "zh" else f'remembering "{text}"'

@@ -7,8 +7,8 @@ import itertools
 import json
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
@@ -95,18 +95,6 @@ class HybridIndex:
     def warm(self) -> None:
         self.search("warm up", 1)
         self.embed_pending()
-
-    @contextmanager
-    def erasing(self) -> Iterator[Connection]:
-        """One transaction, after which no byte of the rows that it deleted is left in the database's files."""
-        with self._database.write() as connection:
-            yield connection
-            # FTS5 only marks a deletion: the words stay in its segments until those are written anew.
-            connection.execute(f"INSERT INTO {self._table}_words ({self._table}_words) VALUES ('rebuild')")
-        with self._database.read() as connection:
-            # Secure deletion misses the stale copies that moving a row between pages leaves behind.
-            connection.execute("VACUUM")
-        self._database.purge_log()
 
     def _embed(self, ids: list[int]) -> bool:
         texts = self._texts(ids)

@@ -8,8 +8,8 @@ import asyncio
 import json
 import secrets
 import socket
-from collections.abc import Awaitable, Callable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -29,12 +29,7 @@ class Instance:
 
     async def start(self, handle: Handler) -> bool:
         """False if another instance runs. The system frees the lock of one that crashed."""
-        from filelock import FileLock, Timeout
-
-        self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            self._held.enter_context(FileLock(self._home / "instance.lock", timeout=0, thread_local=False))
-        except Timeout:
+        if not _lock(self._home, self._held):
             return False
         listening = self._bind()
         self._held.callback((await asyncio.start_server(partial(self._serve, handle), sock=listening)).close)
@@ -70,6 +65,26 @@ class Instance:
                 reply = {"error": str(error)}
             writer.write(json.dumps(reply).encode())
             await writer.drain()
+
+
+@contextmanager
+def keeping_stopped(home: Path) -> Iterator[None]:
+    """No assistant starts in this home meanwhile. Raises if one is running."""
+    with ExitStack() as held:
+        if not _lock(home, held):
+            raise AssistantError("The assistant is running. Quit it first; nothing was changed.")
+        yield
+
+
+def _lock(home: Path, held: ExitStack) -> bool:
+    from filelock import FileLock, Timeout
+
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        held.enter_context(FileLock(home / "instance.lock", timeout=0, thread_local=False))
+    except Timeout:
+        return False
+    return True
 
 
 def is_running(home: Path) -> bool:

@@ -135,7 +135,7 @@ class Conversation(Screen[None]):
         if isinstance(event, events.ToolResult):
             self.tasks.end(event.id)
             self.timers.look_now()
-            if (event.tool, event.status) == ("forget", "success"):
+            if event.tool in ("forget", "note_erase", "history_erase") and event.status == "success":
                 self.drop_erased(keep=trace_id)
         elif isinstance(event, events.Approval) and not (self.is_active and self.feed.following):
             self.app.notify(f"{one_line(event.tool)} needs your approval.", severity="warning", markup=False)

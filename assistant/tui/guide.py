@@ -30,7 +30,7 @@ KEYS = {
     ),
     "Panels": (
         ("F2", "Memory: search, edit, forget"),
-        ("F3", "History: search, continue a conversation"),
+        ("F3", "History: search, continue or erase a conversation"),
         ("F4", "Trace: where the time went"),
         ("F5", "Microphone"),
         ("F6", "Listening mode"),

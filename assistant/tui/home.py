@@ -12,6 +12,7 @@ from textual.widgets import Input
 from assistant import events
 from assistant.config import Mode, save_setting
 from assistant.errors import AssistantError
+from assistant.memory.erasing import Eraser
 from assistant.threads import in_thread
 from assistant.tui.activity import Tasks
 from assistant.tui.cards import Card, StepView
@@ -140,10 +141,10 @@ class Home(Conversation):
     def action_memory(self) -> None:
         from assistant.tui.panels.memories import MemoryPanel
 
-        self.app.push_screen(MemoryPanel(self.assistant.memory, self.drop_erased))
+        self.app.push_screen(MemoryPanel(self.assistant.memory, self._eraser(), self.drop_erased))
 
     def action_history(self) -> None:
-        self.ask("continue", HistoryPanel(self.assistant.runs), self._continue)
+        self.ask("continue", HistoryPanel(self.assistant.runs, self._eraser(), self.drop_erased), self._continue)
 
     def action_trace(self) -> None:
         self._trace(self.feed.selection[0].trace_id if self.feed.selection else "")
@@ -187,6 +188,9 @@ class Home(Conversation):
                 self.app.notify("Copied.", timeout=1.5)
             case Control.TRACE, _:
                 self._trace(card.trace_id)
+
+    def _eraser(self) -> Eraser:
+        return Eraser(self.assistant.database, self.assistant.memory)
 
     def _resend(self, misheard: Card, text: str) -> None:
         if misheard.busy or misheard.waiting:

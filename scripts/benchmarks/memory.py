@@ -20,6 +20,7 @@ from pathlib import Path
 import numpy as np
 
 from assistant.documents.library import Documents
+from assistant.memory.erasing import Eraser
 from assistant.memory.facts import Memory
 from assistant.memory.transfer import import_text
 from assistant.retrieval.encoders import embed, rerank
@@ -199,12 +200,17 @@ def scale(scratch):
             reused = ((row + 1, vectors[row % len(turns)]) for row in range(count))
             connection.conn.executemany("INSERT INTO memories_vectors (id, vector) VALUES (?, ?)", reused)
         memory, peer = Memory(database), Peer(lines)
+        eraser = Eraser(database, memory)
+        forget_seconds = timed(eraser.erase, eraser.memories([memory.get(5)]))[1]
         first_seconds = timed(memory.search, asked[0])[1]
         ours, plain = ([timed(search, each)[1] * 1000 for each in asked] for search in (memory.search, peer.plain))
         rows.append(
             [f"{count:,}", f"{import_seconds:.1f} s", f"{first_seconds:.2f} s"]
             + [f"{statistics.median(each):.0f} / {max(each):.0f} ms" for each in (ours, plain)]
-            + [f"{timed(memory.forget, [5])[1]:.1f} s", f"{start_seconds(database.path.parent):.2f} s"]
+            + [
+                f"{forget_seconds:.1f} s",
+                f"{start_seconds(database.path.parent):.2f} s",
+            ]
             + [f"{database.path.stat().st_size / 1e6:.0f} MB"]
         )
     header = [

@@ -2,10 +2,12 @@ import json
 
 import pytest
 
+from assistant.memory.erasing import Eraser
 from assistant.memory.transfer import import_text
 from assistant.store.journal import undo_last
 from assistant.threads import no_progress
 from support.extending import talking
+from support.search import forget
 
 
 def bytes_in(home):
@@ -76,7 +78,7 @@ def test_no_copy_survives_in_a_large_index(memory, database, home):
 
     lines = (json.dumps({"text": f"note {number} hides {secret(number)} 秘密"}) for number in range(3000))
     import_text(database, "test", "\n".join(lines), no_progress)
-    memory.forget(range(1, 3001, 7))
+    forget(database, range(1, 3001, 7))
     stored = bytes_in(home)
     assert [number for number in range(3000) if secret(number).encode() not in stored] == list(range(0, 3000, 7))
     with database.write() as connection:
@@ -85,7 +87,7 @@ def test_no_copy_survives_in_a_large_index(memory, database, home):
 
 def test_undo_brings_back_nothing_forgotten(memory, database):
     memory.add("I live in Leeds")
-    memory.forget([memory.add("I live in York").fact.id])
+    forget(database, [memory.add("I live in York").fact.id])
     assert (undo_last(database), memory.recent(superseded=True)) == (None, [])
 
 
@@ -101,10 +103,10 @@ def test_undo_brings_back_nothing_forgotten(memory, database):
         ("?", []),
     ],
 )
-def test_what_a_request_to_forget_means(no_models, memory, query, meant):
+def test_what_a_request_to_forget_means(no_models, memory, database, query, meant):
     for text in ("Anna's birthday is on the 3rd", "Ben's birthday is on 9 June", "我的车位是 B17"):
         memory.add(text)
-    assert [fact.id for fact in memory.meant_by(query)] == meant
+    assert [fact.id for fact in Eraser(database, memory).meant_by(query).rows] == meant
 
 
 def test_a_number_that_could_mean_two_memories_erases_neither(cli, memory):
@@ -121,3 +123,96 @@ def test_the_command_asks_first(cli, memory, home):
         assert refused.returncode == 1 and "zqxsecret" in refused.stderr and memory.recent()
     assert cli("memory", "forget", "vault", "--yes").returncode == 0
     assert b"zqxsecret" not in bytes_in(home)
+
+
+async def approved(talk, tool, **args):
+    """Returns what the approval showed."""
+    approval = (await talk.run(tool, **args)).all("approval")[0]
+    await talk.assistant.approve(approval.id, True)
+    await talk.assistant.idle()
+    return approval.args
+
+
+def stored_ids(talk):
+    return {run.trace_id for run in talk.assistant.runs.recent(-1)}
+
+
+@pytest.mark.parametrize("word", ["that", "那个"])
+async def test_that_is_the_memory_just_recalled_or_stored(no_models, word):
+    async with talking() as talk:
+        for text in ("the gate code is 5520", "the bins go out on Tuesday", "Anna likes tulips"):
+            await talk.run("remember", text=text)
+        await talk.run("recall", query="gate code")
+        await talk.run("clock")
+        assert (await approved(talk, "forget", query=word))["memories"] == ["the gate code is 5520"]
+        await talk.run("remember", text="The bins go out on Tuesday.")
+        assert (await approved(talk, "forget", query=word))["memories"] == ["the bins go out on Tuesday"]
+        await talk.run("note_add", text="ask about the boiler")
+        assert (await approved(talk, "forget", query=word))["notes"] == ["ask about the boiler"]
+        assert [fact.text for fact in talk.assistant.memory.recent()] == ["Anna likes tulips"]
+
+
+def test_that_is_nothing_long_after(memory, database):
+    memory.add("Anna likes tulips")
+    with database.write() as connection:
+        connection.execute("UPDATE memories SET created_at = created_at - 3600")
+    assert not Eraser(database, memory).meant_by("that").rows
+
+
+@pytest.mark.parametrize("text", ["milk", "oat milk", "牛奶"])
+async def test_exactly_the_listed_runs_go_and_none_that_only_shares_a_word(no_models, text):
+    async with talking() as talk:
+        await talk.run("list_add", items=[text])
+        await talk.run("note_add", text=text)
+        await talk.run("list_show")
+        unrelated = stored_ids(talk)
+        await talk.run("remember", text=text)
+        await talk.run("recall", query=text)
+        await talk.run("history_search", query=text)
+        related = stored_ids(talk) - unrelated
+        shown = await approved(talk, "forget", query=text)
+        assert {turn.split()[0] for turn in shown["turns"]} == related
+        assert stored_ids(talk) == unrelated
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+@pytest.mark.parametrize("filler", ["", " and so on" * 40], ids=["short", "long"])
+async def test_an_erased_note_leaves_no_byte(no_models, home, deleted, filler):
+    async with talking() as talk:
+        await talk.run("note_add", text="the meter reads 4821")
+        await talk.run("note_add", text=f"zqxraise is for Dana{filler}")
+        await talk.run("note_search", query="Dana")
+        await talk.run("history_search", query="Dana")
+        if deleted:
+            await talk.run("note_remove", query="Dana")
+            assert "zqxraise" not in (await talk.run("history_search", query="Dana")).text
+        assert (await approved(talk, "note_erase", query="Dana"))["notes"] == [f"zqxraise is for Dana{filler}"]
+        assert b"zqxrais" not in bytes_in(home)
+        assert "4821" in (await talk.run("note_search")).text
+
+
+async def test_a_conversation_and_then_all_history_is_erased(no_models, home):
+    async with talking() as talk:
+        await talk.run("remember", text="the bins go out on Tuesday")
+        await talk.run("calculate", expression="31337 + 1")
+        with talk.assistant.database.write() as connection:
+            connection.execute("UPDATE runs SET started_at = started_at - 86400")
+        await talk.run("calculate", expression="271828 + 1")
+        await talk.run("calculate", expression="161803 + 1")
+        assert len((await approved(talk, "history_erase", scope="last"))["turns"]) == 1
+        assert b"161803" not in bytes_in(home) and b"271828" in bytes_in(home)
+        await approved(talk, "history_erase")
+        assert b"271828" not in bytes_in(home) and b"31337" in bytes_in(home)
+        assert "all 2 requests" in (await approved(talk, "history_erase", scope="all"))["turns"][0]
+        assert not stored_ids(talk) and b"31337" not in bytes_in(home) and talk.assistant.memory.recent()
+
+
+def test_the_erase_command_asks_first(cli, home):
+    cli("ask", "take a note: zqxraise is for Dana")
+    cli("ask", "what is 271828 plus 1")
+    refused = cli("erase", "note", "Dana")
+    assert refused.returncode == 1 and "zqxraise" in refused.stderr and b"zqxraise" in bytes_in(home)
+    assert cli("erase", "note", "Dana", input="y\n").returncode == 0
+    assert b"zqxrais" not in bytes_in(home) and b"271828" in bytes_in(home)
+    assert cli("erase", "history", "--yes").stdout == "Runs erased: 1\n"
+    assert b"271828" not in bytes_in(home)

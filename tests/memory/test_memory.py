@@ -10,6 +10,7 @@ from assistant.memory.transfer import import_text
 from assistant.store.database import Database
 from assistant.store.journal import undo_last
 from assistant.threads import no_progress
+from support.search import forget
 
 FACTS = [
     "the spare key is with the neighbour",
@@ -179,7 +180,7 @@ def test_a_warm_index_sees_what_another_process_writes(no_models, filled, databa
     other = Memory(Database(database.path))
     fact = other.add("the tortoise sleeps in the shed").fact
     assert filled.search("tortoise") == [fact]
-    other.forget([fact.id])
+    forget(Database(database.path), [fact.id])
     assert filled.search("tortoise") == []
 
 

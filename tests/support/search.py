@@ -4,8 +4,15 @@ import pytest
 
 from assistant.documents.library import Documents
 from assistant.errors import AssistantError
+from assistant.memory.erasing import Eraser
 from assistant.memory.facts import Memory
 from assistant.retrieval import encoders
+
+
+def forget(database, ids):
+    memory = Memory(database)
+    eraser = Eraser(database, memory)
+    eraser.erase(eraser.memories(map(memory.get, ids)))
 
 
 @pytest.fixture

@@ -1,11 +1,14 @@
 """Past runs: what was said (history) and where the time went (trace)."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, ClassVar
 
+from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from assistant.memory.erasing import Eraser, Erasure
 from assistant.tui.panels.browser import MAX_ITEMS, Browser
+from assistant.tui.panels.editing import EditingBrowser
 from assistant.tui.parts import MUTED, bar
 from assistant.tui.rows import MAX_DETAIL_CHARACTERS
 from assistant.tui.wording import MARKS, brief_arguments, clipped, duration, moment, one_line
@@ -16,45 +19,66 @@ if TYPE_CHECKING:
 _BAR_CELLS = 16
 
 
-class HistoryPanel(Browser["Run"]):
-    BUTTONS = (("Enter", "Continue this conversation", "choose"),)
+class HistoryPanel(EditingBrowser["Run"]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+x", "erase_conversation", priority=True),
+        Binding("ctrl+l", "erase_all", priority=True),
+    ]
+    BUTTONS = (
+        ("Enter", "Continue this conversation", "choose"),
+        ("^X", "Erase", "erase_conversation"),
+        ("^L", "Erase all", "erase_all"),
+    )
     EMPTY = "No conversation is stored yet."
 
-    def __init__(self, runs: "Runs", heading: str = "History") -> None:
-        super().__init__(heading)
+    def __init__(self, runs: "Runs", eraser: Eraser, on_erased: Callable[[], object]) -> None:
+        super().__init__("History", eraser, on_erased)
         self.runs = runs
 
     def find(self, query: str) -> list["Run"]:
         return self.runs.recent(MAX_ITEMS, search=query)
 
     def summary(self, item: "Run") -> Content:
-        return Content.assemble(_mark(item.outcome), (f"{moment(item.started_at)}  ", MUTED), one_line(item.text))
+        return _headline(item)
+
+    async def action_erase_conversation(self) -> None:
+        if run := self.current:
+            await self.offer_to_erase("Erase this conversation for good?", lambda: self.eraser.conversation(run))
+
+    async def action_erase_all(self) -> None:
+        await self.offer_to_erase("Erase every conversation for good?", lambda: Erasure(self.eraser.history()))
 
     def details(self, item: "Run") -> Content:
         said = clipped(item.text, MAX_DETAIL_CHARACTERS)
         return Content.assemble((said, "bold"), "\n", clipped(item.answer, MAX_DETAIL_CHARACTERS))
 
 
-class TracePanel(HistoryPanel):
+class TracePanel(Browser["Run"]):
     BUTTONS = (("Enter", "Show its card", "choose"),)
+    EMPTY = HistoryPanel.EMPTY
 
     def __init__(self, runs: "Runs", first_trace_id: str = "") -> None:
-        super().__init__(runs, "Trace")
+        super().__init__("Trace")
+        self.runs = runs
         self._first_trace_id = first_trace_id
 
     def find(self, query: str) -> list["Run"]:
-        found = super().find(query)
+        found = self.runs.recent(MAX_ITEMS, search=query)
         if query or not self._first_trace_id:
             return found
         return [self.runs.get(self._first_trace_id), *(run for run in found if run.trace_id != self._first_trace_id)]
 
     def summary(self, item: "Run") -> Content:
-        return Content.assemble((f"{duration(item.seconds):>7}  ", MUTED), super().summary(item))
+        return Content.assemble((f"{duration(item.seconds):>7}  ", MUTED), _headline(item))
 
     def details(self, item: "Run") -> Content:
         decider = "the chat model" if item.decider == "chat" else "built-in commands"
         head = Content.assemble((item.trace_id, "bold"), f"  {item.outcome} in {duration(item.seconds)}, by {decider}")
         return Content("\n").join([head, *_timings(item)])
+
+
+def _headline(run: "Run") -> Content:
+    return Content.assemble(_mark(run.outcome), (f"{moment(run.started_at)}  ", MUTED), one_line(run.text))
 
 
 def _timings(run: "Run") -> Iterator[Content]:

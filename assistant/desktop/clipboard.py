@@ -6,6 +6,7 @@ import subprocess
 
 from assistant.desktop.programs import desktop_kind, powershell
 from assistant.errors import AssistantError
+from assistant.locales import Message
 
 _X11_COMMANDS = [["xclip", "-selection", "clipboard"], ["xsel", "--clipboard", "--input"]]
 # Left to guess, wl-copy offers text that starts like a picture or a PDF as that, and no editor pastes it.
@@ -15,12 +16,8 @@ _COMMANDS = {"x11": _X11_COMMANDS, "wayland": [_WL_COPY, *_X11_COMMANDS], "macos
 
 def rescued(text: str, failure: AssistantError) -> AssistantError:
     """Copies the text, and returns the failure to type it together with where it is now."""
-    if copy(text):
-        english, chinese = "The text is on the clipboard: paste it.", "文字已复制到剪贴板，请粘贴。"
-    else:
-        english = f"The clipboard failed too (on Linux it needs xclip or wl-clipboard). The text was: {text}"
-        chinese = f"剪贴板也用不了（Linux上需要xclip或wl-clipboard）。文字是：{text}"
-    return AssistantError(f"{failure} {english}", zh=failure.in_language("zh") + chinese)
+    outcome = "desktop.copied_instead" if copy(text) else "desktop.not_copied_either"
+    return AssistantError(Message(outcome, failure=failure.args[0], text=text))
 
 
 def copy(text: str) -> bool:

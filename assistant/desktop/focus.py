@@ -33,7 +33,7 @@ class Window:
 
 
 def focused_window() -> Window | None:
-    """None if there is none, or if the desktop keeps that to itself, as GNOME and KDE do on Wayland."""
+    """The window with the keyboard. None if there is none or the desktop does not tell, as on GNOME's Wayland."""
     with contextlib.suppress(AssistantError):
         match desktop_kind():
             case "x11":
@@ -54,7 +54,7 @@ def focused_window() -> Window | None:
 
 
 def may_be_terminal(window: Window | None) -> bool:
-    """True whenever that cannot be ruled out."""
+    """Whether Enter might run a command in the window. True whenever that cannot be ruled out."""
     if window is None or not window.application.strip():
         return True
     return bool(_MAY_RUN_COMMANDS.search(window.application)) or _holds_pseudo_terminal(window.process_id)
@@ -71,7 +71,7 @@ def is_own(window: Window | None) -> bool:
 
 
 def _holds_pseudo_terminal(process_id: int) -> bool:
-    """On Linux, this shows up a terminal of any name."""
+    """Whether the process runs a terminal, whatever its name. Only Linux tells."""
     try:
         return any(file.resolve().name == "ptmx" for file in Path(f"/proc/{process_id}/fd").iterdir())
     except OSError:

@@ -4,6 +4,7 @@ import ctypes
 import time
 
 from assistant.errors import AssistantError
+from assistant.locales import Message
 
 _FRAMEWORK = "/System/Library/Frameworks/ApplicationServices.framework/ApplicationServices"
 _SHIFT_FLAG = 0x20000
@@ -18,11 +19,7 @@ def require_accessibility() -> None:
     is_trusted = ctypes.CDLL(_FRAMEWORK).AXIsProcessTrusted
     is_trusted.restype = ctypes.c_bool
     if not is_trusted():
-        raise AssistantError(
-            "macOS does not let this program type. "
-            "Allow your terminal in System Settings > Privacy & Security > Accessibility.",
-            zh="macOS不允许本程序输入。请在“系统设置 > 隐私与安全性 > 辅助功能”里允许你的终端。",
-        )
+        raise AssistantError(Message("desktop.no_accessibility"))
 
 
 def press(text: str) -> None:

@@ -19,23 +19,31 @@ _WINDOWS_KEYS = {"next": 0xB0, "previous": 0xB1, "stop": 0xB2, "play": 0xB3, "pa
 
 @dataclass(frozen=True)
 class Player:
+    """A media player that is open."""
+
     name: str
     address: str
     # "playing", "paused" or "stopped".
     state: str
     refuses: frozenset[str] = frozenset()
+    title: str = ""
+    artists: tuple[str, ...] = ()
+    process_id: int = 0
+    # KDE's browser integration is a second player for the browser with this process id.
+    stands_for: int = 0
 
 
 def players() -> list[Player]:
     if desktop_kind() == "macos":
         return _mac_players()
-    (names,) = bus.call("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus.ListNames")
+    (names,) = bus.ask_daemon("ListNames")
     found = []
     # playerctld only mirrors another player.
     for address in (name for name in names if name.startswith(f"{_MPRIS}.") and "playerctld" not in name):
         with contextlib.suppress(AssistantError):
             found.append(_mpris_player(address))
-    return found
+    doubled = {player.stands_for for player in found if player.stands_for != player.process_id}
+    return [player for player in found if player.process_id not in doubled]
 
 
 def control(player: Player, action: Action) -> None:
@@ -53,7 +61,19 @@ def _mpris_player(address: str) -> Player:
     (properties,) = bus.call(address, _MPRIS_PATH, "org.freedesktop.DBus.Properties.GetAll", "s", f"{_MPRIS}.Player")
     values = {name: value for name, (_, value) in properties.items()}
     refuses = frozenset(action for action, ability in _ABILITIES.items() if not values.get(ability, True))
-    return Player(address.split(".")[3], address, values.get("PlaybackStatus", "Stopped").lower(), refuses)
+    track = {name: value for name, (_, value) in values.get("Metadata", {}).items()}
+    artists = track.get("xesam:artist", [])
+    return Player(
+        address.split(".")[3],
+        address,
+        values.get("PlaybackStatus", "Stopped").lower(),
+        refuses,
+        str(track.get("xesam:title", "")),
+        # The standard asks for a list, and some players give one name.
+        tuple(filter(None, [artists] if isinstance(artists, str) else artists)),
+        bus.ask_daemon("GetConnectionUnixProcessID", "s", address)[0],
+        track.get("kde:pid", 0),
+    )
 
 
 def _mac_players() -> list[Player]:

@@ -6,8 +6,9 @@ import subprocess
 import threading
 from pathlib import Path
 
-from assistant.desktop.programs import desktop_kind, missing_program, no_screen, user_environment
+from assistant.desktop.programs import MissingProgram, desktop_kind, no_screen, user_environment
 from assistant.errors import AssistantError
+from assistant.locales import Message
 
 _URL_SCHEMES = ("http", "https", "mailto")
 # Desktops run these when asked to open them.
@@ -28,15 +29,12 @@ def launch(target: str) -> None:
         # An absolute path cannot be taken for an option.
         path = Path(target).expanduser()
         if not os.path.exists(path):  # noqa: PTH110 (unlike Path.exists, it takes any text)
-            raise AssistantError(f"{path} does not exist. Check the name.", zh=f"{path}不存在，请检查名字。")
+            raise AssistantError(Message("desktop.no_such_path", path=path))
         path = path.resolve()
         if re.fullmatch(_PROGRAM_SUFFIX, path.suffix) or (
             not path.suffix and path.is_file() and os.access(path, os.X_OK)
         ):
-            raise AssistantError(
-                f"{path} is a program, and opening it would run it. Open its folder instead.",
-                zh=f"{path}是程序，打开就会运行。请改为打开它所在的文件夹。",
-            )
+            raise AssistantError(Message("desktop.is_program", path=path))
         target = str(path)
     show(target)
 
@@ -47,9 +45,7 @@ def show(target: str) -> None:
         try:
             os.startfile(target)  # type: ignore[attr-defined]
         except OSError as error:
-            raise AssistantError(
-                f"Windows cannot open {target}: {error.strerror}.", zh=f"Windows无法打开{target}：{error.strerror}。"
-            ) from None
+            raise AssistantError(Message("desktop.windows_cannot_open", target=target, reason=error.strerror)) from None
     else:
         start("open" if desktop_kind() == "macos" else "xdg-open", target)
 
@@ -64,12 +60,9 @@ def start(*command: str) -> None:
             command, stdin=silent, stdout=silent, stderr=silent, env=user_environment(), start_new_session=True
         )
     except FileNotFoundError:
-        raise missing_program(command[0]) from None
+        raise MissingProgram(command[0]) from None
     try:
         if status := process.wait(_FAILS_WITHIN_SECONDS):
-            raise AssistantError(
-                f"'{' '.join(command)}' failed with status {status}. Try it in a terminal.",
-                zh=f"{command[0]}失败，退出状态为{status}。请在终端里试一试。",
-            )
+            raise AssistantError(Message("desktop.start_failed", command=" ".join(command), status=status))
     except subprocess.TimeoutExpired:
         threading.Thread(target=process.wait, daemon=True).start()

@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Mapping
 
 from assistant.errors import AssistantError
+from assistant.locales import Message
 
 _TIMEOUT_SECONDS = 5
 # Whatever the user's locale, wtype reads UTF-8 and pactl's reports are not translated.
@@ -25,14 +26,14 @@ def desktop_kind() -> str:
 
 
 def no_screen() -> AssistantError:
-    return AssistantError(
-        "There is no screen: neither DISPLAY nor WAYLAND_DISPLAY is set.",
-        zh="没有屏幕：DISPLAY和WAYLAND_DISPLAY都没有设置。",
-    )
+    return AssistantError(Message("desktop.no_screen"))
 
 
-def missing_program(name: str) -> AssistantError:
-    return AssistantError(f"The program '{name}' is missing. Install it.", zh=f"缺少程序{name}，请先安装。")
+class MissingProgram(AssistantError):
+    """A helper program is not installed."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(Message("desktop.missing_program", name=name))
 
 
 def run(
@@ -51,15 +52,14 @@ def run(
             timeout=timeout_seconds,
         )
     except FileNotFoundError:
-        raise missing_program(command[0]) from None
+        raise MissingProgram(command[0]) from None
     except subprocess.TimeoutExpired:
-        raise AssistantError(
-            f"'{command[0]}' did not answer within {timeout_seconds:g} seconds.",
-            zh=f"{command[0]}在{timeout_seconds:g}秒内没有响应。",
-        ) from None
+        raise AssistantError(Message("desktop.program_silent", name=command[0], seconds=timeout_seconds)) from None
     if done.returncode:
-        reason = done.stderr.strip().partition("\n")[0].rstrip(".") or f"exit status {done.returncode}"
-        raise AssistantError(f"'{command[0]}' failed: {reason}.", zh=f"{command[0]}失败：{reason}。")
+        # ydotool complains on standard output.
+        complaint = (done.stderr.strip() or done.stdout.strip()).partition("\n")[0].rstrip(".")
+        reason = complaint or f"exit status {done.returncode}"
+        raise AssistantError(Message("desktop.program_failed", name=command[0], reason=reason))
     return done.stdout
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from assistant.desktop.programs import applescript, desktop_kind, run
 from assistant.errors import AssistantError
+from assistant.locales import Message
 
 
 def read_volume() -> tuple[int, bool]:
@@ -53,10 +54,7 @@ def _mixer() -> str:
         return desktop_kind()
     if program := next(filter(shutil.which, ("pactl", "wpctl")), None):
         return program
-    raise AssistantError(
-        "Setting the volume needs pactl or wpctl. Install pulseaudio-utils or wireplumber.",
-        zh="调节音量需要pactl或wpctl。请安装pulseaudio-utils或wireplumber。",
-    )
+    raise AssistantError(Message("desktop.no_mixer"))
 
 
 def _number(pattern: str, report: str) -> float:
@@ -66,10 +64,7 @@ def _number(pattern: str, report: str) -> float:
 
 
 def _no_control() -> AssistantError:
-    return AssistantError(
-        "The sound output has no volume control. Choose another in the sound settings.",
-        zh="当前的声音输出不能调节音量。请在声音设置里换一个。",
-    )
+    return AssistantError(Message("desktop.no_volume_control"))
 
 
 def _endpoint() -> Any:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 
-from assistant.desktop.programs import run
+from assistant.desktop.programs import MissingProgram, run
 from assistant.errors import AssistantError
+from assistant.locales import Message
 
 _KEY_SECONDS = 0.05
 # wtype puts each new character on the next key code. Chromium and Electron go by the code, and only 2 to 13 are safe:
@@ -18,19 +19,20 @@ _KEY_NAMES = {"\n": ["shift+Enter"], "\b": ["Backspace"]}
 
 
 def keyboard() -> tuple[str, Callable[[str], None]]:
-    """Being installed proves nothing: wtype needs a protocol that GNOME and KDE lack, and ydotool its daemon."""
-    reasons = []
+    """The name of a helper that works here, and the function that types with it.
+
+    Being installed proves nothing: wtype needs a protocol that GNOME and KDE lack, and ydotool its daemon.
+    """
+    reasons = {}
     for probe, press in ((("wtype", "-"), _wtype), (("ydotool", "type", "--file", "-"), _ydotool)):
         try:
             run(*probe)
             return probe[0], press
+        except MissingProgram:
+            reasons[probe[0]] = Message("desktop.not_installed", name=probe[0])
         except AssistantError as error:
-            reasons.append(str(error).removesuffix(" Install it."))
-    raise AssistantError(
-        f"Cannot type on this Wayland desktop. {' '.join(reasons)} "
-        "Install wtype (Sway, Hyprland), or install ydotool and start ydotoold (GNOME, KDE).",
-        zh="无法在这个Wayland桌面上输入。请安装wtype（Sway、Hyprland），或安装ydotool并启动ydotoold（GNOME、KDE）。",
-    )
+            reasons[probe[0]] = error.args[0]
+    raise AssistantError(Message("desktop.no_wayland_keyboard", **reasons))
 
 
 def _wtype(text: str) -> None:
@@ -45,7 +47,7 @@ def _wtype(text: str) -> None:
 
 def _ydotool(text: str) -> None:
     if not text.isascii():
-        raise AssistantError("ydotool cannot type Chinese or accented characters.", zh="ydotool不能输入中文。")
+        raise AssistantError(Message("desktop.ydotool_ascii"))
     for piece in _YDOTOOL_PIECE.findall(text):
         if piece[0] in _KEY_CODES:
             keys = _KEY_CODES if "keycode" in run("ydotool", "key", "--help") else _KEY_NAMES

@@ -5,6 +5,7 @@ import struct
 from typing import Any
 
 from assistant.errors import AssistantError
+from assistant.locales import Message
 
 _INPUT_KEYBOARD = 1
 _KEY_UP = 0x2
@@ -44,10 +45,7 @@ def _strokes(chord: list[tuple[int, int, int]]) -> list[bytes]:
 
 def _send(strokes: list[bytes]) -> None:
     if _user32().SendInput(len(strokes), b"".join(strokes), _INPUT.size) != len(strokes):
-        raise AssistantError(
-            "Windows blocked the keys. Unlock the screen, or click another window.",
-            zh="Windows拦截了按键。请解锁屏幕，或者点击别的窗口。",
-        )
+        raise AssistantError(Message("desktop.keys_blocked"))
 
 
 def _program_name(process_id: int) -> str:

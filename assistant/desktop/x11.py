@@ -12,6 +12,7 @@ from Xlib.ext import res
 from Xlib.protocol.event import ClientMessage
 
 from assistant.errors import AssistantError
+from assistant.locales import Message
 
 _UNICODE_KEYSYMS = 0x01000000
 _CONTROL_KEYSYMS = {"\b": XK.XK_BackSpace, "\n": XK.XK_Return}
@@ -33,9 +34,7 @@ def connected() -> Iterator[Any]:
         with contextlib.closing(Display()) as display:
             yield display
     except (error.DisplayError, error.ConnectionClosedError, error.XError) as problem:
-        raise AssistantError(
-            f"Cannot use the X display: {problem}. Check DISPLAY.", zh=f"无法使用X显示：{problem}。请检查DISPLAY。"
-        ) from None
+        raise AssistantError(Message("desktop.no_display", problem=problem)) from None
 
 
 def focus() -> tuple[int, str, int] | None:
@@ -53,10 +52,10 @@ def check() -> None:
 
 
 def press(text: str) -> None:
-    """A character that the layout lacks is put on an unused key, which keeps it until the window has read it."""
+    """Types the text. A character that the layout lacks is put on an unused key until the window has read it."""
     with connected() as display:
         if (window := _focused(display)) is None:
-            raise AssistantError("No window has the focus. Click one.", zh="没有窗口获得焦点，请点击一个窗口。")
+            raise AssistantError(Message("desktop.no_focus"))
         layout, spare_codes = _keyboard(display)
         caps_lock = [(display.keysym_to_keycode(XK.XK_Caps_Lock), False)] if _released(display) & X.LockMask else []
         _strike(display, caps_lock)
@@ -64,7 +63,7 @@ def press(text: str) -> None:
             while text:
                 # The held key that was waited for may have been the Alt of Alt+Tab.
                 if _focused(display) != window:
-                    raise AssistantError("The focus moved while the text was being typed.", zh="输入的时候焦点移开了。")
+                    raise AssistantError(Message("desktop.focus_moved"))
                 text = _press_batch(display, text, layout, spare_codes)
         finally:
             _strike(display, caps_lock)
@@ -106,10 +105,7 @@ def _remap(display: Any, keysyms: dict[int, int]) -> None:
 def _keyboard(display: Any) -> tuple[dict[int, Key], list[int]]:
     """The key of each symbol in the layout, and the codes that no key uses."""
     if not display.has_extension("XTEST"):
-        raise AssistantError(
-            "This X server takes no simulated keys. Enable its XTEST extension.",
-            zh="这个X服务器不接受模拟按键。请启用XTEST扩展。",
-        )
+        raise AssistantError(Message("desktop.no_xtest"))
     first, last = display.display.info.min_keycode, display.display.info.max_keycode
     rows = dict(enumerate(display.get_keyboard_mapping(first, last - first + 1), first))
     layout = {row[level]: (code, bool(level)) for level in (1, 0) for code, row in reversed(rows.items())}
@@ -118,10 +114,7 @@ def _keyboard(display: Any) -> tuple[dict[int, Key], list[int]]:
         layout = {keysym: layout[keysym] for keysym in _CONTROL_KEYSYMS.values() if keysym in layout}
     spare_codes = [code for code, row in rows.items() if not any(row) and code != first]
     if not spare_codes:
-        raise AssistantError(
-            "The keyboard layout leaves no key free for other characters. Reset it with setxkbmap.",
-            zh="键盘布局里没有空闲的键可以输入其他字符。请用setxkbmap重置。",
-        )
+        raise AssistantError(Message("desktop.no_spare_key"))
     return layout, spare_codes
 
 
@@ -130,10 +123,7 @@ def _released(display: Any) -> int:
     deadline = time.monotonic() + _HELD_KEY_SECONDS
     while (state := int(display.screen().root.query_pointer().mask)) & _HELD_MASK:
         if time.monotonic() > deadline:
-            raise AssistantError(
-                "Shift, Ctrl, Alt or Super is held down. Let go of it.",
-                zh="Shift、Ctrl、Alt或Super键正被按住，请松开。",
-            )
+            raise AssistantError(Message("desktop.key_held"))
         time.sleep(_POLL_SECONDS)
     return state
 
@@ -157,10 +147,7 @@ def _wait_until_read(display: Any) -> None:
     deadline = time.monotonic() + _BUSY_WINDOW_SECONDS
     for _ in _awaiting_ping(display, window) if takes_pings else _awaiting_rest(display, window):
         if time.monotonic() > deadline:
-            raise AssistantError(
-                "The window has stopped responding, so some of the text may be missing.",
-                zh="窗口没有响应，部分文字可能没有输入。",
-            )
+            raise AssistantError(Message("desktop.window_stalled"))
         time.sleep(_POLL_SECONDS)
 
 

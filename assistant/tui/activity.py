@@ -65,7 +65,7 @@ def _timer(timer: "Timer") -> Content:
     return Content.assemble(clock, " ", one_line(timer.name, 30))
 
 
-class Tasks(Label):
+class TaskBars(Label):
     @dataclass
     class Chosen(Message):
         step_id: str

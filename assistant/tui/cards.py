@@ -108,7 +108,7 @@ class Card:
 
 
 @dataclass(eq=False)
-class Note:
+class FeedNote:
     """An alert, an error or a notice between the cards."""
 
     event: events.Alert | events.Error | events.Notice

@@ -11,12 +11,12 @@ from assistant import events
 from assistant.config import Settings
 from assistant.errors import AssistantError
 from assistant.threads import in_thread
-from assistant.tui.activity import Tasks, Timers
-from assistant.tui.feed import Feed
+from assistant.tui.activity import TaskBars, Timers
+from assistant.tui.feed import CardFeed
 from assistant.tui.guide import Welcome
 from assistant.tui.hearing import Overheard, Preview
 from assistant.tui.parts import button
-from assistant.tui.prompt import MAX_HISTORY, Prompt
+from assistant.tui.prompt import MAX_HISTORY, KeyboardLine
 from assistant.tui.status import StatusBar
 from assistant.tui.wording import one_line
 
@@ -37,8 +37,8 @@ _FOOTER = (
 )
 
 
-class Conversation(Screen[None]):
-    AUTO_FOCUS = "Prompt"
+class ConversationScreen(Screen[None]):
+    AUTO_FOCUS = "KeyboardLine"
 
     # It loads after the first frame, and is there once `attached` is set.
     assistant: "Assistant"
@@ -48,13 +48,13 @@ class Conversation(Screen[None]):
         self.attached = asyncio.Event()
         self.welcome = Welcome(settings, listen)
         self.status = StatusBar(settings, listen)
-        self.feed = Feed()
+        self.feed = CardFeed()
         self.timers = Timers()
-        self.tasks = Tasks()
+        self.tasks = TaskBars()
         self.overheard = Overheard()
         self.preview = Preview()
         self.preview.display = listen
-        self.prompt = Prompt()
+        self.prompt = KeyboardLine()
         self._undecided: dict[str, events.Instruction] = {}
 
     def compose(self) -> ComposeResult:

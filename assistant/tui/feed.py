@@ -11,21 +11,21 @@ from textual.geometry import Region
 from textual.message import Message
 
 from assistant import events
-from assistant.tui.cards import Card, Note
+from assistant.tui.cards import Card, FeedNote
 from assistant.tui.controls import Control, Used
 from assistant.tui.guide import Welcome
 from assistant.tui.painter import STYLE_NAMES, Line, Painter
-from assistant.tui.rows import Row, card_rows, note_row
+from assistant.tui.rows import FeedRow, card_rows, note_row
 from assistant.tui.scroll import BlockScroll
 from assistant.tui.wording import MARKS
 
-Entry = Card | Note | Welcome
+Entry = Card | FeedNote | Welcome
 
 MAX_ENTRIES = 1_000
 _TICK_SECONDS = 0.2
 
 
-class Feed(BlockScroll[Entry], can_focus=True):
+class CardFeed(BlockScroll[Entry], can_focus=True):
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"feed--{name}" for name in STYLE_NAMES}
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)"),
@@ -72,11 +72,11 @@ class Feed(BlockScroll[Entry], can_focus=True):
 
     def note(self, event: events.Alert | events.Error | events.Notice) -> None:
         last = next(reversed(self.blocks), None)
-        if isinstance(last, Note) and last.event == event:
+        if isinstance(last, FeedNote) and last.event == event:
             last.event, last.times = event, last.times + 1
             self.touch(last)
         else:
-            self.add(Note(event))
+            self.add(FeedNote(event))
 
     def apply(self, event: events.RunEvent) -> None:
         if event.trace_id not in self.cards:
@@ -110,7 +110,7 @@ class Feed(BlockScroll[Entry], can_focus=True):
         if isinstance(block, Card):
             rows, edge = self._rows(block), MARKS[block.outcome][1]
         else:
-            rows, edge = [note_row(block)] if isinstance(block, Note) else block.rows(), ""
+            rows, edge = [note_row(block)] if isinstance(block, FeedNote) else block.rows(), ""
         paint = self._painter.lines
         return [line for row in rows for line in paint(row, edge, selected=self.selection == (block, row.key))]
 
@@ -180,10 +180,10 @@ class Feed(BlockScroll[Entry], can_focus=True):
         own, blended = self.get_component_rich_style(component, partial=True), self.get_component_rich_style(component)
         return own + Style.from_color(own.color and blended.color, own.bgcolor and blended.bgcolor)
 
-    def _rows(self, card: Card) -> list[Row]:
+    def _rows(self, card: Card) -> list[FeedRow]:
         return list(card_rows(card, self._opened.get(card, ()), latest=card is self.latest))
 
-    def _candidates(self) -> Iterator[tuple[Card, Row]]:
+    def _candidates(self) -> Iterator[tuple[Card, FeedRow]]:
         """The rows that a key may act on, likeliest first."""
         selected = [self.selection[0]] if self.selection else []
         latest = self.latest
@@ -194,7 +194,7 @@ class Feed(BlockScroll[Entry], can_focus=True):
             others = [row for row in rows if (row.urgent or row.key == "instruction") and row not in chosen]
             yield from ((card, row) for row in chosen + others)
 
-    def _shows_buttons(self, row: Row) -> bool:
+    def _shows_buttons(self, row: FeedRow) -> bool:
         lines = (self.line_at(y)[1] for y in range(self.size.height))
         return any(line.buttons and line.row and line.row.step is row.step for line in lines)
 

@@ -6,15 +6,14 @@ from rich.table import Table
 from rich.text import Text
 
 from assistant.config import Mode, Settings
+from assistant.locales import DEFAULT, LANGUAGES, say
 from assistant.tui.controls import Control
-from assistant.tui.rows import Row
+from assistant.tui.rows import FeedRow
 from assistant.tui.wording import one_line
 
-SUGGESTIONS = (
-    ("Set a timer for five minutes", "十分钟后提醒我喝水"),
-    ("Add milk to my shopping list", "现在几点了"),
-    ("Remember that I parked on level 3", "What can you do?"),
-)
+# As many as fit side by side.
+_SHOWN_LANGUAGES = list(dict.fromkeys((DEFAULT, *LANGUAGES)))[:2]
+SUGGESTIONS = list(zip(*(say(each, "screen.suggestions").splitlines() for each in _SHOWN_LANGUAGES), strict=False))
 
 KEYS = {
     "Talking": (
@@ -54,10 +53,12 @@ def mode_summaries(settings: Settings) -> dict[Mode, str]:
 
 @dataclass(eq=False)
 class Welcome:
+    """What a first-time user sees above the cards."""
+
     settings: Settings
     listen: bool
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[FeedRow]:
         mode = self.settings.mode
         if self.listen:
             listening = Text.assemble((f"Listening mode: {mode}. ", "bold"), mode_summaries(self.settings)[mode])
@@ -67,8 +68,10 @@ class Welcome:
         for pair in SUGGESTIONS:
             examples.add_row(*(Text(example, "primary") for example in pair))
         return [
-            Row(body=[Text(), Text("Welcome to Assistant", "bold"), Text(), listening, Text()]),
-            Row(body=[Text("Say it and pause, or type it:" if self.listen else "Type, then press Enter:", "muted")]),
-            Row(body=[examples], indent=2),
-            Row(body=[Text(), Text("F6 changes the listening mode. F1 lists every key.", "muted")]),
+            FeedRow(body=[Text(), Text("Welcome to Assistant", "bold"), Text(), listening, Text()]),
+            FeedRow(
+                body=[Text("Say it and pause, or type it:" if self.listen else "Type, then press Enter:", "muted")]
+            ),
+            FeedRow(body=[examples], indent=2),
+            FeedRow(body=[Text(), Text("F6 changes the listening mode. F1 lists every key.", "muted")]),
         ]

@@ -14,11 +14,11 @@ from assistant.config import Mode, save_setting
 from assistant.errors import AssistantError
 from assistant.memory.erasing import Eraser
 from assistant.threads import in_thread
-from assistant.tui.activity import Tasks
+from assistant.tui.activity import TaskBars
 from assistant.tui.cards import Card, StepView
 from assistant.tui.controls import Control, Used
-from assistant.tui.conversation import Conversation
-from assistant.tui.feed import Feed
+from assistant.tui.conversation import ConversationScreen
+from assistant.tui.feed import CardFeed
 from assistant.tui.guide import mode_summaries
 from assistant.tui.panels.dialogs import ArgumentEditor, Help, Picker, TextEditor
 from assistant.tui.panels.history import HistoryPanel, TracePanel
@@ -42,7 +42,7 @@ _FOCUS_KEYS = {
 }
 
 
-class Home(Conversation):
+class Home(ConversationScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         # With priority, a key that moves the focus takes effect before the keys typed after it.
         *(Binding(key, action, priority=True) for key, action in _FOCUS_KEYS.items()),
@@ -89,12 +89,12 @@ class Home(Conversation):
     def on_used(self, used: Used) -> None:
         self.request(used.what.label, partial(self._use, used.what, used.card, used.step))
 
-    def on_feed_link_opened(self, opened: Feed.LinkOpened) -> None:
+    def on_feed_link_opened(self, opened: CardFeed.LinkOpened) -> None:
         from assistant.desktop.opening import launch
 
         self.request("open source", lambda: in_thread(lambda: launch(safe_target(opened.link))))
 
-    def on_tasks_chosen(self, chosen: Tasks.Chosen) -> None:
+    def on_tasks_chosen(self, chosen: TaskBars.Chosen) -> None:
         for card in self.feed.cards.values():
             if chosen.step_id in card.steps:
                 self.feed.select(card, chosen.step_id)

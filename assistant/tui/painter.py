@@ -13,7 +13,7 @@ from rich.theme import Theme
 from textual.strip import Strip
 
 from assistant.tui.controls import Control
-from assistant.tui.rows import Row
+from assistant.tui.rows import FeedRow
 
 STYLE_NAMES = ("primary", "success", "warning", "error", "muted", "link", "code", "button", "key", "selected")
 
@@ -29,7 +29,7 @@ _MARKDOWN_STYLES = {
 @dataclass(frozen=True)
 class Line:
     strip: Strip
-    row: Row | None = None
+    row: FeedRow | None = None
     # Each button on the line, with the columns that it covers.
     buttons: tuple[tuple[Control, range], ...] = ()
 
@@ -45,7 +45,7 @@ class Painter:
         self._console = Console(theme=Theme({**styles, **markdown}), markup=False, emoji=False, highlight=False)
         self._render_once = functools.lru_cache(_KEPT_BLOCKS)(self._render)
 
-    def lines(self, row: Row, edge_style: str, *, selected: bool) -> Iterator[Line]:
+    def lines(self, row: FeedRow, edge_style: str, *, selected: bool) -> Iterator[Line]:
         edge = Segment("▶ " if selected else "▎ " if edge_style else "  ", self._styles.get(edge_style))
         margin = [edge, Segment(" " * row.indent)]
         width = max(8, self.width - _GUTTER_CELLS - row.indent)
@@ -63,7 +63,7 @@ class Painter:
             yield from (Line(Strip(margin + segments), row) for segments in render(part, width))
         yield from self._buttons(row, row.controls if selected else row.urgent, margin)
 
-    def _title(self, title: Text, row: Row, width: int) -> list[list[Segment]]:
+    def _title(self, title: Text, row: FeedRow, width: int) -> list[list[Segment]]:
         room = max(4, width - cell_len(row.aside) - 2)
         if not row.wraps:
             title.truncate(room, overflow="ellipsis")
@@ -71,7 +71,7 @@ class Painter:
         lines[0] = [*Segment.adjust_line_length(lines[0], room), Segment(f"  {row.aside}", self._styles["muted"])]
         return lines
 
-    def _buttons(self, row: Row, controls: tuple[Control, ...], margin: list[Segment]) -> Iterator[Line]:
+    def _buttons(self, row: FeedRow, controls: tuple[Control, ...], margin: list[Segment]) -> Iterator[Line]:
         strip = Strip(margin)
         buttons: list[tuple[Control, range]] = []
         for control in controls:

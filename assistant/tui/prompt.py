@@ -40,7 +40,7 @@ class Field(Input):
         event.text = " ".join(event.text.splitlines())
 
 
-class Prompt(Field):
+class KeyboardLine(Field):
     """Its history comes from the stored conversation, so that whatever is forgotten there is gone here too."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from assistant.text import printable
-from assistant.tui.cards import Card, Note, StepView
+from assistant.tui.cards import Card, FeedNote, StepView
 from assistant.tui.controls import Control
 from assistant.tui.wording import MARKS, brief_arguments, clipped, duration, exact, moment, one_line
 
@@ -21,7 +21,7 @@ _NOTE_MARKS = {"alert": ("◆", "warning"), "error": ("✗", "error"), "notice":
 
 
 @dataclass(eq=False)
-class Row:
+class FeedRow:
     """A title that is cut to one line, with `aside` at its right, then a body that wraps."""
 
     # A row with a key can be selected.
@@ -42,21 +42,21 @@ class Row:
         return self.urgent + self.others
 
 
-def note_row(note: Note) -> Row:
+def note_row(note: FeedNote) -> FeedRow:
     mark, style = _NOTE_MARKS[note.event.type]
     title = Text(f"{mark} {clipped(note.event.text, MAX_DETAIL_CHARACTERS)}", style)
     repeats = f"{note.times} times · " if note.times > 1 else ""
-    return Row(title=title, aside=repeats + moment(note.event.time), wraps=True)
+    return FeedRow(title=title, aside=repeats + moment(note.event.time), wraps=True)
 
 
-def card_rows(card: Card, opened: Collection[str], *, latest: bool) -> Iterator[Row]:
+def card_rows(card: Card, opened: Collection[str], *, latest: bool) -> Iterator[FeedRow]:
     title = Text(clipped(card.text, MAX_DETAIL_CHARACTERS), "bold")
     aside = f"{'spoken' if card.source == 'voice' else 'typed'} · {moment(card.started_at)}"
-    yield Row("instruction", title, aside, wraps=True, others=(Control.CORRECT, Control.COPY, Control.TRACE))
+    yield FeedRow("instruction", title, aside, wraps=True, others=(Control.CORRECT, Control.COPY, Control.TRACE))
     if card.memories:
         is_open = "memories" in opened
         title = Text(f"{'▾' if is_open else '▸'} recalled from memory: {len(card.memories)}", "muted")
-        yield Row("memories", title, body=[Text(one_line(each), "muted") for each in card.memories if is_open])
+        yield FeedRow("memories", title, body=[Text(one_line(each), "muted") for each in card.memories if is_open])
     went_wrong = latest and card.outcome in ("failed", "partial")
     last_tries = {step.tool: step for step in card.steps.values()}
     for step in card.steps.values():
@@ -68,10 +68,10 @@ def card_rows(card: Card, opened: Collection[str], *, latest: bool) -> Iterator[
     yield from _closing_rows(card, latest)
 
 
-def _step_row(step: StepView, is_open: bool) -> Row:
+def _step_row(step: StepView, is_open: bool) -> FeedRow:
     mark, style = MARKS[step.status]
     title = Text.assemble((f"{_spinner() if step.status == 'running' else mark} ", style), one_line(step.tool))
-    row = Row(step.id, title, step.status, indent=2 if step.parent else 0, step=step)
+    row = FeedRow(step.id, title, step.status, indent=2 if step.parent else 0, step=step)
     if step.status == "waiting":
         row.aside, row.urgent = "needs your approval", (Control.APPROVE, Control.DENY, Control.EDIT)
         # What is approved is never cut short.
@@ -96,7 +96,7 @@ def _step_row(step: StepView, is_open: bool) -> Row:
     return row
 
 
-def _answer_rows(card: Card) -> Iterator[Row]:
+def _answer_rows(card: Card) -> Iterator[FeedRow]:
     if not card.answer:
         return
     text = clipped(card.answer, MAX_ANSWER_CHARACTERS)
@@ -107,19 +107,19 @@ def _answer_rows(card: Card) -> Iterator[Row]:
 
         body = [*blocks(text)]
         links = links if card.outcome == "running" else links + web_links(text)
-    yield Row(body=body)
+    yield FeedRow(body=body)
     for link in list(dict.fromkeys(links))[:MAX_LINKS]:
-        yield Row(f"link {link}", Text.assemble(("↗ ", "muted"), (one_line(link), "link")), wraps=True, link=link)
+        yield FeedRow(f"link {link}", Text.assemble(("↗ ", "muted"), (one_line(link), "link")), wraps=True, link=link)
 
 
-def _closing_rows(card: Card, latest: bool) -> Iterator[Row]:
+def _closing_rows(card: Card, latest: bool) -> Iterator[FeedRow]:
     if card.busy:
         if not any(step.status == "running" and step.times_out_at for step in card.steps.values()):
             title = Text.assemble((_spinner(), "primary"), (" working", "muted"))
-            yield Row("end", title, urgent=(Control.CANCEL,))
+            yield FeedRow("end", title, urgent=(Control.CANCEL,))
     elif card.outcome in ("failed", "partial", "canceled"):
         mark, style = MARKS[card.outcome]
-        row = Row("end", Text(f"{mark} {'partly done' if card.outcome == 'partial' else card.outcome}", style))
+        row = FeedRow("end", Text(f"{mark} {'partly done' if card.outcome == 'partial' else card.outcome}", style))
         if not any(step.status == "error" for step in card.steps.values()):
             row.urgent, row.others = ((Control.RETRY,), ()) if latest else ((), (Control.RETRY,))
             yield row

@@ -1,17 +1,15 @@
 import asyncio
-import threading
 
 import psutil
 import pytest
-from jeepney import MessageType, new_method_return
-from jeepney.bus_messages import message_bus
-from jeepney.io.blocking import open_dbus_connection
 
+from assistant.desktop import typing
 from assistant.desktop.media import players
 from assistant.desktop.notifications import notify
 from assistant.errors import AssistantError
 from assistant.tools.builtin.shell import shell
 from assistant.tools.definition import NothingFound
+from support.bus import bus_service
 from support.rigs import recording, wait_for
 
 
@@ -60,16 +58,11 @@ def test_media_controls_a_real_player(bus, spawn, tools, tmp_path):
 
 
 def test_a_notification_is_text_and_not_markup(bus):
-    with open_dbus_connection() as server:
-        server.send_and_get_reply(message_bus.RequestName("org.freedesktop.Notifications"))
-        sender = threading.Thread(target=notify, args=("Assistant", "<b>茶</b> & cake"))
-        sender.start()
-        for signature, reply in (("as", ["body-markup"]), ("u", 1)):
-            while (call := server.receive()).header.message_type is not MessageType.method_call:
-                pass
-            server.send(new_method_return(call, signature, (reply,)))
-        sender.join()
-    assert call.body[3:5] == ("Assistant", "&lt;b&gt;茶&lt;/b&gt; &amp; cake")
+    with bus_service(
+        "org.freedesktop.Notifications", GetCapabilities=("as", ["body-markup"]), Notify=("u", 1)
+    ) as calls:
+        notify("Assistant", "<b>茶</b> & cake")
+    assert calls[-1][1][3:5] == ("Assistant", "&lt;b&gt;茶&lt;/b&gt; &amp; cake")
 
 
 @pytest.fixture
@@ -171,3 +164,24 @@ async def test_shell_leaves_nothing_running(tools, tmp_path, ending):
     with pytest.raises((asyncio.CancelledError, AssistantError)):
         await running
     wait_for(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE, "the child to end")
+
+
+def test_kde_s_second_player_for_a_browser_is_one_player(bus, spawn, tools, tmp_path):
+    """A scripted service stands in for the browser integration, and mpv for the browser."""
+    browser = spawn("mpv", "--no-terminal", "--ao=null", recording(tmp_path / "film.wav", 300))
+    wait_for(lambda: [player.state for player in players()] == ["playing"], "the film")
+    track = {"kde:pid": ("i", browser.pid), "xesam:title": ("s", "A film")}
+    state = {"PlaybackStatus": ("s", "Playing"), "Metadata": ("a{sv}", track)}
+    with bus_service("org.mpris.MediaPlayer2.plasma-browser-integration", GetAll=("a{sv}", state), Next=()) as calls:
+        assert tools.media(action="next") == "Next track in plasma-browser-integration."
+    assert calls[-1][0] == "Next"
+
+
+def test_ydotool_s_complaint_on_standard_output_is_passed_on(tmp_path, monkeypatch):
+    program = tmp_path / "ydotool"
+    program.write_text("#!/bin/sh\necho 'failed to connect socket: No such file or directory'\nexit 2\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
+    with pytest.raises(AssistantError, match="'ydotool' failed: failed to connect socket"):
+        typing.check()

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from assistant.desktop import opening
+from assistant.desktop.names import bare, looked_up, user_folders
+from assistant.locales import pattern
 from assistant.tools.builtin.arguments import Ambiguous, Choice, best_matches, name_key, tidy
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
@@ -13,42 +15,6 @@ if TYPE_CHECKING:
     from assistant.desktop.applications import Application
 
 _MAX_TARGET_CHARACTERS = 2000
-_AROUND_NAME = (
-    r"(?i)^(?:(?:the|my|a) |我的)"
-    r"|(?: (?:app|application|program|folder|directory|website|site)|文件夹|目录|网站|应用|软件)$"
-)
-_FOLDERS = {
-    "downloads": "downloads?|下载",
-    "documents": "documents?|文档",
-    "desktop": "desktop|桌面",
-    "pictures": "pictures?|photos|图片|照片",
-    "music": "music|音乐",
-    "videos": "videos?|movies|视频",
-}
-# The menu category of each kind of application.
-_KINDS = {
-    "WebBrowser": "(?:web |internet )?browser|(?:网页)?浏览器",
-    "TerminalEmulator": "terminal|console|终端|命令行",
-    "FileManager": "files|file (?:manager|browser|explorer)|文件管理器",
-    "TextEditor": "(?:text )?editor|notepad|(?:文本)?编辑器|记事本",
-    "Calculator": "calculator|计算器",
-    "Email": "e?-?mail|邮件|邮箱",
-    "Calendar": "calendar|日历",
-    "Player": "(?:music |media |video )?player|(?:音乐|视频)?播放器",
-}
-_NICKNAMES = {
-    "vs code": "visual studio code",
-    "vscode": "visual studio code",
-    "火狐": "firefox",
-    "谷歌浏览器": "chrome",
-}
-_SITES = {
-    "youtube.com": "you ?tube|油管", "google.com": "google|谷歌", "mail.google.com": "gmail",
-    "maps.google.com": "google maps", "wikipedia.org": "wikipedia|维基百科", "github.com": "git ?hub",
-    "reddit.com": "reddit", "netflix.com": "netflix", "amazon.com": "amazon", "facebook.com": "facebook",
-    "baidu.com": "baidu|百度", "bilibili.com": "bilibili|哔哩哔哩|b站", "zhihu.com": "知乎", "taobao.com": "淘宝",
-    "weibo.com": "微博", "jd.com": "京东",
-}  # fmt: skip
 # Some country codes are far more often a file's ending.
 _DOMAIN = (
     r"(?i)(?:[a-z\d][a-z\d-]*\.)+(?:com|org|net|edu|gov|info|dev|app|xyz|(?!md|py|sh|js|ts|rs|gz|db)[a-z]{2})"
@@ -60,7 +26,7 @@ _DOMAIN = (
 def open(context: Context, target: str) -> Result:
     """Open an application, a folder, a file or a web address."""
     target = tidy(context, target, _MAX_TARGET_CHARACTERS)
-    name = re.sub(_AROUND_NAME, "", target).strip()
+    name = bare(target)
     place = target if opening.is_url(target) else named_path(target, name)
     if not place and (application := _application(context, name)):
         application.start()
@@ -68,35 +34,27 @@ def open(context: Context, target: str) -> Result:
     elif place := place or _site(name) or _path_nearby(context, name):
         opening.launch(place)
     else:
-        raise NothingFound(
-            context.say(
-                f"I found no application, folder or site called {name}. Give its full name, path or address.",
-                f"没有找到叫“{name}”的应用、文件夹或网站。请说出全名、路径或网址。",
-            )
-        )
-    return Result(context.say(f"Opened {place}.", f"已打开{place}。"))
+        raise NothingFound(context.reply("desktop.nothing_to_open", name=name))
+    return Result(context.reply("desktop.opened", place=place))
 
 
 def named_path(target: str, name: str) -> str:
-    import platformdirs
-
+    """The target if it is a path, else the standard folder of that name, else empty."""
     if re.match(r"~$|/|(?:~|\.\.?|[A-Za-z]:)[\\/]", target):
         return target
-    if re.fullmatch("home|主|主目录|家", name, re.IGNORECASE):
-        return str(Path.home())
-    folder = _looked_up(name, _FOLDERS)
-    return folder and str(getattr(platformdirs, f"user_{folder}_path")())
+    folder = looked_up("folders", name)
+    return folder and str(user_folders()[folder])
 
 
 def _application(context: Context, name: str) -> "Application | None":
     from assistant.desktop.applications import default_browser, installed
 
     applications = installed()
-    name = _NICKNAMES.get(name.lower(), name)
+    name = looked_up("nicknames", name) or name
     found = [each for each in applications if name_key(name) in map(name_key, each.names)]
-    if not found and (kind := _looked_up(name, _KINDS)):
-        # Only Linux's menu has categories. Elsewhere "计算器" finds the application that is called Calculator.
-        found = [each for each in applications if kind in (each.kinds or [_looked_up(each.names[0], _KINDS)])]
+    if not found and (kind := looked_up("applications", name)):
+        # Only Linux's menu has categories. Elsewhere an application's name tells its kind.
+        found = [each for each in applications if kind in (each.kinds or [looked_up("applications", each.names[0])])]
         if kind == "WebBrowser" and len(found) > 1:
             preferred = default_browser()
             found = [each for each in found if Path(each.address).name == preferred] or found
@@ -111,8 +69,8 @@ def _application(context: Context, name: str) -> "Application | None":
 
 
 def _site(name: str) -> str:
-    spelled = re.sub(r" dot | ?点 ?(?=[a-z])", ".", name).replace(" slash ", "/").rstrip(".")
-    address = _looked_up(name, _SITES) or spelled
+    spelled = re.sub(pattern("desktop", "slash"), "/", re.sub(pattern("desktop", "dot"), ".", name)).rstrip(".")
+    address = looked_up("sites", name) or spelled
     if re.fullmatch(r"localhost(?::\d+)?(?:/\S*)?", address):
         return f"http://{address}"
     return f"https://{address}" if re.fullmatch(_DOMAIN, address) else ""
@@ -120,9 +78,7 @@ def _site(name: str) -> str:
 
 def _path_nearby(context: Context, name: str) -> str:
     """A file or folder of that name in the current folder, or directly in one of the user's."""
-    import platformdirs
-
-    folders = [Path.cwd(), Path.home(), *(getattr(platformdirs, f"user_{each}_path")() for each in _FOLDERS)]
+    folders = [Path.cwd(), *user_folders().values()]
     wanted = name.casefold()
     found = {
         str(path.resolve())
@@ -133,7 +89,3 @@ def _path_nearby(context: Context, name: str) -> str:
     if len(found) > 1:
         raise Ambiguous(context, [Choice(each, {"target": each}) for each in sorted(found)])
     return found.pop() if found else ""
-
-
-def _looked_up(name: str, patterns: dict[str, str]) -> str:
-    return next((key for key, pattern in patterns.items() if re.fullmatch(pattern, name, re.IGNORECASE)), "")

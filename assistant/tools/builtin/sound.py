@@ -12,13 +12,6 @@ from assistant.tools.builtin.timers import require_sensible
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
-_DONE = {
-    "play": ("Playing in {}.", "{}正在播放。"),
-    "pause": ("Paused {}.", "已暂停{}。"),
-    "stop": ("Stopped {}.", "已停止{}。"),
-    "next": ("Next track in {}.", "{}已切到下一首。"),
-    "previous": ("Previous track in {}.", "{}已切到上一首。"),
-}
 # The players that the last action went to, so that "play" resumes what "pause" paused.
 _last_addresses: set[str] = set()
 
@@ -32,7 +25,7 @@ def volume(
     if is_timed := bool(mute and seconds and context.will_ring()):
         require_sensible(context, seconds)
     if level is not None and not 0 <= level <= 100:
-        raise AssistantError(context.say("The volume goes from 0 to 100. Name a level there.", "音量须在0到100之间。"))
+        raise AssistantError(context.reply("desktop.volume_range"))
     if level is None and change:
         before, _ = read_volume()
         level = max(0, min(before + change, max(before, 100)))
@@ -46,12 +39,8 @@ def volume(
         Schedule(context.database).end_mute_at(context.now().timestamp() + seconds if is_timed else None)
     percent, muted = read_volume()
     if is_timed:
-        length = wording.duration(seconds, context.language)
-        return Result(context.say(f"The sound is muted for {length}.", f"已静音{length}。"))
-    if muted:
-        english = f'The sound is muted (volume {percent}%) until you say "unmute".'
-        return Result(context.say(english, f"已静音（音量{percent}%），说“取消静音”才会恢复。"))
-    return Result(context.say(f"The volume is {percent}%.", f"音量现在是{percent}%。"))
+        return Result(context.reply("desktop.muted_for", length=wording.duration(seconds, context.language)))
+    return Result(context.reply("desktop.muted" if muted else "desktop.volume", percent=percent))
 
 
 @tool(effect="undoable")
@@ -59,35 +48,31 @@ def media(context: Context, action: Action) -> Result:
     """Control the music or video player that is open."""
     if desktop_kind() == "windows":
         desktop_media.press_media_key(action)
-        return Result(context.say(f"Pressed the {action} key.", "已按下媒体键。"))
+        return Result(context.reply("desktop.media_key", action=action))
     players = _meant(context, action)
     for player in players:
         if action in player.refuses:
-            raise AssistantError(
-                context.say(f"{player.name} offers no '{action}' just now.", f"{player.name}现在不能这样操作。")
-            )
+            raise AssistantError(context.reply("desktop.media_refused", player=player.name, action=action))
         desktop_media.control(player, action)
     _last_addresses.clear()
     _last_addresses.update(player.address for player in players)
-    return Result(context.say(*_DONE[action]).format(listed(context, [player.name for player in players])))
+    return Result(
+        context.reply(f"desktop.media_{action}", players=listed(context, [player.name for player in players]))
+    )
 
 
 def _meant(context: Context, action: Action) -> list[Player]:
     players = desktop_media.players()
     if not players:
-        raise NothingFound(context.say("No media player is open. Open one first.", "没有打开的播放器，请先打开一个。"))
+        raise NothingFound(context.reply("desktop.no_player"))
     playing = [player for player in players if player.state == "playing"]
     if action in ("pause", "stop"):
         if not playing:
-            raise NothingFound(context.say("Nothing is playing.", "现在没有在播放。"))
+            raise NothingFound(context.reply("desktop.nothing_playing"))
         return playing
     last = [player for player in players if player.address in _last_addresses]
     meant = playing or last or [player for player in players if player.state == "paused"] or players
     if len(meant) > 1:
         names = listed(context, [player.name for player in meant], "or")
-        raise AssistantError(
-            context.say(
-                f"That could be {names}. Use the player's own button.", f"有好几个播放器：{names}。请在播放器里操作。"
-            )
-        )
+        raise AssistantError(context.reply("desktop.which_player", players=names))
     return meant

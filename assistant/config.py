@@ -64,7 +64,11 @@ class Settings:
     llm_fallback_model: str = field(default="", metadata=_about("Its model"))
     llm_fallback_key: str = field(default="", repr=False, metadata=_about("Its API key"))
     llm_timeout_seconds: float = field(default=60.0, metadata=_about("Longest silence from a chat model", gt=0))
-    context_tokens: int = field(default=4096, metadata=_about("Budget of one request to the chat model", ge=512))
+    llm_temperature: float = field(default=0.6, metadata=_about("How freely the chat model samples", ge=0, le=2))
+    llm_reasoning: Literal["none", "low", "medium", "high", "default"] = field(
+        default="none", metadata=_about("How long the chat model thinks first; 'default' leaves it to the server")
+    )
+    context_tokens: int = field(default=4096, metadata=_about("Most tokens in one request to the chat model", ge=512))
     max_steps: int = field(default=8, metadata=_about("Most rounds of tool calls for one instruction", ge=1))
     tool_timeout_seconds: float = field(default=8.0, metadata=_about("For tools that name no timeout", gt=0))
 

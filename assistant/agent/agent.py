@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from assistant.agent.approvals import Approvals
 from assistant.agent.chat.decider import ChatDecider
 from assistant.agent.chat.endpoints import configured_endpoint
-from assistant.agent.chat.model import Model, Request
+from assistant.agent.chat.model import Model
 from assistant.agent.conversation import Conversation
 from assistant.agent.executor import Executor
 from assistant.agent.loop import run_loop
@@ -19,10 +19,8 @@ from assistant.agent.redaction import Redactor
 from assistant.agent.runner import Runner
 from assistant.agent.turn import TO_RUN, Ending, Turn
 from assistant.commands.parser import Parser
-from assistant.errors import AssistantError, TemporaryError
 from assistant.events import Emit
 from assistant.store.runs import Run, Runs
-from assistant.text import count_tokens
 from assistant.threads import Progress, Tasks, in_thread
 from assistant.tools.context import Context
 from assistant.tools.definition import Tool
@@ -51,7 +49,7 @@ class Agent:
         self.offline = Offline(self.context, self.parser)
         self.executor = Executor(self.context, Permissions(self.context, self.parser))
         self.runner = Runner(self.executor, self.redactor)
-        chat = Tool(self._complete, CHAT_TOOL, effect="read", internal=True, timeout_seconds=_COMPLETION_SECONDS)
+        chat = Tool(self.model.complete, CHAT_TOOL, effect="read", internal=True, timeout_seconds=_COMPLETION_SECONDS)
         self.context.registry.add(chat, BUILT_IN)
         self._tasks = Tasks(self.report_problem)
         self._mcp_ready: asyncio.Event | None = None
@@ -104,14 +102,3 @@ class Agent:
         await self._tasks.cancel()
         await self.model.close()
         self.recorder.close()
-
-    async def _complete(self, prompt: str) -> str:
-        """The chat model's reply to a skill's prompt."""
-        messages = [{"role": "user", "content": self.redactor.text(prompt)}]
-        # Some servers drop what does not fit without saying so.
-        if count_tokens(prompt) > self.context.settings.context_tokens:
-            raise AssistantError("That is too long for the chat model. Shorten it, or raise context_tokens.")
-        reply, _ = await self.model.ask(Request(lambda _: (messages, [])))
-        if not reply.text.strip():
-            raise TemporaryError("The chat model's reply is empty. Try again, or give it more context.")
-        return reply.text.strip()

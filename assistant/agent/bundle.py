@@ -3,12 +3,14 @@
 import json
 import platform
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from assistant.agent.credentials import WITHHELD
 from assistant.agent.redaction import REDACTED, Redactor
+from assistant.agent.withholding import Withholding
 from assistant.config import Settings
 from assistant.store.runs import Run
 from assistant.tools.registry import Registry
@@ -29,11 +31,19 @@ _CONTACT = re.compile(
 
 def bundle_of(run: Run, history: list[Run], settings: Settings, registry: Registry) -> dict[str, Any]:
     """It is also a case for `assistant eval`, which replays the request and compares the first calls."""
+    withholding = Withholding(Redactor(settings))
+    withheld = withholding.turns([*history, run])
+    history = [each for each in history if each.addressed and each.trace_id not in withheld]
+    run = replace(run, memories=[REDACTED for _ in run.memories])
+    if run.trace_id in withheld or any(map(withholding.result, run.steps)):
+        run = _outline(run)
+    else:
+        run.steps = [replace(step, args=withholding.arguments(step)) for step in run.steps]
     content = {
         "text": run.text,
         "calls": [{"tool": step.tool, "args": step.args} for step in run.steps if step.round == 0 and not step.parent],
-        "history": [{"text": each.text, "answer": each.answer} for each in history if each.addressed],
-        "run": asdict(run) | {"memories": [REDACTED for _ in run.memories]},
+        "history": [{"text": each.text, "answer": each.answer} for each in history],
+        "run": asdict(run),
         "tools": {step.tool: tool.schema for step in run.steps if (tool := registry.get(step.tool))},
         "settings": {name: getattr(settings, name) for name in _SETTINGS},
         "versions": {
@@ -47,3 +57,12 @@ def bundle_of(run: Run, history: list[Run], settings: Settings, registry: Regist
         settings, also=lambda text: _CONTACT.sub(REDACTED, text).replace(home, "~") if len(home) > 1 else text
     )
     return dict(redactor.value(json.loads(json.dumps(content, default=str))))
+
+
+def _outline(run: Run) -> Run:
+    """Which tools ran and how they ended, without any text: a credential may have passed from one step to the next."""
+    steps = [
+        replace(step, args=dict.fromkeys(step.args, WITHHELD), result=WITHHELD, data=None, sources=[])
+        for step in run.steps
+    ]
+    return replace(run, text=WITHHELD, answer=WITHHELD, steps=steps)

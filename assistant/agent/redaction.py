@@ -1,4 +1,4 @@
-"""Keeps secrets out of prompts, traces and logs."""
+"""Replaces keys and tokens of known formats in prompts, traces and logs. `credentials.py` deals with sentences."""
 
 import os
 import re
@@ -22,8 +22,6 @@ _PATTERNS = r"""(?x)
     | ( (?i:bearer)\ (?=[\w.~+/-]{16})
       | ://[^\s/:@]{1,64}:(?=[^\s/@]{1,256}@)
       | (?i:passw(?:or)?d|passcode|passphrase|api[\ _-]?key|secret|token)"?\ ?[:=]\ ?"?
-      | (?i:password|passcode|passphrase|api\ key|\bpin)\ is\ (?=\S*[\d_!@\#$%&*-]|\S+?[.,]?(?:\n|\Z))
-      | (?:密码|口令|密钥)\ ?[是为:：]\ ?
       ) (?!\[redacted)(?:(?<=:)[^\s/@]+(?=@)|[!\#-~]*[!\#-+\-/-~])
 """
 

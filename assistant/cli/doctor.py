@@ -94,26 +94,21 @@ def _chat(settings: Settings) -> str:
         return "Switched off. Built-in commands work without one."
     if missing := [name for name in needed_by(settings) if catalogue()[name].kind == "chat" and not is_cached(name)]:
         raise Lacking(f"Its model is not downloaded. Run 'assistant models pull {missing[0]}'.")
-    return asyncio.run(_ask_chat_model(settings))
+    from assistant.agent.chat.checkup import check_chat_model
 
-
-async def _ask_chat_model(settings: Settings) -> str:
-    from assistant.agent.chat.model import Model, Request
-    from assistant.agent.redaction import Redactor
-    from assistant.events import ChatModel, Event, Notice
-
-    told: list[Event] = []
-    model = Model(settings, told.append, Redactor(settings), no_progress)
-    try:
-        if not await model.endpoints():
-            raise Lacking("None found. For open questions, start Ollama, llama.cpp or LM Studio, or set llm_url.")
-        _, cost = await model.ask(Request(lambda _: ([{"role": "user", "content": "Reply with the word OK."}], [])))
-    finally:
-        await model.close()
-    if notices := [event.text for event in told if isinstance(event, Notice)]:
-        raise AssistantError(f"{notices[0]} The fallback answered.")
-    used = next(event for event in told if isinstance(event, ChatModel))
-    return f"{used.name} ({'remote' if used.remote else 'on this machine'}) answered in {cost['seconds']:.1f} s."
+    if not (found := asyncio.run(check_chat_model(settings))):
+        raise Lacking(
+            "None found. For open questions, run 'assistant models chat', start Ollama, llama.cpp or LM Studio, "
+            "or set llm_url."
+        )
+    place = "remote" if found.endpoint.remote else "on this machine"
+    text = f"{found.endpoint.name} ({place}) answered in {found.seconds:.1f} s."
+    if found.context_tokens:
+        text += f" Its context is {found.context_tokens:,} tokens; context_tokens is {settings.context_tokens:,}."
+    if not found.called_tool:
+        why = " ".join(found.notices) or "It did not call a tool when told to, so it may only answer. Try another."
+        raise Lacking(f"{text} {why}")
+    return f"{text} It calls tools."
 
 
 def _typing(_: Settings) -> str:

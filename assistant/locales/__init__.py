@@ -65,8 +65,9 @@ def in_any_language(area: str, name: str) -> list[Any]:
 
 @functools.cache
 def pattern(area: str, name: str) -> str:
-    """A regular expression that matches any entry of that list, in any language."""
-    return f"(?:{'|'.join(in_any_language(area, name)) or '(?!)'})"
+    """A regular expression that matches any entry of that list, in any language. A long entry may wrap, indented."""
+    entries = (re.sub(r"\n +", "", entry) for entry in in_any_language(area, name))
+    return f"(?:{'|'.join(entries) or '(?!)'})"
 
 
 def language_of(text: str) -> Language:

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from assistant import AssistantError, tool
 from assistant.agent.chat import endpoints
 from assistant.agent.chat.receiving import receive
-from assistant.agent.chat.reply import Reply, parse_arguments
+from assistant.agent.chat.reply import BrokenReply, ChatReply, parse_arguments
 from assistant.config import load_settings
 from support.chat_server import Body, ChatServer, Raw, Status
 
@@ -103,7 +103,7 @@ async def test_reasoning_is_never_shown_or_run(chat, start):
 
 @given(st.dictionaries(st.text(), st.text() | st.integers()), st.lists(st.integers(0, 80)))
 def test_arguments_survive_any_split(args, cuts):
-    text, reply = json.dumps(args), Reply()
+    text, reply = json.dumps(args), ChatReply()
     edges = [0, *sorted(cuts), max([len(text), *cuts])]
     for start, end in zip(edges, edges[1:], strict=False):  # noqa: RUF007
         reply.add({"choices": [{"delta": fragment(None if reply.calls else "echo", text[start:end], index=0)}]})
@@ -123,7 +123,7 @@ async def test_any_events_give_a_reply_or_an_expected_error(chunks):
     response = httpx2.Response(200, text=events, request=httpx2.Request("POST", "http://127.0.0.1"))
     try:
         reply = await receive(response, lambda _: asyncio.sleep(0))
-    except AssistantError:
+    except BrokenReply:
         return
     assert all(isinstance(each, str) for each in (reply.text, *(call.name + call.arguments for call in reply.calls)))
     assert all(type(tokens) is int for tokens in reply.tokens.values())
@@ -149,6 +149,9 @@ async def test_passing_trouble_is_ridden_out(chat, start, trouble):
     ("trouble", "message", "requests"),
     [
         (Status(401, "bad key k-123456789"), "refused the key (401). Set ASSISTANT_LLM_KEY", 1),
+        (Status(403, "Country, region, or territory not supported"), "(403): Country, region, or territory", 1),
+        (Status(404, "no model 'x'"), "answered 404: no model 'x'", 1),
+        (Status(400, "no such model"), "answered 400: no such model", 2),
         (Status(429, headers={"Retry-After": "3600"}), "limiting requests", 1),
         (Status(500, "key k-123456789 broke it"), "answered 500: key [redacted] broke it", 3),
         (Raw([]), "empty", 3),
@@ -198,6 +201,37 @@ async def test_a_model_without_tools_still_answers_and_the_user_is_told_once(cha
     assert ["tools" in each for each in chat.requests] == [True, False, False]
 
 
+async def test_thinking_is_off_so_that_a_model_which_demands_that_calls_tools(chat, start):
+    refusal = Status(400, "Function tools with reasoning_effort are not supported for it in /v1/chat/completions.")
+    chat.will(lambda body: Raw([fragment("echo", A)]) if body.get("reasoning_effort") == "none" else refusal, "Fine.")
+    driver = await start(echo)
+    assert (await driver.say(TASK), driver.results) == ("Fine.", [("echo", "success")])
+    assert chat.requests[0]["temperature"] == 0.6
+
+
+@pytest.mark.parametrize(
+    ("refusals", "left"),
+    [
+        (["'reasoning_effort' does not support 'none' with this model"], ["temperature"]),
+        (["Unrecognized argument: reasoning_effort", "'temperature' does not support 0.6"], []),
+        (["Invalid request"], []),
+    ],
+)
+async def test_an_option_that_a_server_refuses_is_left_out_from_then_on(chat, start, refusals, left):
+    chat.will(*(Status(400, each) for each in refusals), "One.", "Two.")
+    driver = await start()
+    assert [await driver.say(TASK) for _ in range(2)] == ["One.", "Two."]
+    assert [name for name in ("temperature", "reasoning_effort") if name in chat.requests[-1]] == left
+    assert chat.requests[-1]["tools"]
+
+
+async def test_failures_of_several_kinds_do_not_multiply_the_requests(chat, start):
+    chat.will(*[Status(503, headers={"Retry-After": "0"}), Raw([])] * 10)
+    driver = await start()
+    await driver.say(TASK)
+    assert (len(chat.requests), driver.outcome) == (5, "failed")
+
+
 async def test_a_model_that_wants_its_reasoning_back_is_told_of_its_calls_in_words(chat, start):
     chat.will(Raw([fragment("echo", A)]), Status(400, "Function call is missing a thought_signature"), "Fine.")
     assert await (await start(echo)).say(TASK) == "Fine."
@@ -242,7 +276,7 @@ def local_server(monkeypatch):
         closed.bind(("127.0.0.1", 0))
 
         def place(kind, *models, **fields):
-            for name in ("OLLAMA", "LLAMA_CPP", "LM_STUDIO"):
+            for name in ("OLLAMA", "LLAMA_CPP", "OLDER_LLAMA_CPP", "LM_STUDIO"):
                 monkeypatch.setattr(
                     endpoints, name, server.url if name == kind else f"http://127.0.0.1:{closed.getsockname()[1]}/v1"
                 )
@@ -266,11 +300,12 @@ async def test_ollama_is_found_but_never_a_model_that_it_forwards(local_server):
     assert await found(llm_url=server.url, llm_model="alias") == [("alias", True)]
 
 
-async def test_port_8080_counts_only_if_it_is_llama_cpp(local_server, monkeypatch):
+@pytest.mark.parametrize("port", ["LLAMA_CPP", "OLDER_LLAMA_CPP"])
+async def test_either_port_of_llama_cpp_counts_only_if_it_is_llama_cpp(local_server, monkeypatch, port):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-lying-around")
-    local_server("LLAMA_CPP", "gateway", owned_by="openai")
+    local_server(port, "gateway", owned_by="openai")
     assert await found() == []
-    local_server("LLAMA_CPP", "own.gguf", owned_by="llamacpp")
+    local_server(port, "own.gguf", owned_by="llamacpp")
     assert await found() == [("own.gguf", False)]
 
 

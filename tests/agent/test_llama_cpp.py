@@ -5,6 +5,7 @@ import json
 import pytest
 
 from assistant.agent.chat import embedded
+from assistant.agent.chat.endpoints import Endpoint, context_size
 from assistant.threads import no_progress
 from support.tiny_llm import tiny_gguf
 
@@ -12,7 +13,7 @@ QUESTION = "What is the capital of France? Answer in one word."
 
 
 @pytest.fixture(autouse=True)
-def greedy(monkeypatch):
+def greedy(home, monkeypatch):
     """The tiny model rambles when it samples."""
     import xllamacpp
 
@@ -20,9 +21,10 @@ def greedy(monkeypatch):
 
     def parameters():
         made = defaults()
-        made.sampling.temp, made.n_predict = 0.0, 24
+        made.n_predict = 24
         return made
 
+    monkeypatch.setenv("ASSISTANT_LLM_TEMPERATURE", "0")
     monkeypatch.setattr(xllamacpp, "CommonParams", parameters)
 
 
@@ -34,8 +36,9 @@ async def test_the_embedded_model_answers_and_its_tokens_are_counted(start):
     assert request["completion_tokens"] > 0
 
 
-async def test_a_real_overflow_is_recovered_from_and_a_wrong_key_is_named(start):
+async def test_a_small_context_is_learnt_and_kept_to_and_a_wrong_key_is_named(start):
     url, _, key = embedded.start(str(tiny_gguf()), 512, no_progress)
+    assert await context_size(Endpoint(url, "", False, key)) == (512, True)
     driver = await start(llm_url=url, llm_key=key, llm_timeout_seconds=300)
     for number in range(5):
         await driver.say(f"note that the {number} " + "quick brown foxes and " * 20 + "dogs are here")

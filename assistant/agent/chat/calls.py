@@ -1,11 +1,11 @@
 """Turns a model's calls into steps. A call that must not run becomes a step that says how to put it right."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
-from assistant.agent.chat.reply import RawCall, Reply, parse_arguments
+from assistant.agent.chat.reply import ChatReply, RawCall, parse_arguments
 from assistant.agent.turn import NOT_STARTED, UNKNOWN_TOOL, Turn, was_refused
+from assistant.agent.withholding import strings_in
 from assistant.errors import AssistantError, suggestion
 from assistant.store.runs import Step
 from assistant.tools.builtin.chat import full_text, result_read
@@ -20,7 +20,7 @@ _ASK_INSTEAD = "Take it from the conversation, or ask the user for all that is m
 _IDENTIFIER = re.compile(r"[\w.+-]+@[\w.-]+|(?!\d{4}-\d\d-\d\d)[A-Za-z#+]{0,6}-?\d[\d -]{3,}\d")
 
 
-def steps_from(reply: Reply, turn: Turn, registry: Registry, offered: list[Tool]) -> list[Step]:
+def steps_from(reply: ChatReply, turn: Turn, registry: Registry, offered: list[Tool]) -> list[Step]:
     calls = reply.calls[:MAX_CALLS_A_ROUND]
     steps: list[Step] = []
     for call in calls:
@@ -86,7 +86,7 @@ def _same_arguments(tool: Tool, args: dict[str, Any], earlier: dict[str, Any]) -
 
 
 def _invented(args: dict[str, Any], turn: Turn) -> str:
-    identifiers = [each for each in _strings(args) if len(each) <= 100 and _IDENTIFIER.fullmatch(each)]
+    identifiers = [each for each in strings_in(args) if len(each) <= 100 and _IDENTIFIER.fullmatch(each)]
     if not identifiers:
         return ""
     runs = [*turn.history, turn.run]
@@ -103,11 +103,3 @@ def _essence(identifier: str) -> str:
 
 def _squeezed(text: str) -> str:
     return re.sub(r"[^\w@]", "", text.casefold())
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _strings(each)

@@ -1,33 +1,22 @@
 """Rules that a chat model's answer must pass, whatever its prompt said."""
 
-import re
 from dataclasses import dataclass
-from pathlib import PurePath
 
-from assistant.agent.chat.claims import finds_nothing, is_claim, is_false_claim, only_admits_failure
-from assistant.agent.chat.wishes import wish_of
-from assistant.agent.report import failed_steps, not_done, outcome_of, sources_of
+from assistant.agent.chat.citations import files_cited, files_named, pages_named, sources_cited
+from assistant.agent.chat.claims import is_claim, is_false_claim, is_nod, only_admits_failure, says
+from assistant.agent.report import ending_from_steps, failed_steps, not_done, outcome_of, sources_of
 from assistant.agent.turn import UNKNOWN_TOOL, Ending, Turn, was_refused
+from assistant.locales import say
 from assistant.store.runs import Step
-from assistant.text import HAN, is_question, words
+from assistant.text import is_question, sentences
 from assistant.tools.builtin.chat import full_text
-from assistant.tools.registry import Registry
-
-SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s)|(?<=[。！？\n])")
-
-# Chinese has no spaces to say where a name starts, so only its ASCII end is taken.
-_FILE = rf"(?:[\w.-]{{1,100}}|(?<=[{HAN}]))\.(?:md|txt|html?|pdf|docx|csv|xlsx|srt|vtt)(?![A-Za-z0-9])"
-# Files that general knowledge speaks of.
-_COMMON_FILE = r"(?:readme|requirements|changelog|license|index|robots|cmakelists)\."
-_CITED_FILE = rf"""(?:[\[(（]|\b(?:sources?:?|according\ to|from|per|see)\ (?:the\ )?|来源：|根据\ ?|见\ ?)
-    [`*"《]*[\w~/{HAN}-]{{0,100}}?(?<![\w.-])(?!{_COMMON_FILE})({_FILE}) | ({_FILE})[`*"]*\ (?:says|states)"""
-_CITING = re.compile(r"[\[(（《]|\b(?:sources?|according to|from|per|see|says|states)\b|来源|根据|见")
-_NOD = re.compile(r"\W*(?:sure|ok|okay|of course|certainly|好的?|可以|没问题)\W*", re.IGNORECASE)
-_PAGE = re.compile(r"\b(?:page|p\.) ?(\d+)|第 ?(\d+) ?页", re.IGNORECASE)
+from assistant.tools.registry import BUILT_IN, Registry
 
 
 @dataclass
 class Checks:
+    """Judges what a chat model says against what the turn's steps did and read."""
+
     turn: Turn
     registry: Registry
 
@@ -38,11 +27,7 @@ class Checks:
     def fault_in_sentence(self, sentence: str) -> str:
         if self._is_false_claim(sentence):
             return f'No tool did this: "{sentence.strip()}" Call the tool, or say that it was not done.'
-        flags = re.ASCII | re.IGNORECASE | re.VERBOSE
-        if self._documents():
-            names = re.findall(_FILE, sentence, flags)
-        else:
-            names = [before or after for before, after in re.findall(_CITED_FILE, sentence, flags)]
+        names = files_named(sentence) if self._documents() else files_cited(sentence)
         if unread := [name for name in names if name.casefold() not in self._known_text().casefold()]:
             return f"You did not read {unread[0]}. Cite only what a tool returned."
         return ""
@@ -51,38 +36,45 @@ class Checks:
         """What to tell the model; empty if the answer may be given."""
         if self._failed_changes():
             return ""
-        if fault := next(filter(None, map(self.fault_in_sentence, SENTENCE_END.split(answer))), ""):
+        if fault := next(filter(None, map(self.fault_in_sentence, sentences(answer))), ""):
             return fault
         if documents := self._documents():
             read = " ".join([*documents, *(full_text(step) for step in self._successes())])
-            if unread := _pages(answer) - _pages(read):
+            if unread := pages_named(answer) - pages_named(read):
                 return f"You did not read page {min(unread)}. Cite only what a tool returned."
-            if not self._cited(answer) and not finds_nothing(SENTENCE_END.split(answer.strip())[0]):
+            if not sources_cited(answer, documents) and not says("admissions", sentences(answer.strip())[0]):
                 return f"Name the source of your answer, one of: {'; '.join(documents)}. If none has it, say so."
         return ""
 
     def ending(self, answer: str) -> Ending:
-        """Code, not the model, has the last word on what failed."""
+        """Code, not the model, has the last word on what failed. A fault costs the model words, never the run."""
         turn, failed = self.turn, self._failures()
-        sentences = [each for each in SENTENCE_END.split(answer.strip()) if each.strip()]
-        lines = [answer.strip()]
+        said = sentences(answer.strip())
         if self._failed_changes():
-            sentences = list(filter(self._survives_failure, sentences))
-            lines = [*(step.result for step in self._successes()), "".join(sentences).strip()]
-        asks = (
-            sentences
-            and is_question(sentences[-1])
-            and (failed or is_question(sentences[0]) or _is_nod_and_ask(sentences))
-        )
+            said = list(filter(self._survives_failure, said))
+            lines = [*(step.result for step in self._successes()), "".join(said).strip()]
+        elif self.fault_in(answer):
+            return self._written_by_code(said)
+        else:
+            lines = [answer.strip()]
+        said = [each for each in said if each.strip()]
+        is_nod_and_ask = said and is_nod(said[0]) and all(map(is_question, said[1:]))
+        asks = said and is_question(said[-1]) and (failed or is_question(said[0]) or is_nod_and_ask)
         if asks and all(map(was_refused, failed)):
             return Ending("question", "\n\n".join(lines))
         lines += not_done(turn, [step for step in failed if step.data != UNKNOWN_TOOL or self._is_change(step)])
         if partial := {step.tool for step in self._successes() if step.partial}:
-            names = ", ".join(sorted(partial))
-            lines.append(turn.say(f"The result of {names} is partial.", f"{names} 的结果不完整。"))
+            lines.append(say(turn.run.language, "chat.partial", tools=", ".join(sorted(partial))))
         documents = self._documents()
-        sources = [*self._cited(answer), *(each for each in sources_of(turn) if each not in documents)]
+        sources = [*sources_cited(answer, documents), *(each for each in sources_of(turn) if each not in documents)]
         return Ending(outcome_of(turn, failed), "\n\n".join(filter(None, lines)), sources)
+
+    def _written_by_code(self, said: list[str]) -> Ending:
+        """In place of an answer that kept its fault after a correction: what the steps found and did."""
+        if (ending := ending_from_steps(self.turn)).text:
+            return ending
+        key = "chat.nothing_done" if any(map(self._is_false_claim, said)) else "chat.no_source"
+        return Ending("done", say(self.turn.run.language, key))
 
     def _survives_failure(self, sentence: str) -> bool:
         if any(map(self._is_change, failed_steps(self.turn))):
@@ -91,12 +83,18 @@ class Checks:
         return not is_claim(sentence) and not self.fault_in_sentence(sentence)
 
     def _is_false_claim(self, sentence: str) -> bool:
-        wish, steps = wish_of(self.turn.run.text), self._successes()
+        instruction, steps = self.turn.run.text, self._successes()
+        if says("asks_for_text", instruction):
+            return False
         # "Did you set it?" may be answered from an earlier turn; "can you set another?" may not.
-        if wish in ("status", "words"):
+        if not says("asks_to_act", instruction):
             steps += [step for run in self.turn.history for step in run.steps if step.status == "success"]
         tools = [tool for step in steps if (tool := self.registry.get(step.tool))]
-        return is_false_claim(sentence, wish, tools, self.registry)
+        changing = [tool.name for tool in tools if tool.effect != "read"]
+        # Nothing here knows what a shell command or the user's own tool does.
+        if any(name == "shell" or self.registry.origins[name] != BUILT_IN for name in changing):
+            return False
+        return is_false_claim(sentence, changing, [tool.name for tool in tools])
 
     def _known_text(self) -> str:
         """Where the model may have learnt of a file."""
@@ -126,30 +124,9 @@ class Checks:
 
     def _is_change(self, step: Step) -> bool:
         tool = self.registry.get(step.tool)
-        return tool.effect != "read" if tool else wish_of(self.turn.run.text) == "action"
+        return tool.effect != "read" if tool else says("asks_to_act", self.turn.run.text)
 
     def _documents(self) -> list[str]:
         return list(
             dict.fromkeys(each for step in self._successes() if step.tool.startswith("docs_") for each in step.sources)
         )
-
-    def _cited(self, answer: str) -> list[str]:
-        """The passages whose file the answer names; only those whose heading or page it names too, if any."""
-        text = answer.casefold()
-        places = {source: source.casefold().partition(" # ") for source in self._documents()}
-        named = [source for source, (path, _, _) in places.items() if _names(text, PurePath(path))]
-        return [source for source in named if places[source][2].rpartition(" > ")[2] in text] or named
-
-
-def _names(answer: str, file: PurePath) -> bool:
-    """By its name, or as people cite: "according to the staff handbook"."""
-    title, said = (f" {' '.join(words(text))} " for text in (file.stem, answer))
-    return file.name in answer or (title in said and bool(_CITING.search(answer)))
-
-
-def _is_nod_and_ask(sentences: list[str]) -> bool:
-    return bool(_NOD.fullmatch(sentences[0])) and all(map(is_question, sentences[1:]))
-
-
-def _pages(text: str) -> set[str]:
-    return {english or chinese for english, chinese in _PAGE.findall(text)}

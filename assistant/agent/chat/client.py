@@ -1,20 +1,21 @@
-"""The `openai` package at one endpoint, and what its failures mean. Slow to import."""
+"""Sends chat requests to one endpoint, and says what its failures mean. It never sends one twice."""
 
-import asyncio
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import httpx2
-import openai
 
-from assistant.agent.chat.endpoints import Endpoint, transport_options
-from assistant.agent.chat.receiving import receive
-from assistant.agent.chat.reply import ContextOverflow, NoPastCalls, NoTools, OnText, Reply
+from assistant.agent.chat.endpoints import Endpoint, http_client
+from assistant.agent.chat.failures import ContextOverflow, NoPastCalls, NoTools, OptionsRefused, ServerBusy
+from assistant.agent.chat.receiving import read_body, receive
+from assistant.agent.chat.reply import BrokenReply, ChatReply, OnText
 from assistant.agent.redaction import Redactor
 from assistant.errors import AssistantError, TemporaryError
+from assistant.locales import Message
 
-_HTTP_RETRIES = 2
+# Servers word their errors in English, whatever the user speaks.
 _OVERFLOW = re.compile(
     r"context[ _](?:size|length|window)|exceeds? .*(?:context|tokens)|too (?:long|many tokens)", re.I
 )
@@ -25,68 +26,66 @@ _NO_TOOLS = re.compile(
 _WANTS_REASONING = re.compile(r"thought[_ ]signature|reasoning_content", re.I)
 
 
-class _Discreet(openai.AsyncOpenAI):
-    @property
-    def default_headers(self) -> dict[str, Any]:
-        """Without those that describe this machine, or that come from OPENAI_* variables meant for another service."""
-        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
-
-
-class Client:
+class ChatClient:
     def __init__(self, endpoint: Endpoint, timeout_seconds: float, redactor: Redactor) -> None:
         self._endpoint = endpoint
-        self._timeout_seconds = timeout_seconds
         self._redactor = redactor
-        self._openai = _Discreet(
-            base_url=endpoint.url,
-            # Keys that are left out are taken from the environment.
-            api_key=endpoint.key or "none",
-            timeout=timeout_seconds,
-            max_retries=_HTTP_RETRIES,
-            http_client=openai.DefaultAsyncHttpxClient(**transport_options(endpoint.url)),
-        )
-        self._openai.admin_api_key = None
+        self._http = http_client(endpoint, timeout_seconds)
 
-    async def complete(self, messages: list[dict[str, Any]], tools: list[dict[str, Any]], on_text: OnText) -> Reply:
-        body = {"model": self._endpoint.model or "default", "messages": messages, "stream": True}
+    async def complete(
+        self, messages: list[dict[str, Any]], tools: list[dict[str, Any]], options: dict[str, Any], on_text: OnText
+    ) -> ChatReply:
+        body = {"model": self._endpoint.model or "default", "messages": messages, "stream": True, **options}
         body |= {"stream_options": {"include_usage": True}} | ({"tools": tools} if tools else {})
-        url, content = f"{self._endpoint.url}/chat/completions", json.dumps(body).encode()
+        url, content, response = f"{self._endpoint.url}/chat/completions", json.dumps(body).encode(), None
         try:
-            # One limit over all tries, so that a stalled server is not waited for three times.
-            async with asyncio.timeout(self._timeout_seconds):
-                # The raw response, because many servers break the types that the package would build.
-                response = await self._openai.post(url, content=content, cast_to=httpx2.Response, stream=True)
-            return await receive(response, on_text)
-        except (openai.APIError, httpx2.RequestError, TemporaryError, TimeoutError, ValueError) as error:
-            raise self._explain(error, bool(tools)) from error
+            async with self._http.stream("POST", url, content=content) as response:
+                if not response.is_success:
+                    raise BrokenReply((await read_body(response)).decode(errors="replace"))
+                return await receive(response, on_text)
+        except httpx2.TimeoutException as error:
+            raise TemporaryError(self._message("chat.timed_out")) from error
+        except (httpx2.NetworkError, httpx2.ProtocolError) as error:
+            raise (TemporaryError if response else ServerBusy)(self._message("chat.unreachable")) from error
+        except (BrokenReply, httpx2.HTTPError, ValueError) as error:
+            raise self._failure(_reason(str(error)), response, bool(tools), list(options)) from error
 
     async def close(self) -> None:
-        await self._openai.close()
+        await self._http.aclose()
 
-    def _explain(self, error: Exception, sent_tools: bool) -> AssistantError:
-        body = getattr(error, "body", None)
-        said = str(body.get("message", body) if isinstance(body, dict) else body or error)
-        detail = " ".join(self._redactor.text(said).split())[:300].rstrip(".")
-        who = f"The chat model at {self._endpoint.host}"
-        match error:
-            case openai.APITimeoutError() | httpx2.TimeoutException() | TimeoutError():
-                return TemporaryError(f"{who} did not answer in time. Try again, or raise llm_timeout_seconds.")
-            case openai.APIConnectionError() | httpx2.NetworkError() | httpx2.ProtocolError():
-                return TemporaryError(
-                    f"{who} cannot be reached, or hung up. Check that it runs, and ASSISTANT_LLM_URL."
-                )
-            case openai.AuthenticationError() | openai.PermissionDeniedError():
-                return AssistantError(f"{who} refused the key ({error.status_code}). Set ASSISTANT_LLM_KEY.")
-            case openai.RateLimitError():
-                return TemporaryError(f"{who} is limiting requests (429): {detail}. Try again later.")
-            case openai.BadRequestError() if _WANTS_REASONING.search(said):
-                return NoPastCalls(f"{who} answered 400: {detail}. Choose a model that does not reason.")
-            case openai.APIError() if sent_tools and _NO_TOOLS.search(said):
-                return NoTools()
-            case openai.APIError() if _OVERFLOW.search(said):
-                return ContextOverflow(f"{who} cannot take this much text. Shorten it, or give the model more context.")
-            case openai.APIStatusError():
-                return TemporaryError(
-                    f"{who} answered {error.status_code}: {detail}. Check the model's name and the server."
-                )
-        return TemporaryError(f"{who} failed: {detail}. Try again.")
+    def _failure(
+        self, reason: str, response: httpx2.Response | None, sent_tools: bool, options: list[str]
+    ) -> AssistantError:
+        status = response.status_code if response else 200
+        detail = " ".join(self._redactor.text(reason).split())[:300].rstrip(".")
+        answered = self._message("chat.answered", status=status, detail=detail)
+        if status == 401:
+            return AssistantError(self._message("chat.key_refused"))
+        if status == 403:
+            return AssistantError(self._message("chat.forbidden", detail=detail))
+        if status == 400 and _WANTS_REASONING.search(reason):
+            return NoPastCalls(answered)
+        if status in (400, 422) and (named := [name for name in options if name in reason]):
+            return OptionsRefused(answered, named)
+        if sent_tools and _NO_TOOLS.search(reason):
+            return NoTools(detail)
+        if status != 429 and _OVERFLOW.search(reason):
+            return ContextOverflow(self._message("chat.overflow"))
+        if status in (400, 422) and options:
+            return OptionsRefused(answered, options)
+        if response and (status in (408, 429) or status >= 500):
+            message = self._message("chat.rate_limited", detail=detail) if status == 429 else answered
+            seconds = re.fullmatch(r"\d+(?:\.\d+)?", response.headers.get("retry-after", ""))
+            return ServerBusy(message, float(seconds[0]) if seconds else None)
+        return TemporaryError(self._message("chat.failed", detail=detail) if status == 200 else answered)
+
+    def _message(self, key: str, **values: Any) -> Message:
+        return Message(key, host=self._endpoint.host, **values)
+
+
+def _reason(body: str) -> str:
+    """The message in OpenAI's shape of an error, or else all that the server said."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        error = json.loads(body)["error"]
+        return str(error["message"] if isinstance(error, dict) else error)
+    return body

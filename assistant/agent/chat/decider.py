@@ -1,27 +1,28 @@
 """The chat model's part in the loop: one checked decision at a time."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 
 from assistant.agent.chat.calls import UNREADABLE, steps_from
 from assistant.agent.chat.checks import Checks
-from assistant.agent.chat.model import Model, Request
-from assistant.agent.chat.prompt import Prompt
-from assistant.agent.chat.reply import ContextOverflow, Reply
+from assistant.agent.chat.model import ChatRequest, Model
+from assistant.agent.chat.prompt import ChatPrompt
+from assistant.agent.chat.reply import ChatReply
 from assistant.agent.chat.stream import Stream
 from assistant.agent.chat.toolbox import relevant_tools
+from assistant.agent.credentials import Origin
 from assistant.agent.redaction import Redactor
 from assistant.agent.report import ending_from_steps
 from assistant.agent.turn import Ending, Turn
 from assistant.errors import AssistantError
 from assistant.events import Recalled
+from assistant.locales import say
 from assistant.store.runs import Step
 from assistant.threads import in_thread
 from assistant.tools.context import Context
 
-# Each overflow or empty reply halves the budget; some servers answer an overflow with nothing.
-_BUDGET_SHARES = (1.0, 0.5, 0.25)
-_SMALLEST_BUDGET_TOKENS = 512
+_MAX_QUOTED_CHARACTERS = 2000
 
 
 class ChatDecider:
@@ -31,66 +32,53 @@ class ChatDecider:
         self._context = context
         self._model = model
         self._redactor = redactor
-        self._prompt: Prompt | None = None
-        self._stream: Stream | None = None
+        self._prompt: ChatPrompt | None = None
         self._announced = False
-        self._shares = list(_BUDGET_SHARES)
 
     async def decide(self, turn: Turn) -> list[Step] | Ending:
+        language = turn.run.language
         if len({step.round for step in turn.steps if step.result == UNREADABLE and step.round >= turn.first_round}) > 1:
-            return ending_from_steps(turn, error="The chat model sent unreadable arguments twice. Try a larger model.")
-        try:
-            return await self._decide(turn)
-        except AssistantError as error:
-            shown = self._stream.shown.strip() if self._stream else ""
-            return ending_from_steps(turn, stopped=shown and shown + _cut_off(turn), error=str(error))
-
-    async def _decide(self, turn: Turn) -> list[Step] | Ending:
+            return ending_from_steps(turn, error=say(language, "chat.unreadable_twice"))
+        if await in_thread(self._model.withholding.instruction, turn.run.text, turn.history):
+            return ending_from_steps(turn, stopped=say(language, "chat.instruction_withheld"))
         prompt = self._prompt = self._prompt or await in_thread(self._prepare, turn)
         checks = Checks(turn, self._context.registry)
-        prompt.correction = []
-        while True:
-            stream = self._stream = Stream(turn, checks)
-            # Side by side: a local model is asked inside the pause, while this waits for the fuse.
-            begun = asyncio.create_task(self._begin(turn))
-            try:
-                reply = await self._ask(turn, prompt, stream)
-            except AssistantError:
-                await begun
-                raise
-            finally:
-                begun.cancel()
-            if reply.calls:
-                await stream.finish_preamble(reply.text)
-                return steps_from(reply, turn, self._context.registry, prompt.tools)
-            if not (fault := checks.fault_in(reply.text)):
-                break
-            if prompt.correction:
-                reason = turn.say("The chat model's answer failed its checks.", "对话模型的回答没有通过检查。")
-                nothing = "" if turn.steps else turn.say(" Nothing was done.", "没有执行任何操作。")
-                return ending_from_steps(turn, stopped=reason + nothing)
-            prompt.correction = [
-                {"role": "assistant", "content": reply.text[:1000]},
-                {"role": "user", "content": fault},
-            ]
-        ending = checks.ending(reply.text.rstrip() + (_cut_off(turn) if reply.was_stopped else ""))
-        stream.finish(ending.text)
+        stream = Stream(turn, checks)
+        try:
+            reply = await self._ask(turn, prompt, checks, stream)
+        except AssistantError as error:
+            shown = stream.shown.strip()
+            stopped = shown and shown + say(language, "chat.cut_short")
+            return ending_from_steps(turn, stopped=stopped, error=error.in_language(language))
+        if reply.calls:
+            await stream.finish_preamble(reply.text)
+            return steps_from(reply, turn, self._context.registry, prompt.tools)
+        ending = checks.ending(reply.text.rstrip() + (say(language, "chat.cut_short") if reply.was_stopped else ""))
+        # The user is told what the model could not be.
+        unseen = [step.result[:_MAX_QUOTED_CHARACTERS] for step in prompt.withheld_steps if step.status == "success"]
+        ending = replace(ending, text="\n\n".join([ending.text, *(each for each in unseen if each not in ending.text)]))
+        if not checks.fault_in(reply.text):
+            stream.finish(ending.text)
         return ending
 
-    async def _ask(self, turn: Turn, prompt: Prompt, stream: Stream) -> Reply:
-        while True:
-            budget = max(_SMALLEST_BUDGET_TOKENS, int(self._context.settings.context_tokens * self._shares[0]))
-            request = Request(partial(prompt.build, budget), stream.follow, partial(self._begin, turn))
-            try:
-                reply, cost = await self._model.ask(request)
-                turn.run.requests.append(cost)
-                if reply.calls or reply.text.strip():
-                    return reply
-                raise ContextOverflow("The chat model's reply is empty. Try again, or give it more context.")
-            except ContextOverflow:
-                if len(self._shares) == 1:
-                    raise
-                del self._shares[0]
+    async def _ask(self, turn: Turn, prompt: ChatPrompt, checks: Checks, stream: Stream) -> ChatReply:
+        def review(reply: ChatReply) -> bool:
+            if fault := not reply.calls and checks.fault_in(reply.text):
+                prompt.correct(reply.text, fault)
+            return not fault
+
+        confirm = partial(self._begin, turn)
+        request = ChatRequest(prompt.build, stream.follow, confirm, review, turn.run.language, turn.run.requests)
+        await in_thread(prompt.start_round)
+        # Side by side: a local model is asked inside the pause, while this waits for the fuse.
+        begun = asyncio.create_task(confirm())
+        try:
+            return await self._model.ask(request)
+        except AssistantError:
+            await begun
+            raise
+        finally:
+            begun.cancel()
 
     async def _begin(self, turn: Turn) -> None:
         """Shows which memories go to the model, as soon as anything may be shown."""
@@ -100,18 +88,15 @@ class ChatDecider:
             turn.emit(Recalled(turn.run.memories, trace_id=turn.run.trace_id))
         await turn.begin()
 
-    def _prepare(self, turn: Turn) -> Prompt:
-        context = self._context
-        if not turn.run.memories:
-            turn.run.memories = [fact.text for fact in context.memory.relevant(turn.run.text)]
+    def _prepare(self, turn: Turn) -> ChatPrompt:
+        context, withholding = self._context, self._model.withholding
+        memories = turn.run.memories or [fact.text for fact in context.memory.relevant(turn.run.text)]
+        turn.run.memories = [text for text in memories if not withholding.holds(text, Origin.STORED)]
         profile, settings = context.memory.profile(), context.settings
         facts = {
             "Home city": settings.home_city or profile.home_city,
             "Units": profile.units if settings.units == "auto" else settings.units,
+            "Private memories that match, which recall shows to the user": len(memories) - len(turn.run.memories),
         }
         described = " ".join(f"{name}: {value}." for name, value in facts.items() if value)
-        return Prompt(turn, self._redactor, context.now(), described, relevant_tools(context, turn))
-
-
-def _cut_off(turn: Turn) -> str:
-    return turn.say(" … (the answer was cut short)", "……（回答被截断）")
+        return ChatPrompt(turn, self._redactor, withholding, context.now(), described, relevant_tools(context, turn))

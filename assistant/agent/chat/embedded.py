@@ -8,6 +8,7 @@ from pathlib import Path
 
 from assistant.config import Settings
 from assistant.errors import AssistantError, missing_extra
+from assistant.locales import Message
 from assistant.models.cache import ensure, is_cached
 from assistant.threads import Progress
 
@@ -28,7 +29,7 @@ def start(model: str, context_tokens: int, progress: Progress) -> tuple[str, str
         raise missing_extra("A model inside the assistant", "llm")
     path = _own_file(model) or next(ensure(model or CATALOGUE_NAME, progress).glob("*.gguf"), None)
     if not path or not path.is_file():
-        raise AssistantError(f"'{model}' is no GGUF file. Set llm_model to one, or unset it.")
+        raise AssistantError(Message("chat.no_gguf", model=model))
     with _starting:
         _, url, key = _server(path, context_tokens)
     return url, path.stem, key
@@ -55,5 +56,5 @@ def _server(path: Path, context_tokens: int) -> tuple[object, str, str]:
     try:
         server = xllamacpp.Server(parameters)
     except RuntimeError as error:
-        raise AssistantError(f"{path} cannot be loaded ({error}). Download it again, or name another.") from None
+        raise AssistantError(Message("chat.unloadable", path=path, detail=error)) from None
     return server, f"{server.listening_address}/v1", key

@@ -1,19 +1,27 @@
 """Which chat model to use. Nothing leaves this machine unless the user named the endpoint."""
 
 import asyncio
+import re
 import socket
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from assistant.agent.chat import embedded
 from assistant.config import Settings
 from assistant.errors import AssistantError
+from assistant.locales import Message
 from assistant.network import is_loopback
 from assistant.threads import Progress, in_thread, no_progress
 
-OLLAMA, LLAMA_CPP, LM_STUDIO = "http://127.0.0.1:11434/v1", "http://127.0.0.1:8080/v1", "http://127.0.0.1:1234/v1"
+if TYPE_CHECKING:
+    import httpx2
+
+OLLAMA, LM_STUDIO = "http://127.0.0.1:11434/v1", "http://127.0.0.1:1234/v1"
+LLAMA_CPP, OLDER_LLAMA_CPP = "http://127.0.0.1:9931/v1", "http://127.0.0.1:8080/v1"
+# What Ollama and LM Studio give a model unless they are told otherwise.
+USUAL_CONTEXT_TOKENS = 4096
 
 _PROBE_TIMEOUT_SECONDS = 2.0
 # Windows takes two seconds to refuse a connection to a closed port.
@@ -22,6 +30,8 @@ _CONNECT_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A model on an OpenAI-compatible server. It is `remote` if requests leave this machine."""
+
     url: str
     model: str
     remote: bool
@@ -63,6 +73,34 @@ async def find_endpoints(settings: Settings, progress: Progress = no_progress) -
     return found
 
 
+async def context_size(endpoint: Endpoint) -> tuple[int, bool]:
+    """The tokens that the server gives this model (zero if it does not say), and whether that is final.
+
+    Ollama and LM Studio only say once they have loaded the model, which the first request makes them do.
+    """
+    names = (endpoint.model, f"{endpoint.model}:latest")
+    running, studio, llama_cpp, listed = await asyncio.gather(
+        _ask(endpoint, "/api/ps"),
+        _listed(endpoint, "/api/v1/models", "models", "key"),
+        _ask(endpoint, "/props"),
+        _listed(endpoint, "/models", "data", "id"),
+    )
+    instances = [each for model in studio for each in _entries(model, "loaded_instances", "id")]
+    sizes = [
+        *(each.get("context_length") for each in _entries(running, "models", "name") if each["name"] in names),
+        *(_field(each, "config", "context_length") for each in instances if each["id"] in names),
+        _field(llama_cpp, "default_generation_settings", "n_ctx"),
+        *(each.get("max_model_len") for each in listed if each["id"] in names),  # vLLM
+    ]
+    if size := next((each for each in sizes if isinstance(each, int) and each > 0), 0):
+        return size, True
+    if "models" in running:
+        details = await _ask(endpoint, "/api/show", {"model": endpoint.model})
+        if own := re.search(r"num_ctx\s+(\d{1,9})", str(details.get("parameters"))):
+            return int(own[1]), True
+    return (USUAL_CONTEXT_TOKENS, False) if "models" in running or studio else (0, True)
+
+
 def _named(url: str, model: str, key: str) -> Endpoint:
     address = url.strip().rstrip("/").removesuffix("/chat/completions")
     try:
@@ -72,7 +110,7 @@ def _named(url: str, model: str, key: str) -> Endpoint:
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError(address)
     except ValueError:
-        raise AssistantError(f"The chat endpoint '{url}' is no URL. Set it to one such as {OLLAMA}.") from None
+        raise AssistantError(Message("chat.no_url", url=url, example=OLLAMA)) from None
     remote = not is_loopback(address) or _is_cloud_name(model)
     return Endpoint(address if parts.path else f"{address}/v1", model, remote, key)
 
@@ -88,12 +126,12 @@ async def _completed(endpoint: Endpoint) -> Endpoint:
     if names := await _chat_models(endpoint, listed, forwarded):
         return replace(endpoint, model=names[0])
     if listed:
-        raise AssistantError(f"{endpoint.host} has no chat model of its own. Name one in ASSISTANT_LLM_MODEL.")
+        raise AssistantError(Message("chat.no_own_model", host=endpoint.host))
     return endpoint
 
 
 async def _discover(wanted: str) -> Endpoint | None:
-    found = await asyncio.gather(*(_local_models(url) for url in (OLLAMA, LLAMA_CPP, LM_STUDIO)))
+    found = await asyncio.gather(*(_local_models(url) for url in (OLLAMA, LLAMA_CPP, OLDER_LLAMA_CPP, LM_STUDIO)))
     endpoints = [endpoint for each in found for endpoint in each]
     return next((each for each in endpoints if not wanted or each.model in (wanted, f"{wanted}:latest")), None)
 
@@ -105,8 +143,8 @@ async def _local_models(url: str) -> list[Endpoint]:
     except OSError:
         return []
     listed = await _listed(server, "/models", "data", "id")
-    if url == LLAMA_CPP:
-        # Much else uses that port, gateways to cloud models among it.
+    if url in (LLAMA_CPP, OLDER_LLAMA_CPP):
+        # Much else uses port 8080, gateways to cloud models among it.
         listed = [each for each in listed if each.get("owned_by") == "llamacpp"]
     return [replace(server, model=name) for name in await _chat_models(server, listed, await _forwarded_models(server))]
 
@@ -144,7 +182,12 @@ async def _forwarded_models(endpoint: Endpoint) -> set[str]:
 
 
 async def _listed(endpoint: Endpoint, path: str, key: str, name: str) -> list[dict[str, Any]]:
-    entries = (await _ask(endpoint, path)).get(key)
+    return _entries(await _ask(endpoint, path), key, name)
+
+
+def _entries(answer: dict[str, Any], key: str, name: str) -> list[dict[str, Any]]:
+    """The objects in the list `key` that have the text `name`."""
+    entries = answer.get(key)
     if not isinstance(entries, list):
         return []
     return [each for each in entries if isinstance(each, dict) and isinstance(each.get(name), str)]
@@ -154,16 +197,22 @@ async def _ask(endpoint: Endpoint, path: str, body: dict[str, Any] | None = None
     """Empty unless the server answers with a JSON object. A server's own paths lie beside /v1."""
     import httpx2
 
-    url = (endpoint.url.removesuffix("/v1") if path.startswith("/api/") else endpoint.url) + path
-    headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    url = (endpoint.url if path == "/models" else endpoint.url.removesuffix("/v1")) + path
     with suppress(httpx2.HTTPError, ValueError):
-        async with httpx2.AsyncClient(**transport_options(url), timeout=_PROBE_TIMEOUT_SECONDS) as client:
-            answer = (await client.request("POST" if body else "GET", url, json=body, headers=headers)).json()
+        async with http_client(endpoint, _PROBE_TIMEOUT_SECONDS) as client:
+            answer = (await client.request("POST" if body else "GET", url, json=body)).json()
         if isinstance(answer, dict):
             return answer
     return {}
 
 
-def transport_options(url: str) -> dict[str, Any]:
-    """Plain HTTP skips loading certificates."""
-    return {"trust_env": not is_loopback(url), "verify": url.startswith("https"), "follow_redirects": False}
+def http_client(endpoint: Endpoint, timeout_seconds: float) -> "httpx2.AsyncClient":
+    """No proxy carries a request to this machine off it. Plain HTTP skips loading certificates."""
+    import httpx2
+
+    return httpx2.AsyncClient(
+        headers={"Content-Type": "application/json", "Authorization": f"Bearer {endpoint.key or 'none'}"},
+        timeout=timeout_seconds,
+        trust_env=not is_loopback(endpoint.url),
+        verify=endpoint.url.startswith("https"),
+    )

@@ -1,25 +1,42 @@
-"""The chat model: its endpoint, its fallback, and what has been learnt of each."""
+"""The chat model: its endpoint, its fallback, what has been learnt of each, and when a request is sent again."""
 
+import asyncio
 import importlib
 import re
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from assistant.agent.chat.endpoints import Endpoint, find_endpoints
-from assistant.agent.chat.reply import ContextOverflow, NoPastCalls, NoTools, OnText, Reply
+from assistant.agent.chat.endpoints import USUAL_CONTEXT_TOKENS, Endpoint, context_size, find_endpoints
+from assistant.agent.chat.failures import (
+    ContextOverflow,
+    NoPastCalls,
+    NoTools,
+    OptionsRefused,
+    ReplyRejected,
+    ServerBusy,
+)
+from assistant.agent.chat.reply import ChatReply, OnText
 from assistant.agent.redaction import Redactor
+from assistant.agent.withholding import Withholding
 from assistant.config import Settings
 from assistant.errors import AssistantError, TemporaryError
 from assistant.events import ChatModel, Emit, Notice
+from assistant.locales import DEFAULT, Language, Message, say
+from assistant.text import count_tokens
 from assistant.threads import Progress, in_thread
 
 if TYPE_CHECKING:
-    from assistant.agent.chat.client import Client
+    from assistant.agent.chat.client import ChatClient
 
-Message = dict[str, Any]
+Json = dict[str, Any]
 
+# How often a request goes to the same endpoint again after each kind of failure. After any other, it does not.
+_RETRIES = {ServerBusy: 2, ContextOverflow: 2, OptionsRefused: 2, NoTools: 1, NoPastCalls: 1, ReplyRejected: 1}
+_FIRST_WAIT_SECONDS = 0.4
+_SMALLEST_BUDGET_TOKENS = 512
 # Models whose chat template opens the reasoning itself, so that it looks like an answer until "</think>" comes.
 _REASONS_UNMARKED = re.compile(r"\br1\b|qwq|thinking", re.I)
 
@@ -30,21 +47,33 @@ async def _at_once(*_: object) -> None:
 
 @dataclass
 class Abilities:
-    """What an endpoint's replies and refusals have shown."""
+    """What an endpoint has said of itself, and what its replies and refusals have shown."""
 
+    # The optional fields of a request that it has not refused.
+    options: Json
+    marks_reasoning: bool
     calls_tools: bool = True
     takes_past_calls: bool = True
-    marks_reasoning: bool = True
+    # Zero if the server does not say.
+    context_tokens: int = 0
+    context_is_final: bool = False
 
 
 @dataclass
-class Request:
-    # Returns the messages and the tools.
-    build: Callable[[Abilities], tuple[list[Message], list[Message]]]
+class ChatRequest:
+    # Returns the messages and the tools, within a budget of tokens.
+    build: Callable[[int, Abilities], tuple[list[Json], list[Json]]]
     # Is given the reply each time that its text grows.
     on_text: OnText = _at_once
     # Awaited before anything leaves the machine or is shown.
     confirm: Callable[[], Awaitable[None]] = _at_once
+    # False asks once more. The second reply is returned whatever this says of it.
+    review: Callable[[ChatReply], bool] = bool
+    language: Language = DEFAULT
+    # Gains the model, seconds and tokens of each reply.
+    costs: list[Json] = field(default_factory=list)
+    # How much of the budget is used. Each overflow halves it.
+    share: float = 1.0
 
 
 class Model:
@@ -52,11 +81,14 @@ class Model:
         self._settings = settings
         self._emit = emit
         self._redactor = redactor
+        self.withholding = Withholding(redactor)
         self._progress = progress
         self._endpoints: list[Endpoint] = []
-        self._clients: dict[Endpoint, Client] = {}
+        self._clients: dict[Endpoint, ChatClient] = {}
         self._abilities: dict[Endpoint, Abilities] = {}
         self._announced: ChatModel | None = None
+        # The endpoint that answered last, or is expected to answer next.
+        self.used: Endpoint | None = None
 
     async def endpoints(self) -> list[Endpoint]:
         """Looks again while there is none, so that a server started later is found."""
@@ -65,6 +97,7 @@ class Model:
         return self._endpoints
 
     def announce(self, endpoint: Endpoint | None) -> None:
+        self.used = endpoint
         event = ChatModel(endpoint.name, endpoint.remote) if endpoint else ChatModel("", False)
         if event != self._announced:
             self._announced = event
@@ -73,66 +106,112 @@ class Model:
     async def warm(self) -> None:
         await in_thread(importlib.import_module, "assistant.agent.chat.client")
 
-    async def ask(self, request: Request) -> tuple[Reply, dict[str, Any]]:
-        """The reply, and what it cost."""
-        endpoints = await self.endpoints()
-        if not endpoints:
-            raise AssistantError(
-                "This needs a chat model. Start Ollama, llama.cpp or LM Studio, or set ASSISTANT_LLM_URL."
-            )
-        for endpoint in endpoints[:-1]:
+    async def ask(self, request: ChatRequest) -> ChatReply:
+        """The one place that sends a request again: to the same endpoint after a remedy, or else to the fallback."""
+        if not (endpoints := list(await self.endpoints())):
+            raise AssistantError(Message("chat.none"))
+        failures: Counter[type] = Counter()
+        while True:
             try:
-                return await self._ask(endpoint, request)
-            except ContextOverflow:
-                raise
-            except AssistantError as error:
-                await request.confirm()
-                self._emit(Notice(f"{error} Trying the fallback."))
-        return await self._ask(endpoints[-1], request)
+                reply = await self._send(endpoints[0], request)
+                if failures[ReplyRejected] or request.review(reply):
+                    return reply
+                raise ReplyRejected
+            except AssistantError as failure:
+                failures[kind := type(failure)] += 1
+                if failures[kind] <= _RETRIES.get(kind, 0) and await self._remedy(failure, endpoints[0], request):
+                    continue
+                if isinstance(failure, ContextOverflow):
+                    raise
+                # The server may come back as another, so all that was learnt of it is learnt anew.
+                self._abilities.pop(endpoints.pop(0), None)
+                if isinstance(failure, TemporaryError):
+                    self._endpoints = []
+                if not endpoints:
+                    raise
+                await self._tell(request, "chat.trying_fallback", error=failure.in_language(request.language))
+                failures.clear()
+
+    async def complete(self, prompt: str) -> str:
+        """The reply to a skill's prompt, which is sent whole or not at all."""
+        if await in_thread(self.withholding.holds, prompt):
+            raise AssistantError(Message("chat.prompt_withheld"))
+
+        def build(budget_tokens: int, _: Abilities) -> tuple[list[Json], list[Json]]:
+            if count_tokens(prompt) > budget_tokens:
+                raise ContextOverflow(Message("chat.too_long"))
+            return [{"role": "user", "content": self._redactor.text(prompt)}], []
+
+        return (await self.ask(ChatRequest(build))).text.strip()
 
     async def close(self) -> None:
         for client in self._clients.values():
             await client.close()
 
-    async def _ask(self, endpoint: Endpoint, request: Request) -> tuple[Reply, dict[str, Any]]:
+    async def _remedy(self, failure: AssistantError, endpoint: Endpoint, request: ChatRequest) -> bool:
+        """Changes what made the request fail. False if that cannot be done."""
+        abilities = self._abilities_of(endpoint)
+        match failure:
+            case ServerBusy(wait_seconds=seconds):
+                if seconds and seconds > self._settings.llm_timeout_seconds / _RETRIES[ServerBusy]:
+                    return False
+                await asyncio.sleep(_FIRST_WAIT_SECONDS if seconds is None else seconds)
+            case ContextOverflow():
+                request.share /= 2
+            case OptionsRefused(options=refused):
+                abilities.options = {name: each for name, each in abilities.options.items() if name not in refused}
+            case NoPastCalls():
+                abilities.takes_past_calls = False
+            case NoTools():
+                await self._tell(request, "chat.no_tools", model=endpoint.name, detail=failure)
+                abilities.calls_tools = abilities.takes_past_calls = False
+        return True
+
+    async def _send(self, endpoint: Endpoint, request: ChatRequest) -> ChatReply:
         if endpoint.remote:
             await request.confirm()
-        started = time.monotonic()
-        abilities = self._abilities.setdefault(
-            endpoint, Abilities(marks_reasoning=not _REASONS_UNMARKED.search(endpoint.model))
-        )
-        try:
-            reply = await self._stream(endpoint, request)
-        except NoTools:
-            await request.confirm()
-            abilities.calls_tools = abilities.takes_past_calls = False
-            self._emit(Notice(f"{endpoint.name} cannot call tools, so it only answers. Built-in commands still act."))
-            reply = await self._stream(endpoint, request)
-        except NoPastCalls:
-            abilities.takes_past_calls = False
-            reply = await self._stream(endpoint, request)
-        except TemporaryError:
-            self._endpoints = []
-            raise
-        cost = {"model": endpoint.model, "seconds": round(time.monotonic() - started, 3)}
-        await request.confirm()
-        self.announce(endpoint)
-        return reply, cost | reply.tokens
+        client, abilities = await self._client_for(endpoint), self._abilities_of(endpoint)
+        budget = max(_SMALLEST_BUDGET_TOKENS, int(await self._context_tokens(endpoint) * request.share))
 
-    async def _stream(self, endpoint: Endpoint, request: Request) -> Reply:
-        if endpoint not in self._clients:
-            await self.warm()
-            from assistant.agent.chat.client import Client
-
-            self._clients.setdefault(endpoint, Client(endpoint, self._settings.llm_timeout_seconds, self._redactor))
-
-        abilities = self._abilities[endpoint]
-
-        async def on_text(reply: Reply) -> None:
+        async def on_text(reply: ChatReply) -> None:
             if abilities.marks_reasoning or reply.has_reasoned:
                 await request.on_text(reply)
 
-        reply = await self._clients[endpoint].complete(*request.build(abilities), on_text)
+        started = time.monotonic()
+        reply = await client.complete(*request.build(budget, abilities), abilities.options, on_text)
+        request.costs.append({"model": endpoint.model, "seconds": round(time.monotonic() - started, 3)} | reply.tokens)
         if "</think>" in reply.content and "<think>" not in reply.content:
             abilities.marks_reasoning = False
+        await request.confirm()
+        self.announce(endpoint)
+        if not (reply.calls or reply.text.strip()):
+            raise ContextOverflow(Message("chat.empty"))
         return reply
+
+    async def _context_tokens(self, endpoint: Endpoint) -> int:
+        """The setting, or the server's context size if that is smaller: some drop what does not fit in silence."""
+        abilities, wanted = self._abilities_of(endpoint), self._settings.context_tokens
+        if not abilities.context_is_final and not (endpoint.remote and wanted <= USUAL_CONTEXT_TOKENS):
+            abilities.context_tokens, abilities.context_is_final = await context_size(endpoint)
+        return min(wanted, abilities.context_tokens or wanted)
+
+    def _abilities_of(self, endpoint: Endpoint) -> Abilities:
+        if endpoint not in self._abilities:
+            options: Json = {"temperature": self._settings.llm_temperature}
+            if self._settings.llm_reasoning != "default":
+                options["reasoning_effort"] = self._settings.llm_reasoning
+            self._abilities[endpoint] = Abilities(options, not _REASONS_UNMARKED.search(endpoint.model))
+        return self._abilities[endpoint]
+
+    async def _client_for(self, endpoint: Endpoint) -> "ChatClient":
+        if endpoint not in self._clients:
+            await self.warm()
+            from assistant.agent.chat.client import ChatClient
+
+            client = ChatClient(endpoint, self._settings.llm_timeout_seconds, self._redactor)
+            self._clients.setdefault(endpoint, client)
+        return self._clients[endpoint]
+
+    async def _tell(self, request: ChatRequest, key: str, **values: Any) -> None:
+        await request.confirm()
+        self._emit(Notice(say(request.language, key, **values)))

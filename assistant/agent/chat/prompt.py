@@ -8,12 +8,15 @@ from datetime import datetime
 from functools import cache
 from itertools import accumulate, groupby
 
-from assistant.agent.chat.model import Abilities, Message
-from assistant.agent.chat.reply import ContextOverflow
+from assistant.agent.chat.failures import ContextOverflow
+from assistant.agent.chat.model import Abilities, Json
+from assistant.agent.credentials import WITHHELD
 from assistant.agent.redaction import Redactor
 from assistant.agent.turn import NOTHING_FOUND, WHOLE_TURNS, Turn
+from assistant.agent.withholding import Withholding
+from assistant.locales import Message, pattern
 from assistant.store.runs import Run, Step, describe
-from assistant.text import CJK, count_tokens
+from assistant.text import count_tokens
 from assistant.tools.builtin.chat import full_text, result_read
 from assistant.tools.definition import Tool
 
@@ -35,37 +38,48 @@ _ANSWER_SHARE = 0.4
 _SHORTEST_RESULT_TOKENS = 40
 _MAX_PINNED = 20
 
-_ENTITY = re.compile(
-    r"[\w.+-]{1,64}@[\w-]+\.[\w.]*\w|(?<![A-Za-z\d#-])[A-Z#]{0,6}-?\d[\d-]{2,30}\d"
-    r"|(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}"
-    rf"|(?<=[叫姓])[{CJK}]{{2,3}}|(?<=[“「《])[^”」》]{{2,12}}"
-)
+_ADDRESS_OR_NUMBER = r"[\w.+-]{1,64}@[\w-]+\.[\w.]*\w|(?<![A-Za-z\d#-])[A-Z#]{0,6}-?\d[\d-]{2,30}\d"
+_WITHHELD_RESULT = "It holds a credential, so the user is shown it and you are not."
 
 
 @dataclass
-class Prompt:
+class ChatPrompt:
+    """Builds the requests of one run. Whatever holds a credential is left out of them."""
+
     turn: Turn
     redactor: Redactor
+    withholding: Withholding
     now: datetime
     profile: str
     # Most relevant first.
     tools: list[Tool]
-    # Why the last reply was rejected, as further messages.
-    correction: list[Message] = field(default_factory=list)
+    withheld_steps: list[Step] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        withheld = self.withholding.turns(self.turn.history)
+        self._past = [run for run in self.turn.past if run.trace_id not in withheld]
+        # Why the last reply was rejected, as further messages.
+        self._correction: list[Json] = []
         # Most of a prompt is the same in every round.
         self._redacted = cache(self.redactor.text)
         self._exchanges = cache(self._recent_exchanges)
-        self._summary = cache(lambda whole_turns, tokens: _summary(self.turn.past[whole_turns:], tokens))
+        self._summary = cache(lambda whole_turns, tokens: _summary(self._past[whole_turns:], tokens))
 
-    def build(self, budget_tokens: int, abilities: Abilities) -> tuple[list[Message], list[Message]]:
+    def start_round(self) -> None:
+        """Takes in the steps so far. Blocks, as a result may be large."""
+        self._correction = []
+        self.withheld_steps = list(filter(self.withholding.result, self.turn.steps))
+
+    def correct(self, reply: str, fault: str) -> None:
+        self._correction = [{"role": "assistant", "content": reply[:1000]}, {"role": "user", "content": fault}]
+
+    def build(self, budget_tokens: int, abilities: Abilities) -> tuple[list[Json], list[Json]]:
         """The instruction is never dropped or cut: whatever else does not fit is."""
         instruction = {"role": "user", "content": self.turn.run.text}
         system = {"role": "system", "content": self._system_text(abilities.calls_tools)}
-        left = int(budget_tokens * (1 - _REPLY_SHARE)) - count_tokens([system, instruction, *self.correction])
+        left = int(budget_tokens * (1 - _REPLY_SHARE)) - count_tokens([system, instruction, *self._correction])
         if left < 0:
-            raise ContextOverflow("That is too long for the chat model. Shorten it, or raise context_tokens.")
+            raise ContextOverflow(Message("chat.too_long"))
         tools, tokens = _offers(
             self.tools, min(left // 2, int(budget_tokens * _TOOLS_SHARE)) if abilities.calls_tools else 0
         )
@@ -74,11 +88,11 @@ class Prompt:
 
         summary, history = self._conversation(budget_tokens, left)
         system["content"] += summary
-        messages = [system, *history, instruction, *rounds, *self.correction]
+        messages = [system, *history, instruction, *rounds, *self._correction]
         redacted = [message | {"content": self._redacted(message["content"])} for message in messages]
         return redacted, [*tools, _offer(result_read)] if was_cut else tools
 
-    def _conversation(self, budget_tokens: int, left_tokens: int) -> tuple[str, list[Message]]:
+    def _conversation(self, budget_tokens: int, left_tokens: int) -> tuple[str, list[Json]]:
         """A summary of the older turns, and as many recent ones as fit."""
         summary_tokens = int(budget_tokens * _SUMMARY_SHARE)
         exchanges, costs = self._exchanges(int(budget_tokens * _ANSWER_SHARE))
@@ -86,8 +100,8 @@ class Prompt:
         recent = [message for exchange in reversed(exchanges[:count]) for message in exchange]
         return self._summary(count, min(left_tokens, summary_tokens)), recent
 
-    def _recent_exchanges(self, answer_tokens: int) -> tuple[list[list[Message]], list[int]]:
-        exchanges = [_exchange(run, answer_tokens) for run in self.turn.past[:WHOLE_TURNS]]
+    def _recent_exchanges(self, answer_tokens: int) -> tuple[list[list[Json]], list[int]]:
+        exchanges = [_exchange(run, answer_tokens) for run in self._past[:WHOLE_TURNS]]
         return exchanges, list(map(count_tokens, exchanges))
 
     def _system_text(self, with_tools: bool) -> str:
@@ -96,7 +110,7 @@ class Prompt:
             lines += ["Memories, in the user's words:", *(f"- {_cut(text, 150)}" for text in self.turn.run.memories)]
         return "\n".join(filter(None, lines))
 
-    def _rounds(self, left_tokens: int, result_tokens: int, abilities: Abilities) -> tuple[list[Message], bool]:
+    def _rounds(self, left_tokens: int, result_tokens: int, abilities: Abilities) -> tuple[list[Json], bool]:
         """This run's calls and results. The newest results get their share first."""
         steps = self.turn.steps
         left_tokens -= sum(count_tokens(step.args) + _SHORTEST_RESULT_TOKENS for step in steps)
@@ -105,7 +119,7 @@ class Prompt:
             together = list(group)
             share = max(_SHORTEST_RESULT_TOKENS, min(result_tokens, left_tokens // len(together)))
             for step in together:
-                whole = self._redacted(step.result if step.data == NOTHING_FOUND else full_text(step))
+                whole = self._redacted(self._result_text(step))
                 shown = _cut(whole, share)
                 if shown != whole:
                     was_cut = True
@@ -117,10 +131,10 @@ class Prompt:
                 contents[step.id] = f"{label}: {shown}{sources}"
                 left_tokens -= count_tokens(contents[step.id])
         if not abilities.takes_past_calls:
-            calls = {step.id: describe(step.tool, self.redactor.value(step.args)) for step in steps}
+            calls = {step.id: describe(step.tool, self.withholding.arguments(step)) for step in steps}
             told = [f"(Data from {call}) {contents[step_id]}" for step_id, call in calls.items()]
             return [{"role": "user", "content": text} for text in told], was_cut and abilities.calls_tools
-        messages: list[Message] = []
+        messages: list[Json] = []
         for _, group in groupby(steps, lambda step: step.round):
             together = list(group)
             messages.append({"role": "assistant", "content": "", "tool_calls": [self._call(step) for step in together]})
@@ -130,8 +144,23 @@ class Prompt:
             ]
         return messages, was_cut
 
-    def _call(self, step: Step) -> Message:
-        arguments = json.dumps(self.redactor.value(step.args), ensure_ascii=False)
+    def _result_text(self, step: Step) -> str:
+        if step in self.withheld_steps:
+            rest = self.withholding.other_entries(step)
+            return f"{json.dumps(rest, ensure_ascii=False, default=str) if rest else WITHHELD} {_WITHHELD_RESULT}"
+        # A piece of a withheld result may have the secret without the words that gave it away.
+        if step.tool == result_read.name and self._is_withheld(step.args.get("step")):
+            return WITHHELD
+        return step.result if step.data == NOTHING_FOUND else full_text(step)
+
+    def _is_withheld(self, step_id: object) -> bool:
+        source = next((each for each in self.turn.run.steps if each.id == step_id), None)
+        if source and source.tool == result_read.name:
+            return self._is_withheld(source.args.get("step"))
+        return bool(source and self.withholding.result(source))
+
+    def _call(self, step: Step) -> Json:
+        arguments = json.dumps(self.withholding.arguments(step), ensure_ascii=False)
         return {
             "id": step.call_id or step.id,
             "type": "function",
@@ -139,7 +168,7 @@ class Prompt:
         }
 
 
-def _offers(tools: list[Tool], tokens: int) -> tuple[list[Message], int]:
+def _offers(tools: list[Tool], tokens: int) -> tuple[list[Json], int]:
     """As many of the first tools as fit, and their size."""
     totals = [total for total in accumulate(map(_tokens_of, tools)) if total <= tokens]
     return list(map(_offer, tools[: len(totals)])), max(totals, default=0)
@@ -150,14 +179,14 @@ def _tokens_of(tool: Tool) -> int:
     return count_tokens(_offer(tool))
 
 
-def _offer(tool: Tool) -> Message:
+def _offer(tool: Tool) -> Json:
     return {
         "type": "function",
         "function": {"name": tool.name, "description": tool.description, "parameters": tool.schema},
     }
 
 
-def _exchange(run: Run, answer_tokens: int) -> list[Message]:
+def _exchange(run: Run, answer_tokens: int) -> list[Json]:
     """Without its tool results, so that they cannot leak into a new answer."""
     return [
         {"role": "user", "content": run.text},
@@ -169,8 +198,10 @@ def _summary(older: list[Run], tokens: int) -> str:
     """Names and numbers first, then the start of as many turns as fit, newest first."""
     if not older:
         return ""
-    found = [entity for run in older for entity in _ENTITY.findall(run.text)]
-    found += [entity for run in older for entity in _ENTITY.findall(run.answer[:500])]
+    texts = [*(run.text for run in older), *(run.answer[:500] for run in older)]
+    found = [
+        entity for text in texts for entity in re.findall(f"{_ADDRESS_OR_NUMBER}|{pattern('chat', 'entities')}", text)
+    ]
     entities = sorted(dict.fromkeys(found), key=lambda entity: not re.search(r"[\d@]", entity))
     pinned = ", ".join(_fitting(entities[:_MAX_PINNED], tokens // 2))
     beginnings = (f"- {_cut(run.text, 25)} -> {_cut(run.answer, 20)}" for run in older)

@@ -6,8 +6,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from assistant.errors import AssistantError, TemporaryError
-
 MAX_REPLY_CHARACTERS = 200_000
 MAX_CHUNKS = 50_000
 _MAX_CALLS = 200
@@ -18,20 +16,14 @@ _OPENED_BY_TEMPLATE = re.compile(r"\A.*</think>", re.DOTALL)
 _CALL_AS_TEXT = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
 
 
-class ContextOverflow(AssistantError):
-    """The request is larger than the model takes."""
-
-
-class NoTools(AssistantError):
-    """The model refuses a request that offers tools."""
-
-
-class NoPastCalls(AssistantError):
-    """The model refuses its own earlier calls without the reasoning that led to them, which is never kept."""
+class BrokenReply(Exception):
+    """The server sent an error, or something that is no whole reply. The message is its reason, or ours."""
 
 
 @dataclass
 class RawCall:
+    """A tool call as the model wrote it, not yet checked."""
+
     id: str = ""
     name: str = ""
     arguments: str = ""
@@ -39,7 +31,9 @@ class RawCall:
 
 
 @dataclass
-class Reply:
+class ChatReply:
+    """A chat model's reply, as far as it has come."""
+
     content: str = ""
     streamed_calls: list[RawCall] = field(default_factory=list)
     finish_reason: str = ""
@@ -91,7 +85,7 @@ class Reply:
         self._chunks += 1
         length = len(self.content) + sum(len(call.arguments) for call in self.streamed_calls)
         if self._chunks > MAX_CHUNKS or length > MAX_REPLY_CHARACTERS or len(self.streamed_calls) > _MAX_CALLS:
-            raise TemporaryError("its reply does not end")
+            raise BrokenReply("its reply does not end")
 
     def _add_content(self, content: str | list[dict[str, Any]]) -> None:
         """Mistral's reasoning models send a list of typed parts."""
@@ -120,7 +114,7 @@ class Reply:
         return _OPENED_BY_TEMPLATE.sub("", visible) if "</think>" in visible else visible
 
 
-OnText = Callable[[Reply], Awaitable[None]]
+OnText = Callable[[ChatReply], Awaitable[None]]
 
 
 def parse_arguments(text: str) -> dict[str, Any] | None:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from assistant.agent.chat.checks import SENTENCE_END, Checks
-from assistant.agent.chat.reply import Reply
+from assistant.agent.chat.checks import Checks
+from assistant.agent.chat.reply import ChatReply
 from assistant.agent.turn import Turn
 from assistant.events import Delta
+from assistant.text import sentences
 
 
 @dataclass
@@ -16,10 +17,11 @@ class Stream:
     _halted: bool = False
     _seen_characters: int = 0
 
-    async def follow(self, reply: Reply) -> None:
+    async def follow(self, reply: ChatReply) -> None:
         """Shows the sentences that are complete by now."""
         seen, self._seen_characters = self._seen_characters, len(reply.content)
-        if SENTENCE_END.search(reply.content, seen):
+        # Whether a sentence has ended also depends on the word before the new text.
+        if len(sentences(reply.content[max(0, seen - 8) :])) > 1:
             await self._release(reply.text)
 
     async def finish_preamble(self, text: str) -> None:
@@ -35,8 +37,8 @@ class Stream:
     async def _release(self, text: str) -> None:
         await self.turn.fired.wait()
         self._halted = self._halted or not text.startswith(self.shown) or not self.checks.may_stream()
-        *sentences, _unfinished = SENTENCE_END.split(text[len(self.shown) :])
-        for sentence in filter(None, sentences):
+        *complete, _unfinished = sentences(text[len(self.shown) :])
+        for sentence in filter(None, complete):
             self._halted = self._halted or bool(self.checks.fault_in_sentence(sentence))
             if not self._halted:
                 self._show(sentence)

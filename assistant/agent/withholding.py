@@ -1,0 +1,88 @@
+"""Which turns and tool results hold a credential, and so stay away from chat models and out of bundles."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from assistant.agent.credentials import WITHHELD, Origin, holds_credential
+from assistant.agent.redaction import Redactor
+from assistant.store.runs import Run, Step
+
+# How the names of the tools start that quote what the user stored.
+_STORED = ("recall", "remember", "forget", "look_up", "undo", "note_", "list_", "reminder_", "clipboard")
+_SAID = ("history_", "agenda", "event_", "timer_", "type_text", "chat_model")
+
+
+class Withholding:
+    """Judges texts after their redaction, so that a key of a known format takes nothing else with it."""
+
+    def __init__(self, redactor: Redactor) -> None:
+        self._redactor = redactor
+        # A conversation's turns are judged again for each instruction that follows them.
+        self._verdicts: dict[int, bool] = {}
+
+    def holds(self, text: str, origin: Origin = Origin.SAID, *, after: str = "") -> bool:
+        key = hash((text, origin, after))
+        if key not in self._verdicts:
+            if len(self._verdicts) > 10_000:
+                self._verdicts.clear()
+            self._verdicts[key] = holds_credential(self._redactor.text(text), origin, after=after)
+        return self._verdicts[key]
+
+    def instruction(self, text: str, history: Sequence[Run]) -> bool:
+        """`history` is the conversation before it, oldest first."""
+        return self.holds(text, after=f"{history[-1].text}\n{history[-1].answer}" if history else "")
+
+    def turns(self, history: Sequence[Run]) -> set[str]:
+        """The ids of the turns to withhold, of a conversation given oldest first."""
+        return {
+            run.trace_id
+            for position, run in enumerate(history)
+            if self.instruction(run.text, history[:position][-1:])
+            or self.holds(run.answer, Origin.OUTSIDE)
+            or any(self.result(step) for step in run.steps if _may_quote(run, step))
+        }
+
+    def result(self, step: Step) -> bool:
+        origin = _origin(step)
+        data = "" if step.data is None else json.dumps(step.data, ensure_ascii=False, default=str)
+        return self.holds(step.result, origin) or self.holds(data, min(origin, Origin.SAID))
+
+    def other_entries(self, step: Step) -> Any:
+        """A withheld result's data, less the entries that hold a credential. None if that would not make it safe."""
+
+        def cleared(value: Any) -> Any:
+            if isinstance(value, list):
+                return [WITHHELD if self.holds(" ".join(strings_in(each)), _origin(step)) else each for each in value]
+            return {name: cleared(each) for name, each in value.items()} if isinstance(value, dict) else value
+
+        # Another tool's list may be the lines of one text.
+        if _origin(step) == Origin.OUTSIDE or (rest := cleared(step.data)) == step.data:
+            return None
+        return None if self.holds(json.dumps(rest, ensure_ascii=False, default=str)) else rest
+
+    def arguments(self, step: Step) -> dict[str, Any]:
+        """A tool may have filled one in itself, as `forget` does with the memories that it would erase."""
+        args: dict[str, Any] = self._redactor.value(step.args)
+        return {
+            name: WITHHELD if self.holds("\n".join(strings_in(value)), _origin(step)) else value
+            for name, value in args.items()
+        }
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(each)
+
+
+def _may_quote(run: Run, step: Step) -> bool:
+    return _origin(step) != Origin.OUTSIDE or step.result[:100] in run.answer
+
+
+def _origin(step: Step) -> Origin:
+    if step.tool.startswith(_STORED):
+        return Origin.STORED
+    return Origin.SAID if step.tool.startswith(_SAID) else Origin.OUTSIDE

@@ -1,7 +1,7 @@
 import subprocess
 
 from assistant.models.cache import ensure
-from support.chat_server import Status
+from support.chat_server import Status, call
 
 
 def verdicts(result):
@@ -13,7 +13,7 @@ def test_a_healthy_machine(cli, pulse, display, chat, monkeypatch):
         ensure(name)
     for key, value in {"TRANSCRIBE_MODEL": "tiny", "PAUSE_SECONDS": "10", "LLM_URL": chat.url}.items():
         monkeypatch.setenv(f"ASSISTANT_{key}", value)
-    chat.will("OK")
+    chat.will(call("timer_start", seconds=60))
     with subprocess.Popen(["pacat", "-d", "mic", "/dev/urandom"]) as noise:
         result = cli("doctor", "--model", "tiny")
         noise.terminate()

@@ -1,16 +1,31 @@
 """Wires the parts together, once. Front ends subscribe to `events` and call the methods here."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from assistant.agent.agent import Agent
+from assistant.addressing import Request
+from assistant.agent.approvals import Approvals
+from assistant.agent.chat.endpoints import configured_endpoint
+from assistant.agent.chat.model import Model
 from assistant.agent.continuation import Continuation
-from assistant.agent.intake import Intake
+from assistant.agent.deciders.chat import ChatDecider
+from assistant.agent.deciders.commands import CommandDecider
+from assistant.agent.deciders.look_up import LookUpDecider
+from assistant.agent.deciders.named import NamedToolDecider
+from assistant.agent.deciders.reply import ReplyDecider
+from assistant.agent.ending import Finisher
+from assistant.agent.executor import Executor
+from assistant.agent.loop import Loop
+from assistant.agent.permissions import Permissions
+from assistant.agent.recorder import Recorder
+from assistant.agent.redaction import Redactor
+from assistant.agent.runner import Runner
+from assistant.agent.turn import MAX_INSTRUCTION_CHARACTERS
 from assistant.commands.parser import Parser
 from assistant.config import Mode, Settings, save_setting
 from assistant.documents.library import Documents
@@ -21,126 +36,180 @@ from assistant.listening.listener import Listener
 from assistant.listening.wake import after_wake_word
 from assistant.memory.facts import Memory
 from assistant.models.heap import keep_small
-from assistant.presence.hearing import Hearing
+from assistant.routing import Router
 from assistant.service.alerts import ring_alerts
 from assistant.service.instance import Instance, is_running
-from assistant.service.upkeep import keep_tidy, tidy
+from assistant.service.upkeep import Upkeep
 from assistant.store.database import Database
-from assistant.store.runs import Runs
+from assistant.store.runs import Runs, describe
 from assistant.store.schedule import Schedule
 from assistant.threads import Progress, Tasks, in_thread, progress_on_loop
 from assistant.tools.context import Context, local_now
+from assistant.tools.definition import Tool
 from assistant.tools.loading import load_registry
+from assistant.tools.mcp import McpTools
+from assistant.tools.registry import BUILT_IN
 
 if TYPE_CHECKING:
     from assistant.speech.transcription.formats import Transcript
 
+_LAST_WORDS_SECONDS = 10
+_COMPLETION_SECONDS = 600
+
 
 class Assistant:
-    """Use it with `async with`. It answers as soon as that is entered; `stay` adds listening and alerts."""
+    """The application. Inside `async with` it answers instructions; `run` adds listening, alerts and upkeep."""
 
     def __init__(self, settings: Settings, now: Callable[[], datetime] = local_now) -> None:
         keep_small()
         self.now = now
         self.settings = settings
         self.events = EventBus()
+        self.router: Router | None = None
+        self._tasks = Tasks(self._report_problem)
+        self._load_errors: list[str] = []
+        self._rings_alerts = False
+        emit, progress = self.events.emit, self._report_progress
+
         self.database = Database(settings.database_path)
         self.runs = Runs(self.database)
         self.schedule = Schedule(self.database)
-        self.memory = Memory(self.database, self._report_progress)
-        self.documents = Documents(self.database, self._report_progress)
-        self._load_errors: list[str] = []
+        self.memory = Memory(self.database, progress)
+        self.documents = Documents(self.database, progress)
+        self.feedback = Feedback(settings, emit)
+
         self.registry = load_registry(settings, self._load_errors.append)
-        self.context = Context(
+        self.mcp = McpTools(settings, self.registry, self._report_problem)
+        self.parser = Parser(settings, self.registry, progress, self._report_problem)
+        self.context = context = Context(
             settings, self.database, self.registry, self.memory, self.documents,
             self._transcribe, self._will_ring, self.set_dictation, now,
         )  # fmt: skip
-        self.feedback = Feedback(settings, self.events.emit, self._own_voice)
-        parser = Parser(settings, self.registry, self._report_progress, self._report_problem)
-        self.agent = Agent(self.context, self.events.emit, parser, self._report_progress, self._report_problem)
-        self._continuation = Continuation(self.agent)
-        self.intake = Intake(self.agent, self._continuation, self.feedback.silence, lambda: self.settings.mode)
-        self._hearing: Hearing | None = None
-        self._staying = False
-        self._tasks = Tasks(lambda text: self.events.emit(Error(text)))
+
+        redactor = Redactor(settings)
+        self.model = Model(settings, emit, redactor, progress)
+        completion = Tool(
+            self.model.complete, "chat_model", effect="read", internal=True, timeout_seconds=_COMPLETION_SECONDS
+        )
+        self.registry.add(completion, BUILT_IN)
+        self.chat = ChatDecider(context, self.model, redactor, self.mcp)
+
+        self._recorder = recorder = Recorder(self.runs, redactor, emit)
+        self.approvals = Approvals(recorder)
+        permissions = Permissions(context, self.parser)
+        self.executor = Executor(context, permissions, recorder, self.mcp)
+        finisher = Finisher(self.executor, recorder, redactor)
+        loop = Loop(self.executor, recorder, finisher, settings.max_steps)
+        self.runner = Runner(loop, emit)
+        self._continuation = Continuation(self.runner, loop, self.executor, finisher, recorder, self.approvals, emit)
+        loop.deciders = [
+            ReplyDecider(context, self.parser, self.runner, self.approvals, self._continuation, self.feedback),
+            CommandDecider(context, self.parser, permissions, self.runner, self.model),
+            self.chat,
+            LookUpDecider(context, self.parser, self.executor),
+        ]
+        self._upkeep = Upkeep(self._continuation, recorder, settings.trace_days)
 
     async def __aenter__(self) -> Self:
         self._progress = progress_on_loop(lambda *state: self.events.emit(TaskProgress(state[0], *state)))
-        self._loop = asyncio.get_running_loop()
+        self._event_loop = asyncio.get_running_loop()
         for problem in self._load_errors:
             self._report_problem(problem)
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self.intake.retract()
-        await self.agent.close()
+        self.runner.retract()
+        self.runner.cancel()
+        await self.runner.idle()
         await self._tasks.cancel()
+        await self.mcp.close()
+        await self.model.close()
+        self._recorder.close()
         self.database.close()
 
     @property
     def listener(self) -> Listener | None:
-        return self._hearing.listener if self._hearing else None
+        return self.router.listener if self.router else None
 
-    async def stay(
+    async def run(
         self,
         listen: bool,
         audio: Path | None = None,
         fast: bool = False,
         *,
-        insist: bool = False,
+        must_listen: bool = False,
         previews: bool = False,
     ) -> None:
         """Runs until it is canceled or, with `audio`, until that is heard and dealt with.
 
-        Where listening is impossible it says so and goes on for the keyboard, unless it is to `insist`.
+        Where listening is impossible it says so and goes on for the keyboard, unless it `must_listen`.
         """
-        instance = Instance(self.settings.home)
-        unsubscribe = self.events.subscribe(self._on_event)
-        try:
-            # A file needs no microphone, so it leaves the lock to an assistant that does.
-            is_first = audio is not None or await instance.start(lambda command: self._listening().obey(command))
-            self._staying = audio is None
-            self._tasks.start(self.feedback.run())
-            self._tasks.start(ring_alerts(self.schedule, self.events.emit, self.agent.recorder.queue))
-            self._tasks.start(keep_tidy(self.agent, self._continuation))
+        async with self._services(is_live=audio is None) as has_microphone:
+            self._tasks.start(self._upkeep.run())
             self._tasks.start(self._continuation.show_unfinished())
             try:
-                if listen and not is_first:
+                if listen and not has_microphone:
                     raise AssistantError(
                         "Another assistant is running and has the microphone. Close it to listen here."
                     )
                 if listen:
-                    await self._listen(audio, fast, previews)
+                    listener = Listener(self.settings, audio=audio, fast=fast)
+                    listener.previews = previews
+                    await self._listen(Router(listener, self.runner, self.feedback, self.events))
                     return
             except AssistantError as error:
-                if insist:
+                if must_listen:
                     raise
                 self.events.emit(Microphone("unavailable", str(error)))
                 self.events.emit(Error(str(error)))
-            self._tasks.start(self.agent.warm())
+            self._tasks.start(self.warm())
             await asyncio.Future()
-        finally:
-            self._staying = False
-            unsubscribe()
-            await self._tasks.cancel()
-            await instance.close()
+
+    async def dictate(self, output: Path | None, audio: Path | None = None, fast: bool = False) -> None:
+        """Listens with dictation on, and returns when that ends. Canceled, it first writes the sentence under way."""
+        async with self._services(is_live=audio is None) as has_microphone:
+            if not has_microphone:
+                raise AssistantError("Another assistant is just starting. Try again in a moment.")
+            listener = Listener(self.settings, audio=audio, fast=fast)
+            router = Router(listener, self.runner, self.feedback, self.events, dictation_only=True)
+            await router.set_dictation(True, output)
+            listening = asyncio.create_task(self._listen(router))
+            try:
+                await asyncio.shield(listening)
+            finally:
+                listener.finish()
+                await asyncio.wait([listening], timeout=_LAST_WORDS_SECONDS)
+                listening.cancel()
+
+    async def warm(self) -> None:
+        """Loads now what the first instructions would wait for."""
+        # A named endpoint gets no request until there is addressed text for it.
+        endpoint = configured_endpoint(self.settings) or next(iter(await self.model.endpoints()), None)
+        self.model.announce(endpoint)
+        await in_thread(self.registry.warm)
+        self._tasks.start(self.mcp.connect())
+        for warm in (self.parser.warm, self.memory.warm, self.documents.warm):
+            await in_thread(warm)
+        if endpoint:
+            await self.model.warm()
 
     async def tidy(self) -> None:
-        """What `stay` does every minute, for a command that does not stay."""
-        await tidy(self.agent, self._continuation)
+        """What `run` does every minute, for a command that does not stay running."""
+        await self._upkeep.tidy()
         await self.idle()
 
     def submit(self, text: str, source: Source = "keyboard") -> str:
         """Addressed text. A wake word is allowed, as in a misheard instruction that was corrected."""
         wake_words = [word for word in self.settings.wake_words if word.casefold() in text.casefold()]
         rest = after_wake_word(text, wake_words) if wake_words else None
-        return self.intake.submit(rest or text, source, heard=text)
+        return self.runner.submit(Request(rest or text), source, heard=text)
 
     def run_tool(self, name: str, args: dict[str, Any]) -> str:
-        return self.intake.run_tool(name, args)
+        request = Request(describe(name, args)[:MAX_INSTRUCTION_CHARACTERS])
+        return self.runner.submit(request, "keyboard", deciders=[NamedToolDecider(name, args, self.registry, self.mcp)])
 
     async def idle(self, *, background: bool = True) -> None:
-        await self.agent.runner.idle(background=background)
+        await self.runner.idle(background=background)
 
     async def approve(self, step_id: str, approved: bool, source: Source = "keyboard") -> None:
         await self._continuation.approve(step_id, approved, source)
@@ -151,18 +220,19 @@ class Assistant:
     def cancel(self, trace_id: str | None = None) -> None:
         """With no id, whatever is being said or done in the foreground."""
         if trace_id is None:
-            self.intake.stop()
-        elif not self.agent.runner.cancel(trace_id):
+            self.feedback.silence()
+            self.runner.cancel(background=False)
+        elif not self.runner.cancel(trace_id):
             self._tasks.start(self._continuation.withdraw(trace_id))
 
     def keep_waiting(self, step_id: str) -> None:
-        self.agent.executor.deadline_of(step_id).lift()
+        self.executor.deadline_of(step_id).lift()
 
     def abort(self, step_id: str) -> None:
-        self.agent.executor.deadline_of(step_id).abort()
+        self.executor.deadline_of(step_id).abort()
 
     async def continue_conversation(self, trace_id: str) -> None:
-        await in_thread(self.agent.conversation.choose, trace_id)
+        await in_thread(self._recorder.conversation.choose, trace_id)
 
     def toggle_microphone(self) -> None:
         self._listening().toggle_microphone()
@@ -173,40 +243,56 @@ class Assistant:
     def set_mode(self, mode: Mode) -> None:
         save_setting(self.settings.home, "mode", mode)
         self.settings = replace(self.settings, mode=mode)
-        if self._hearing:
-            self._hearing.change_settings(self.settings)
+        if self.listener:
+            self.listener.set_mode(mode)
 
     def set_in_sight(self, in_sight: bool) -> None:
+        """Whether the assistant's own window has the focus."""
         self.feedback.in_sight = in_sight
-        if self._hearing and self._hearing.dictation:
-            self._hearing.dictation.in_sight = in_sight
+        if self.router:
+            self.router.set_in_sight(in_sight)
 
-    async def _listen(self, audio: Path | None, fast: bool, previews: bool) -> None:
-        self._hearing = Hearing(
-            self.agent, self.intake, self.feedback,
-            lambda audience: Listener(self.settings, self.events.emit, audience, audio=audio, fast=fast),
-        )  # fmt: skip
-        self._hearing.listener.previews = previews
+    @asynccontextmanager
+    async def _services(self, *, is_live: bool) -> AsyncIterator[bool]:
+        """Yields whether it may listen. A recording leaves the lock and the alerts to an assistant that is live."""
+        instance = Instance(self.settings.home)
+        unsubscribe = self.events.subscribe(self.feedback.on_event)
         try:
-            await self._hearing.listener.run()
-            await self._hearing.settled()
+            may_listen = not is_live or await instance.start(self._on_control_command)
+            self._tasks.start(self.feedback.run())
+            if is_live:
+                self._rings_alerts = True
+                self._tasks.start(ring_alerts(self.schedule, self.events.emit, self._recorder.queue))
+            yield may_listen
         finally:
-            self._hearing = None
+            self._rings_alerts = False
+            unsubscribe()
+            await self._tasks.cancel()
+            await instance.close()
+
+    async def _listen(self, router: Router) -> None:
+        def warm_when_ready(event: Event) -> None:
+            # After the speech model, which must not wait for any of this.
+            if isinstance(event, Ready) and not router.listener.dictating:
+                self._tasks.start(self.warm())
+
+        unsubscribe = self.events.subscribe(warm_when_ready)
+        self.router, self.feedback.own_voice = router, router.listener.own_voice
+        try:
+            await router.run()
+        finally:
+            self.router = None
+            unsubscribe()
         await self.idle()
         await self.feedback.idle()
 
-    def _on_event(self, event: Event) -> None:
-        self.feedback.on_event(event)
-        if self._hearing:
-            self._hearing.on_event(event)
-        if isinstance(event, Ready):
-            # After the speech model, which must not wait for any of this.
-            self._tasks.start(self.agent.warm())
+    async def _on_control_command(self, command: str) -> str:
+        return await self._listening().on_control_command(command)
 
-    def _listening(self) -> Hearing:
-        if not self._hearing:
+    def _listening(self) -> Router:
+        if not self.router:
             raise AssistantError("This assistant is not listening. Start 'assistant' with a microphone.")
-        return self._hearing
+        return self.router
 
     def _transcribe(self, path: Path, progress: Progress) -> "Transcript":
         from assistant.speech.transcription.job import transcribe
@@ -214,14 +300,11 @@ class Assistant:
         return transcribe(path, settings=self.settings, progress=progress)
 
     def _will_ring(self) -> bool:
-        return self._staying or is_running(self.settings.home)
-
-    def _own_voice(self, text: str) -> AbstractContextManager[None]:
-        return self.listener.own_voice(text) if self.listener else nullcontext()
+        return self._rings_alerts or is_running(self.settings.home)
 
     def _report_progress(self, label: str, done: float, total: float) -> None:
         self._progress(label, done, total)
 
     def _report_problem(self, text: str) -> None:
         """From any thread; deferred, so that a front end that is still subscribing hears of it."""
-        self._loop.call_soon_threadsafe(self.events.emit, Error(text))
+        self._event_loop.call_soon_threadsafe(self.events.emit, Error(text))

@@ -24,6 +24,10 @@ class TemporaryError(AssistantError):
     """Trying again may help, as with a dropped connection."""
 
 
+class CannotWrite(AssistantError):
+    """The disk is full or read-only. What only reads should go on."""
+
+
 def missing_extra(feature: str, extra: str) -> AssistantError:
     remedy = f"In a clone, run 'scripts/setup {extra}'; otherwise install again with '.[{extra}]'."
     return AssistantError(f"{feature} needs the extra [{extra}]. {remedy}")

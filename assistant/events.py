@@ -11,6 +11,10 @@ StepStatus = Literal["success", "error", "skipped", "denied", "canceled"]
 Outcome = Literal["done", "partial", "failed", "canceled", "ignored", "question", "approval"]
 MicrophoneState = Literal["off", "loading", "listening", "muted", "unavailable"]
 
+# The reasons for holding and for ignoring mere talk.
+BACKGROUND_TALK = "talk in the background"
+NOT_A_COMMAND = "not a command, and not addressed"
+
 
 @dataclass(frozen=True)
 class Event:
@@ -80,6 +84,15 @@ class Held(Event):
 
 
 @dataclass(frozen=True)
+class WakeWord(Event):
+    """Whether even everyday commands need the wake word just now, and why."""
+
+    type = "wake_word"
+    needed: bool
+    reason: str = ""
+
+
+@dataclass(frozen=True)
 class Dictation(Event):
     type = "dictation"
     state: Literal["on", "paused", "off"]
@@ -104,12 +117,16 @@ class Instruction(RunEvent):
 
 @dataclass(frozen=True)
 class Ignored(RunEvent):
-    """Nothing took the instruction. If it was `addressed`, an answer follows and sending it again is no use."""
+    """Nothing took the instruction. If it was `addressed`, an answer follows and sending it again is no use.
+
+    If it was `understood`, it is a command that needed the wake word: a key or "Assistant, do it" runs it.
+    """
 
     type = "ignored"
     text: str
     reason: str
     addressed: bool = False
+    understood: bool = False
 
 
 @dataclass(frozen=True)
@@ -145,6 +162,8 @@ class Approval(RunEvent):
     args: dict[str, Any]
     reason: str = ""
     key_only: bool = False
+    # The step cannot be undone, so a spoken "yes" needs the wake word.
+    needs_wake_word: bool = False
 
 
 @dataclass(frozen=True)
@@ -209,11 +228,16 @@ class Delta(RunEvent):
 
 @dataclass(frozen=True)
 class Answer(RunEvent):
-    """Each source is a path or URL, then optionally " # " and a heading or page."""
+    """Each source is a path or URL, then optionally " # " and a heading or page.
+
+    `actions` are the calls that changed something, listed by code, whatever a chat model says in `text`.
+    """
 
     type = "answer"
     text: str
     sources: list[str] = field(default_factory=list)
+    actions: list[str] = field(default_factory=list)
+    by_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -253,6 +277,7 @@ class EventBus:
 
     def __init__(self) -> None:
         self._subscribers: list[Emit] = []
+        self._failed: list[Emit] = []
 
     def subscribe(self, subscriber: Emit) -> Callable[[], None]:
         """Returns the function that unsubscribes."""
@@ -260,5 +285,14 @@ class EventBus:
         return lambda: self._subscribers.remove(subscriber)
 
     def emit(self, event: Event) -> None:
+        """A subscriber that fails is reported once, and disturbs neither the sender nor the others."""
+        failures = []
         for subscriber in tuple(self._subscribers):
-            subscriber(event)
+            try:
+                subscriber(event)
+            except Exception as error:
+                if subscriber not in self._failed:
+                    self._failed.append(subscriber)
+                    failures.append(f"Showing the event '{event.type}' failed: {type(error).__name__}: {error}")
+        for failure in failures:
+            self.emit(Error(failure))

@@ -19,6 +19,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold().replace("’", "'"))
 
 
+def spoken_words(text: str) -> float:
+    """About how many words are said; a word of a script without spaces has two characters."""
+    return sum(0.5 if re.match(f"[{CJK}]", word) else 1 for word in words(text))
+
+
 def sentences(text: str) -> list[str]:
     """The text cut after each sentence and line. The pieces join to the text again, and the last may be empty."""
     return _sentence_end().split(text)
@@ -58,6 +63,11 @@ def count_tokens(value: object) -> int:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
     dense = sum(map(text.count, "0123456789")) + (0 if text.isascii() else len(re.findall(f"[{CJK}]", text)))
     return dense + (len(text) - dense) // 3 + 1
+
+
+def encodable(text: str) -> str:
+    """Text that can be stored and sent: the lone surrogates of an undecodable file name become U+FFFD."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def printable(text: str) -> str:

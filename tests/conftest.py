@@ -8,7 +8,7 @@ from hypothesis import settings as hypothesis_settings
 from assistant.config import load_settings, models_folder
 from assistant.store.database import Database
 
-pytest_plugins = ["support.chat_server", "support.driver", "support.rigs", "support.search"]
+pytest_plugins = ["support.chat_server", "support.driver", "support.rigs", "support.room", "support.search"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

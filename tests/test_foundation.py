@@ -11,7 +11,7 @@ from assistant.memory.erasing import Eraser
 from assistant.memory.facts import Fact, Memory
 from assistant.store.database import Database
 from assistant.store.journal import erase_history, undo_last, undoable
-from assistant.store.runs import Run, Runs, Step
+from assistant.store.runs import Run, Runs, State, Step
 from assistant.text import printable, short_reply
 
 
@@ -120,7 +120,7 @@ def test_a_one_shot_command_expires_old_traces_and_approvals_in_silence(cli, dat
     waiting = Run("recent", "keyboard", "en", outcome="approval")
     runs.add(old)
     runs.add(waiting)
-    runs.save_steps(Step("shell", {"command": "true"}, trace_id=waiting.trace_id, status="waiting"))
+    runs.save_steps(Step("shell", {"command": "true"}, trace_id=waiting.trace_id, state=State.WAITING))
     assert len(cli("ask", "what time is it").stdout.splitlines()) == 1
     assert [(run.text, run.steps[0].status) for run in runs.recent()] == [
         ("what time is it", "success"),

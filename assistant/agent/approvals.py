@@ -4,11 +4,11 @@ import time
 
 from assistant.agent.recorder import Recorder
 from assistant.agent.turn import Turn
+from assistant.locales import in_any_language
 from assistant.store.runs import Step
 from assistant.text import is_question, words
 
 PENDING_SECONDS = 30 * 60
-_EXPLICIT_WORDS = {"yes", "no", "approve", "approved", "confirm", "deny", "reject", "是", "确", "批", "同", "拒", "不"}
 
 
 class Approvals:
@@ -24,6 +24,9 @@ class Approvals:
     async def answered_by(self, turn: Turn) -> Step | None:
         """The step that a short reply refers to. It covers one step only."""
         pending = await self.pending()
+        if not turn.run.addressed:
+            # Without the wake word it can only answer the spoken run that has just asked.
+            return next((step for step in pending if step.trace_id == turn.request.after), None)
         if not pending:
             return None
         step = next(each for each in pending if each.trace_id == pending[-1].trace_id)
@@ -32,7 +35,8 @@ class Approvals:
             return step
         # The talk has moved on, so "yes" may answer a later question and "OK" may be a mere nod.
         asked_since = last and (last.outcome == "question" or is_question(last.answer))
-        return step if not asked_since and _EXPLICIT_WORDS & set(words(turn.run.text)) else None
+        is_explicit = set(in_any_language("conversation", "verdicts")) & set(words(turn.run.text))
+        return step if is_explicit and not asked_since else None
 
     async def _waiting(self) -> list[Step]:
         return await self._recorder.queue(self._recorder.runs.waiting_steps)

@@ -23,7 +23,7 @@ class Interrupted(Exception):
 class Deadline:
     """A timeout that the user can lift or bring forward, and that rests while a skill waits for a step."""
 
-    def __init__(self, seconds: float | None, on_slow: Callable[[float], None]) -> None:
+    def __init__(self, seconds: float | None, on_slow: Callable[[float], None] | None) -> None:
         self.seconds = seconds
         self.aborted = False
         self._on_slow = on_slow
@@ -75,8 +75,9 @@ class Deadline:
             self._timeout.reschedule(None)
         else:
             self._timeout.reschedule(loop.time() + self.seconds)
-            remaining = self.seconds * (1 - _SLOW_SHARE)
-            self._warning = loop.call_later(self.seconds - remaining, self._on_slow, remaining)
+            if self._on_slow:
+                remaining = self.seconds * (1 - _SLOW_SHARE)
+                self._warning = loop.call_later(self.seconds - remaining, self._on_slow, remaining)
 
 
 async def attempt(tool: Tool, args: dict[str, Any], new_context: Callable[[], Context], deadline: Deadline) -> Result:

@@ -3,11 +3,12 @@
 import json
 import platform
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from assistant.agent.conversation import shareable
 from assistant.agent.credentials import WITHHELD
 from assistant.agent.redaction import REDACTED, Redactor
 from assistant.agent.withholding import Withholding
@@ -33,7 +34,7 @@ def bundle_of(run: Run, history: list[Run], settings: Settings, registry: Regist
     """It is also a case for `assistant eval`, which replays the request and compares the first calls."""
     withholding = Withholding(Redactor(settings))
     withheld = withholding.turns([*history, run])
-    history = [each for each in history if each.addressed and each.trace_id not in withheld]
+    history = [each for each in shareable(history) if each.trace_id not in withheld]
     run = replace(run, memories=[REDACTED for _ in run.memories])
     if run.trace_id in withheld or any(map(withholding.result, run.steps)):
         run = _outline(run)
@@ -43,7 +44,7 @@ def bundle_of(run: Run, history: list[Run], settings: Settings, registry: Regist
         "text": run.text,
         "calls": [{"tool": step.tool, "args": step.args} for step in run.steps if step.round == 0 and not step.parent],
         "history": [{"text": each.text, "answer": each.answer} for each in history],
-        "run": asdict(run),
+        "run": run.as_json(),
         "tools": {step.tool: tool.schema for step in run.steps if (tool := registry.get(step.tool))},
         "settings": {name: getattr(settings, name) for name in _SETTINGS},
         "versions": {

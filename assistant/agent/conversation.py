@@ -1,8 +1,9 @@
 """Which earlier runs a new one follows on from. They are read anew each time, so what was forgotten is gone."""
 
 import time
+from collections.abc import Sequence
 
-from assistant.store.runs import Run, Runs
+from assistant.store.runs import Run, Runs, Standing
 
 # After this much quiet a new conversation starts.
 GAP_SECONDS = 10 * 60
@@ -29,3 +30,17 @@ class Conversation:
             run.conversation = self._chosen or (newest.conversation if newest and going_on else run.trace_id)
         turns = self._runs.recent(MAX_TURNS, conversation=run.conversation)
         return [each for each in reversed(turns) if each.started_at < run.started_at]
+
+
+def shareable(turns: Sequence[Run]) -> list[Run]:
+    """Of a conversation's turns, those that may go to a chat model: addressed ones, and one reply to each.
+
+    A turn that searched the history without a model is left out, since its answer may quote any other.
+    """
+    before = [Standing.UNKNOWN, *(run.standing for run in turns)]
+    return [
+        run
+        for run, earlier in zip(turns, before, strict=False)
+        if Standing.ADDRESSED in (run.standing, earlier if run.standing is Standing.REPLY else None)
+        and (run.decider == "chat" or all(step.tool != "history_search" for step in run.steps))
+    ]

@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from assistant.agent.agent import Agent
-from assistant.agent.chat.decider import ChatDecider
-from assistant.agent.turn import Ending
+from assistant.agent.deciders.chat import ChatDecider
+from assistant.agent.turn import Turn
 from assistant.commands.parser import Call
 from assistant.documents.files import read_text
 from assistant.errors import AssistantError
-from assistant.locales import language_of
+from assistant.locales import Message, language_of
 from assistant.loose_json import json_values
 from assistant.store.runs import Run
 from assistant.text import printable, words
@@ -44,16 +43,15 @@ def read_cases(path: Path) -> list[Case]:
     return cases
 
 
-async def calls_chosen(agent: Agent, case: Case) -> list[Call]:
-    # A turn that has begun stores nothing by itself, and one with no audience shows nothing.
-    turn = replace(agent.new_turn(_run(case.text)), emit=lambda _: None, history=case.history, begun=True)
+async def calls_chosen(chat: ChatDecider, case: Case) -> list[Call]:
+    turn = Turn(_run(case.text), lambda _: None, history=case.history)
     turn.fire()
-    decision = await ChatDecider(agent.context, agent.model, agent.redactor).decide(turn)
-    if not isinstance(decision, Ending):
+    decision = await chat.decide(turn)
+    if isinstance(decision, list):
         return [Call(step.tool, step.args) for step in decision]
     # A model that replied, however badly, only fails its case.
-    if decision.error and not turn.run.requests:
-        raise AssistantError(decision.error)
+    if decision is None and not turn.run.requests:
+        raise AssistantError(turn.chat_error or Message("chat.none"))
     return []
 
 

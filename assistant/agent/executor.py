@@ -1,22 +1,28 @@
 """Runs one step: checked, approved where needed, and stored as it happens."""
 
 import itertools
+import json
 import threading
 import time
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from assistant.agent.attempt import Deadline, Interrupted, attempt
-from assistant.agent.permissions import Permissions
-from assistant.agent.turn import ASKS, CHOICES, NOT_STARTED, NOTHING_FOUND, TO_RUN, UNKNOWN_OUTCOME, UNSETTLED, Turn
+from assistant.agent.permissions import Permissions, may_ask_unaddressed
+from assistant.agent.recorder import Recorder
+from assistant.agent.turn import Decision, Ending, Turn
 from assistant.errors import AssistantError
-from assistant.events import Approval, Slow, StepStatus, TaskProgress, ToolCall
-from assistant.store.runs import Step
+from assistant.events import Approval, Slow, StepStatus, TaskProgress, ToolCall, ToolResult
+from assistant.store.runs import NOTHING_FOUND, TO_RUN, UNSETTLED, State, Step
+from assistant.text import encodable
 from assistant.threads import progress_on_loop
 from assistant.tools.builtin.arguments import Ambiguous
 from assistant.tools.context import Context
 from assistant.tools.definition import NeedsAnswer, NothingFound, Result, Tool
-from assistant.tools.registry import Registry
+from assistant.tools.mcp import McpTools
+from assistant.tools.registry import BUILT_IN, Registry
+
+MAX_RESULT_CHARACTERS = 1_000_000
 
 
 class _Suspended(BaseException):
@@ -24,12 +30,44 @@ class _Suspended(BaseException):
 
 
 class Executor:
-    def __init__(self, context: Context, permissions: Permissions) -> None:
+    def __init__(self, context: Context, permissions: Permissions, recorder: Recorder, mcp: McpTools) -> None:
         self.registry = context.registry
         self._context = context
         self._permissions = permissions
+        self._recorder = recorder
+        self._mcp = mcp
         # The steps that are running, by id.
         self._deadlines: dict[str, Deadline] = {}
+
+    def is_quick_change(self, step: Step) -> bool:
+        tool = self.registry.get(step.tool)
+        return bool(tool and tool.effect == "undoable" and self.registry.origins[step.tool] == BUILT_IN)
+
+    async def preview(self, turn: Turn, steps: list[Step]) -> Decision:
+        """Uses the pause for a turn's first step. Speech that is not addressed and has nothing to find ends here."""
+        if turn.has_fired and turn.run.addressed:
+            return steps
+        if await self.may_find(turn, steps[0]) or turn.run.addressed or len(steps) > 1:
+            return steps
+        return Ending("ignored", why_ignored="nothing to tell, and not addressed")
+
+    async def may_find(self, turn: Turn, step: Step) -> bool:
+        """Runs a step ahead of its time if its tool allows that, once. False if it is known to find nothing."""
+        tool = self.registry.get(step.tool)
+        if (
+            tool
+            and tool.early
+            and not tool.approval
+            and step.state is State.PLANNED
+            and step.id not in turn.early_outcomes
+        ):
+            deadline = Deadline(self._timeout_seconds(tool), on_slow=None)
+            try:
+                self._permissions.require(turn, step, tool)
+                turn.early_outcomes[step.id] = await self._attempt(turn, step, tool, deadline)
+            except Exception as error:
+                turn.early_outcomes[step.id] = error
+        return not isinstance(turn.early_outcomes.get(step.id), NothingFound)
 
     def deadline_of(self, step_id: str) -> Deadline:
         if step_id not in self._deadlines:
@@ -38,14 +76,18 @@ class Executor:
 
     async def cancel_unsettled(self, turn: Turn, steps: list[Step]) -> None:
         for step in reversed(steps):
-            if step.status in UNSETTLED:
-                await self._interrupt(turn, step, "canceled", turn.say("Canceled.", "已取消。"))
+            if step.state in UNSETTLED:
+                await self._interrupt(turn, step, State.CANCELED, turn.say("agent.canceled"))
 
     async def run(self, turn: Turn, step: Step) -> None:
-        if step.status == "running" and self._changes(step) and not _children(turn, step):
-            await self._interrupt(turn, step, "error", turn.say("The assistant stopped.", "助手中途退出了。"))
+        await self._mcp.connect_for(step.tool)
+        if step.state is State.RUNNING and self._changes(step) and not _children(turn, step):
+            await self._interrupt(turn, step, State.ERROR, turn.say("agent.crashed"))
             return
-        deadline = self._deadlines[step.id] = self._deadline(turn, step)
+        deadline = self._deadlines[step.id] = Deadline(
+            self._timeout_seconds(self.registry.get(step.tool)),
+            lambda remaining: turn.emit(Slow(step.id, step.tool, remaining, trace_id=step.trace_id)),
+        )
         started = time.monotonic()
         try:
             try:
@@ -54,55 +96,76 @@ class Executor:
                 del self._deadlines[step.id]
                 step.seconds += time.monotonic() - started
         except _Suspended:
-            step.status = "waiting" if step.status == "waiting" else "planned"
-            await turn.recorder.save(step, exact=True)
+            step.state = State.WAITING if step.state is State.WAITING else State.PLANNED
+            await self._recorder.save_suspended(step)
         except Interrupted:
             await self.cancel_unsettled(turn, _children(turn, step))
             if deadline.aborted:
-                await self._interrupt(turn, step, "canceled", turn.say("Aborted.", "已中止。"))
+                await self._interrupt(turn, step, State.CANCELED, turn.say("agent.aborted"))
             else:
-                limit = f"{deadline.seconds:g}"
-                await self._interrupt(
-                    turn, step, "error", turn.say(f"Timed out after {limit} s.", f"{limit} 秒后超时。")
-                )
+                await self._interrupt(turn, step, State.ERROR, turn.say("agent.timed_out", seconds=deadline.seconds))
         except (Exception, SystemExit) as error:
-            await turn.settle(step, *self._meaning_of(error, turn, step))
+            await self.settle(turn, step, *self._meaning_of(error, turn, step))
         else:
-            await turn.settle(step, "success", result)
+            # What a skill changed is listed with its own steps.
+            changed = self._changes(step) and not result.unchanged and not _children(turn, step)
+            await self.settle(turn, step, State.CHANGED if changed else State.SUCCESS, result)
 
-    def _meaning_of(self, error: BaseException, turn: Turn, step: Step) -> tuple[StepStatus, Result]:
+    async def settle(self, turn: Turn, step: Step, state: State, result: Result) -> None:
+        """Gives the step its final state and result, stores it and shows it."""
+        too_long = max(len(result.text), len(json.dumps(result.data, default=str))) > MAX_RESULT_CHARACTERS
+        step.state, step.sources, step.partial = state, list(result.sources), result.partial or too_long
+        step.result, step.data = encodable(result.text[:MAX_RESULT_CHARACTERS]), None if too_long else result.data
+        if len(result.text) > MAX_RESULT_CHARACTERS:
+            step.result += turn.say("agent.too_long_to_keep")
+        try:
+            await self._recorder.save(step)
+        finally:
+            turn.emit(result_event(step))
+
+    def _meaning_of(self, error: BaseException, turn: Turn, step: Step) -> tuple[State, Result]:
         # A skill cannot wait for a reply to one of its steps.
-        asking: StepStatus = "error" if step.parent else "skipped"
+        asking = State.ERROR if step.parent else State.ASKED
         match error:
+            case NeedsAnswer() if not (
+                turn.run.addressed or may_ask_unaddressed(self.registry[step.tool], error.argument)
+            ):
+                return State.NOTHING_TO_CHANGE, Result(str(error))
             case NeedsAnswer():
                 step.args = step.args | error.known
-                return asking, Result(str(error), {ASKS: error.argument})
+                return asking, Result(str(error), {"asks_for": error.argument})
             case Ambiguous():
-                return asking, Result(str(error), {CHOICES: [choice._asdict() for choice in error.choices]})
+                return asking, Result(str(error), {"choices": [choice._asdict() for choice in error.choices]})
             case NothingFound():
-                return "error" if self._changes(step) else "success", Result(str(error), NOTHING_FOUND)
+                state = State.NOTHING_TO_CHANGE if self._changes(step) else State.FOUND_NOTHING
+                return state, Result(error.in_language(turn.run.language))
             case AssistantError():
-                data = None if step.status == "running" else NOT_STARTED
-                return "error", Result(error.in_language(turn.run.language), data)
-        return "error", Result(f"{type(error).__name__}: {error}")
+                state = State.ERROR if step.state is State.RUNNING else State.REFUSED
+                return state, Result(error.in_language(turn.run.language))
+        return State.ERROR, Result(f"{type(error).__name__}: {error}")
 
     async def _perform(self, turn: Turn, step: Step, deadline: Deadline) -> Result:
         tool = self.registry[step.tool]
-        if any(each.status == "waiting" and each.tool in tool.requires for each in turn.run.steps):
+        if any(each.state is State.WAITING and each.tool in tool.requires for each in turn.run.steps):
             raise _Suspended
         self._permissions.require(turn, step, tool)
         tool.validate(step.args)
         if not step.approved:
             await self._seek_approval(turn, step, tool, deadline)
-        if early := turn.early_results.pop(step.id, None):
+        step.state = State.RUNNING
+        if early := turn.early_outcomes.pop(step.id, None):
+            if isinstance(early, Exception):
+                raise early
             return early
-        step.status = "running"
         # After a crash, a change that had started must not start again.
         if tool.effect != "read":
-            await turn.recorder.save(step)
+            await self._recorder.save(step)
         if tool.background:
             turn.in_background = True
             turn.emit(TaskProgress(step.id, tool.name, 0, 0))
+        return await self._attempt(turn, step, tool, deadline)
+
+    async def _attempt(self, turn: Turn, step: Step, tool: Tool, deadline: Deadline) -> Result:
         return await attempt(tool, step.args, lambda: self._context_for(turn, step, deadline), deadline)
 
     async def _seek_approval(self, turn: Turn, step: Step, tool: Tool, deadline: Deadline) -> None:
@@ -110,19 +173,15 @@ class Executor:
             context = self._context_for(turn, step, deadline)
             step.args = await deadline.limit(lambda: tool.invoke(prepare, context, step.args))
         if reason := await self._permissions.reason_for_approval(turn, step, tool):
-            step.status, step.result = "waiting", reason
+            step.state, step.result = State.WAITING, reason
             # Stored before it is shown, so that the quickest approval finds it.
-            await turn.recorder.save(step, exact=True)
+            await self._recorder.save_suspended(step)
             turn.emit(approval_event(step, self.registry))
             raise _Suspended
 
-    def _deadline(self, turn: Turn, step: Step) -> Deadline:
-        tool = self.registry.get(step.tool)
+    def _timeout_seconds(self, tool: Tool | None) -> float | None:
         default = None if tool and tool.background else self._context.settings.tool_timeout_seconds
-        return Deadline(
-            (tool and tool.timeout_seconds) or default,
-            lambda remaining: turn.emit(Slow(step.id, step.tool, remaining, trace_id=step.trace_id)),
-        )
+        return (tool and tool.timeout_seconds) or default
 
     def _context_for(self, turn: Turn, step: Step, deadline: Deadline) -> Context:
         positions = itertools.count()
@@ -134,7 +193,8 @@ class Executor:
         return replace(
             self._context,
             language=turn.run.language,
-            trace_id=step.trace_id,
+            trace_id=turn.run.trace_id,
+            for_model=turn.run.decider == "chat" or bool(step.parent),
             progress=progress_on_loop(lambda *state: turn.emit(TaskProgress(step.id, *state))),
             canceled=threading.Event(),
             run_step=run_step,
@@ -151,32 +211,37 @@ class Executor:
             step = replace(wanted, trace_id=parent.trace_id, parent=parent.id, round=parent.round)
             turn.run.steps.append(step)
             turn.emit(ToolCall(step.id, step.tool, step.args, parent.id, trace_id=step.trace_id))
-        if step.status in TO_RUN:
+        if step.state in TO_RUN:
             await self.run(turn, step)
-        if step.status in UNSETTLED:
+        if step.state in UNSETTLED:
             raise _Suspended
-        if step.data == NOTHING_FOUND:
+        if step.state in NOTHING_FOUND:
             raise NothingFound(step.result)
         if step.status != "success":
             raise AssistantError(step.result)
         return Result(step.result, step.data, step.sources, step.partial)
 
-    async def _interrupt(self, turn: Turn, step: Step, status: StepStatus, why: str) -> None:
-        if step.status == "running" and self._changes(step):
-            unknown = turn.say(" Its outcome is unknown: check before you try again.", "结果未知，请先确认再重试。")
-            await turn.settle(step, status, Result(why + unknown, UNKNOWN_OUTCOME))
-        else:
-            await turn.settle(step, status, Result(why))
+    async def _interrupt(self, turn: Turn, step: Step, state: State, why: str) -> None:
+        if step.state is State.RUNNING and self._changes(step):
+            state = State.CANCELED_MIDWAY if state is State.CANCELED else State.FAILED_MIDWAY
+            why += turn.say("agent.outcome_unknown")
+        await self.settle(turn, step, state, Result(why))
 
     def _changes(self, step: Step) -> bool:
         tool = self.registry.get(step.tool)
         return bool(tool and tool.effect != "read")
 
 
+def result_event(step: Step) -> ToolResult:
+    status = cast(StepStatus, step.status)
+    return ToolResult(step.id, step.tool, status, step.result, step.data, step.seconds, trace_id=step.trace_id)
+
+
 def approval_event(step: Step, registry: Registry) -> Approval:
     tool = registry.get(step.tool)
     key_only = not tool or tool.approval == "key"
-    return Approval(step.id, step.tool, step.args, step.result, key_only, trace_id=step.trace_id)
+    is_final = not tool or tool.effect == "change"
+    return Approval(step.id, step.tool, step.args, step.result, key_only, is_final, trace_id=step.trace_id)
 
 
 def _children(turn: Turn, parent: Step) -> list[Step]:

@@ -1,48 +1,85 @@
-"""The agent loop. Built-in commands and the chat model are two deciders inside it."""
+"""The agent loop: ask the deciders in order, wait for the fuse, run the steps, and ask again."""
 
-from collections import Counter
+import asyncio
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
 
+from assistant.agent.ending import Finisher
 from assistant.agent.executor import Executor
-from assistant.agent.report import ending_from_steps, question_after_steps
+from assistant.agent.recorder import Recorder
+from assistant.agent.report import ending_from_steps, result_of_steps
 from assistant.agent.rounds import finish_planned, plan
-from assistant.agent.turn import Decider, Ending, Turn, asked_the_user
-
-MAX_FAILURES_OF_A_TOOL = 3
-# The first repeat is skipped with a hint, which is often all that a small model needs.
-MAX_REPEATS = 2
-
-
-async def run_loop(turn: Turn, decider: Decider, executor: Executor, max_rounds: int) -> Ending:
-    while True:
-        await finish_planned(turn, executor)
-        if any(step.status == "waiting" for step in turn.run.steps):
-            return Ending("approval")
-        if asking := next(filter(asked_the_user, turn.steps), None):
-            return question_after_steps(turn, asking.result)
-        if reason := _reason_to_stop(turn):
-            return ending_from_steps(turn, stopped=reason)
-
-        decision = await decider.decide(turn)
-        await turn.begin()
-        if isinstance(decision, Ending):
-            return decision
-        if turn.next_round - turn.first_round >= max_rounds:
-            reason = turn.say(
-                f"I stopped at the limit of {max_rounds} steps.", f"已达到 {max_rounds} 步的上限，我停下了。"
-            )
-            return ending_from_steps(turn, stopped=reason)
-        await plan(turn, decision)
+from assistant.agent.turn import Decider, Decision, Ending, TooEarly, Turn
+from assistant.errors import AssistantError
+from assistant.store.runs import State
+from assistant.text import short_reply
 
 
-def _reason_to_stop(turn: Turn) -> str:
-    if turn.run.decider != "chat":
-        return ""
-    steps = [step for step in turn.steps if step.round >= turn.first_round]
-    # Calls made side by side are one attempt.
-    failures = Counter(tool for tool, _ in {(step.tool, step.round) for step in steps if step.status == "error"})
-    for tool, count in failures.items():
-        if count >= MAX_FAILURES_OF_A_TOOL:
-            return turn.say(f"I stopped because {tool} failed {count} times.", f"{tool} 失败了 {count} 次，我停下了。")
-    if len({step.round for step in steps if step.status == "skipped"}) >= MAX_REPEATS:
-        return turn.say("I stopped because the same call kept repeating.", "同一个调用反复出现而没有进展，我停下了。")
-    return ""
+class Loop:
+    """Takes a turn from its text to its answer. It is the one place that waits for the fuse."""
+
+    def __init__(self, executor: Executor, recorder: Recorder, finisher: Finisher, max_rounds: int) -> None:
+        self.deciders: list[Decider] = []
+        self._executor = executor
+        self._recorder = recorder
+        self._finisher = finisher
+        self._max_rounds = max_rounds
+        # Held while an instruction is understood, and while a quick change runs.
+        self._in_order = asyncio.Lock()
+
+    async def run(self, turn: Turn, deciders: Sequence[Decider] = ()) -> None:
+        """However the turn ends, the end is stored and told. One that is canceled inside the pause leaves nothing."""
+        try:
+            try:
+                ending = await self._work(turn, deciders or self.deciders)
+            except Exception as error:
+                known = isinstance(error, AssistantError)
+                ending = Ending("failed", error=str(error) if known else f"{type(error).__name__}: {error}")
+                await turn.may_act.wait()
+        except asyncio.CancelledError:
+            if not turn.has_fired:
+                return
+            ending = Ending("canceled")
+        await self._finisher.finish(turn, ending)
+
+    async def _work(self, turn: Turn, deciders: Sequence[Decider]) -> Ending:
+        async with AsyncExitStack() as place_in_line:
+            if not turn.run.steps and short_reply(turn.run.text) != "stop":
+                await place_in_line.enter_async_context(self._in_order)
+            turn.history = await self._recorder.history(turn.run)
+            while True:
+                await finish_planned(turn, self._executor)
+                if any(step.state is State.WAITING for step in turn.run.steps):
+                    return Ending("approval")
+
+                decision = await self._decide(turn, deciders, place_in_line)
+                if isinstance(decision, list) and not turn.run.steps:
+                    decision = await self._executor.preview(turn, decision)
+                await turn.may_act.wait()
+
+                if isinstance(decision, Ending):
+                    if decision.effect:
+                        await decision.effect()
+                    return decision
+                if turn.next_round - turn.first_round >= self._max_rounds:
+                    return ending_from_steps(turn, stopped=turn.say("agent.step_limit", limit=self._max_rounds))
+                if not all(map(self._executor.is_quick_change, decision)):
+                    await place_in_line.aclose()
+                await plan(turn, decision, self._recorder)
+
+    async def _decide(self, turn: Turn, deciders: Sequence[Decider], place_in_line: AsyncExitStack) -> Decision:
+        """The first decision that is made. When none has more to add, the steps' results are the answer."""
+        if not any(step.state is State.ASKED for step in turn.steps):
+            for decider in deciders:
+                if not turn.steps:
+                    turn.run.decider = decider.name
+                    if not decider.is_quick:
+                        await place_in_line.aclose()
+                try:
+                    decision = await decider.decide(turn)
+                except TooEarly:
+                    await turn.may_act.wait()
+                    decision = await decider.decide(turn)
+                if decision is not None:
+                    return decision
+        return result_of_steps(turn)

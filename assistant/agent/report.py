@@ -1,10 +1,34 @@
 """What was done and what was not, told by code from the steps alone."""
 
-from assistant.agent.turn import UNKNOWN_OUTCOME, UNKNOWN_TOOL, Ending, Turn, asked_the_user, was_refused
+from assistant.agent.turn import Ending, Turn
 from assistant.events import Outcome
-from assistant.store.runs import Step
+from assistant.store.runs import NOT_STARTED, NOTHING_FOUND, OUTCOME_UNKNOWN, State, Step, describe
 
 _MAX_QUOTED_CHARACTERS = 2000
+
+
+def result_of_steps(turn: Turn) -> Ending:
+    """The ending of a run whose steps speak for themselves."""
+    if asking := next((step for step in turn.steps if step.state is State.ASKED), None):
+        return question_after_steps(turn, asking.result)
+    failed = failed_steps(turn)
+    shown = [step for step in turn.steps if step.status == "success" or step in failed]
+    if not turn.run.addressed and all(step.state in NOTHING_FOUND for step in shown):
+        return Ending("ignored", why_ignored="nothing to act on, and not addressed")
+    # An error by itself says what was not done.
+    if failed and [step.status for step in shown] != ["error"]:
+        return ending_from_steps(turn, error=turn.chat_error)
+    outcome = "partial" if turn.chat_error else outcome_of(turn, failed)
+    return Ending(outcome, "\n".join(step.result for step in shown), sources_of(turn), turn.chat_error)
+
+
+def actions_of(turn: Turn) -> list[str]:
+    """The calls that changed something, or were cut off and may have."""
+    return [
+        describe(step.tool, step.args) + ("" if step.state is State.CHANGED else " (outcome unknown)")
+        for step in turn.run.steps
+        if step.state in (State.CHANGED, *OUTCOME_UNKNOWN)
+    ]
 
 
 def failed_steps(turn: Turn) -> list[Step]:
@@ -19,11 +43,11 @@ def failed_steps(turn: Turn) -> list[Step]:
 
 
 def _replaces(step: Step, failed: Step) -> bool:
-    if step.round <= failed.round or (step.status == "skipped" and not asked_the_user(step)):
+    if step.round <= failed.round or step.state is State.SKIPPED:
         return False
-    if failed.status == "denied" or failed.data == UNKNOWN_OUTCOME:
+    if failed.state in (State.DENIED, *OUTCOME_UNKNOWN):
         return step.status == "success" and (step.tool, step.args) == (failed.tool, failed.args)
-    return step.tool == failed.tool or failed.data == UNKNOWN_TOOL
+    return step.tool == failed.tool or failed.state is State.UNKNOWN_TOOL
 
 
 def outcome_of(turn: Turn, failed: list[Step]) -> Outcome:
@@ -41,10 +65,10 @@ def sources_of(turn: Turn) -> list[str]:
 
 def not_done(turn: Turn, steps: list[Step]) -> list[str]:
     def line(step: Step) -> str:
-        if step.data == UNKNOWN_OUTCOME:
+        if step.state in OUTCOME_UNKNOWN:
             return f"{step.tool}: {step.result}"
-        why = step.result.partition("\n")[0] if was_refused(step) else _shortened(step.result)
-        return turn.say(f"Not done ({step.tool}): {why}", f"未完成（{step.tool}）：{why}")
+        why = step.result.partition("\n")[0] if step.state in NOT_STARTED else _shortened(step.result)
+        return turn.say("agent.not_done", tool=step.tool, why=why)
 
     return list(dict.fromkeys(map(line, steps)))
 

@@ -3,57 +3,45 @@
 from dataclasses import replace
 from typing import Any
 
+from assistant.agent.executor import Executor
+from assistant.agent.recorder import Recorder
 from assistant.agent.report import failed_steps
 from assistant.agent.rounds import plan
-from assistant.agent.turn import TO_RUN, UNKNOWN_OUTCOME, UNSETTLED, Turn
+from assistant.agent.turn import Turn
 from assistant.errors import AssistantError
-from assistant.events import Resumed
-from assistant.store.runs import Run, Step, new_id
+from assistant.store.runs import OUTCOME_UNKNOWN, UNSETTLED, State, Step, new_id
 from assistant.tools.definition import Result
-
-
-def was_interrupted(run: Run) -> bool:
-    """Whether the process that worked on the run is gone."""
-    if run.outcome != "running":
-        return False
-    import psutil
-
-    return not psutil.pid_exists(run.process_id)
 
 
 def steps_to_redo(turn: Turn, step_id: str | None) -> list[Step]:
     """A change whose outcome is unknown is redone only when it is named."""
     if not step_id:
-        return [step for step in failed_steps(turn) if step.data != UNKNOWN_OUTCOME]
+        return [step for step in failed_steps(turn) if step.state not in OUTCOME_UNKNOWN]
     step = next((each for each in turn.run.steps if each.id == step_id), None)
     if not step:
         raise AssistantError(f"There is no step '{step_id}'. 'assistant trace show {turn.run.trace_id}' lists them.")
     return steps_to_redo(turn, step.parent) if step.parent else [step]
 
 
-async def redo(turn: Turn, steps: list[Step], args: dict[str, Any] | None) -> None:
+async def redo(
+    turn: Turn, steps: list[Step], args: dict[str, Any] | None, executor: Executor, recorder: Recorder
+) -> None:
     """New steps take the place of the old ones, and the decider plans what follows."""
     copies = [Step(step.tool, step.args if args is None else args) for step in steps]
     replaced = {step.id for step in steps}
     for step in turn.run.steps:
-        if step.status in UNSETTLED and {step.id, step.parent} & replaced:
-            await turn.settle(step, "skipped", Result(turn.say("Replaced by a new step.", "已被新的步骤替换。")))
-    await plan(turn, copies)
+        if step.state in UNSETTLED and {step.id, step.parent} & replaced:
+            await executor.settle(turn, step, State.SKIPPED, Result(turn.say("agent.replaced")))
+    await plan(turn, copies, recorder)
     for old, new in zip(steps, copies, strict=True):
         if old.status != "success" and old.args == new.args:
-            await _carry_over(turn, old, new)
+            await _carry_over(turn, old, new, recorder)
 
 
-def announce_resumed(turn: Turn) -> None:
-    for step in turn.run.steps:
-        if step.status in TO_RUN:
-            turn.emit(Resumed(step.id, step.tool, trace_id=step.trace_id))
-
-
-async def _carry_over(turn: Turn, old: Step, new: Step) -> None:
+async def _carry_over(turn: Turn, old: Step, new: Step, recorder: Recorder) -> None:
     """What a skill had finished before it failed is not repeated."""
     for child in [step for step in turn.run.steps if step.parent == old.id]:
         if child.status != "success":
             return
         turn.run.steps.append(kept := replace(child, id=new_id(), parent=new.id, round=new.round))
-        await turn.recorder.save(kept)
+        await recorder.save(kept)

@@ -2,28 +2,33 @@
 
 import asyncio
 
-from assistant.agent.executor import Executor
-from assistant.agent.turn import TO_RUN, UNSETTLED, Turn
+from assistant.agent.executor import Executor, result_event
+from assistant.agent.recorder import Recorder
+from assistant.agent.turn import Turn
 from assistant.events import Plan, ToolCall
-from assistant.store.runs import Step, describe
+from assistant.store.runs import TO_RUN, UNSETTLED, State, Step, describe
 from assistant.tools.registry import BUILT_IN, Registry
 
 
-async def plan(turn: Turn, steps: list[Step]) -> None:
+async def plan(turn: Turn, steps: list[Step], recorder: Recorder) -> None:
     """Adds a round. A decider may hand over steps that it has already refused, or that lack an argument."""
     trace_id, number = turn.run.trace_id, turn.next_round
     for step in steps:
         step.trace_id, step.round = trace_id, number
     turn.run.steps += steps
-    complete = [step for step in steps if step.status != "incomplete"]
+    complete = [step for step in steps if step.state is not State.INCOMPLETE]
     if len(complete) > 1:
         turn.emit(Plan([describe(step.tool, step.args) for step in complete], trace_id=trace_id))
     for step in complete:
         turn.emit(ToolCall(step.id, step.tool, step.args, trace_id=trace_id))
-        if step.status not in UNSETTLED:
-            turn.announce_result(step)
-    await turn.begin()
-    await turn.recorder.save(*steps)
+        if step.state not in UNSETTLED:
+            turn.emit(result_event(step))
+    if turn.is_stored:
+        await recorder.save(*steps)
+    # Speech that was not addressed is stored only at its end, once it has turned out to be a command.
+    elif turn.run.addressed:
+        turn.is_stored = True
+        await recorder.add(turn.run)
 
 
 async def finish_planned(turn: Turn, executor: Executor) -> None:
@@ -45,10 +50,10 @@ def start_planned(turn: Turn, executor: Executor) -> None:
 
     async def after(earlier: list[asyncio.Task[None]], step: Step) -> None:
         await asyncio.gather(*earlier)
-        if step.status in TO_RUN:
+        if step.state in TO_RUN:
             await executor.run(turn, step)
 
-    steps = [step for step in turn.steps if step.status in TO_RUN]
+    steps = [step for step in turn.steps if step.state in TO_RUN]
     for position, step in enumerate(steps):
         before = [step, *(other for other in steps[:position] if _must_follow(step, other, executor.registry))]
         earlier = [turn.tasks[other.id] for other in before if other.id in turn.tasks]

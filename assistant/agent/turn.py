@@ -1,87 +1,89 @@
 """What the loop, its deciders and its executor share."""
 
 import asyncio
-import json
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Protocol, cast
+from typing import Any, Protocol
 
-from assistant.agent.recorder import Recorder
-from assistant.events import Emit, Outcome, StepStatus, ToolResult
-from assistant.store.runs import Run, Step
+from assistant.addressing import Request
+from assistant.agent.conversation import shareable
+from assistant.events import Emit, Event, Outcome
+from assistant.locales import say
+from assistant.store.runs import Run, Standing, State, Step
 from assistant.tools.definition import Result
 
-MAX_RESULT_CHARACTERS = 1_000_000
-
-# A step that is found "running" was cut off by a crash.
-TO_RUN = ("planned", "running")
-UNSETTLED = (*TO_RUN, "incomplete", "waiting")
-# The data of a change that was interrupted, and so may or may not have happened.
-UNKNOWN_OUTCOME = {"outcome": "unknown"}
-# The data of steps that were refused before their function ran. The second line of their result is for the model.
-NOT_STARTED = {"started": False}
-UNKNOWN_TOOL = {"started": False, "unknown_tool": True}
-NOTHING_FOUND = {"nothing_found": True}
-# In the data of a step that asked the user a question: the argument that takes the reply, or what it picks from.
-ASKS, CHOICES = "asks_for", "choices"
 # The turns that a chat model is sent whole.
 WHOLE_TURNS = 6
-
-
-def was_refused(step: Step) -> bool:
-    return step.data in (NOT_STARTED, UNKNOWN_TOOL)
-
-
-def asked_the_user(step: Step) -> bool:
-    return step.status == "skipped" and isinstance(step.data, dict) and (ASKS in step.data or CHOICES in step.data)
+MAX_INSTRUCTION_CHARACTERS = 8000
 
 
 @dataclass
 class Turn:
-    """A run while it is worked on. That may start inside the pause, so nothing shows or changes before `begin`."""
+    """A run while it is worked on. The work may start inside the pause: its events are then kept until `fire`."""
 
     run: Run
-    emit: Emit
-    recorder: Recorder
+    _emit: Emit
+    request: Request = field(default_factory=lambda: Request(""))
     # The conversation so far, oldest first.
     history: list[Run] = field(default_factory=list)
-    fired: asyncio.Event = field(default_factory=asyncio.Event)
     fired_at: float = 0.0
-    begun: bool = False
+    # Set once the fuse has fired, except while a stop word waits for its own fuse. Only the loop waits for it.
+    may_act: asyncio.Event = field(default_factory=asyncio.Event)
+    # Its stop word has already silenced the voice or an alarm.
+    silenced: bool = False
+    is_stored: bool = False
+    is_ending: bool = False
     in_background: bool = False
     # Limits count from here, so that a user who retries gets them anew.
     first_round: int = 0
-    early_results: dict[str, Result] = field(default_factory=dict)
+    # Why the chat model could not be used.
+    chat_error: str = ""
+    # What the steps that ran ahead of their time returned or raised, by their ids.
+    early_outcomes: dict[str, Result | Exception] = field(default_factory=dict)
     # The tasks of the round that is being run, by their steps' ids.
     tasks: dict[str, asyncio.Task[None]] = field(default_factory=dict)
+    # What a decider keeps between the rounds of this turn, by its name.
+    scratch: dict[str, Any] = field(default_factory=dict)
+    _unsent: list[Event] = field(default_factory=list)
 
     def fire(self) -> None:
         self.fired_at = time.time()
-        self.fired.set()
+        self.may_act.set()
+        while self._unsent:
+            self._emit(self._unsent.pop(0))
 
-    async def begin(self) -> None:
-        """Returns once the fuse has fired. If speech resumes instead, the task is canceled here."""
-        await self.fired.wait()
-        if not self.begun:
-            self.begun = True
-            # Overheard speech is stored only once it has turned out to be a command.
-            if self.run.addressed:
-                await self.recorder.add(self.run)
+    def emit(self, event: Event) -> None:
+        (self._emit if self.has_fired else self._unsent.append)(event)
 
-    async def settle(self, step: Step, status: StepStatus, result: Result) -> None:
-        too_long = max(len(result.text), len(json.dumps(result.data, default=str))) > MAX_RESULT_CHARACTERS
-        step.status, step.sources, step.partial = status, list(result.sources), result.partial or too_long
-        step.result, step.data = result.text[:MAX_RESULT_CHARACTERS], None if too_long else result.data
-        if step.result != result.text:
-            step.result += self.say(" … (the rest was too long to keep)", "……（其余部分太长，没有保留）")
-        try:
-            await self.recorder.save(step)
-        finally:
-            self.announce_result(step)
+    @property
+    def has_fired(self) -> bool:
+        return self.fired_at > 0
 
-    def announce_result(self, step: Step) -> None:
-        status = cast(StepStatus, step.status)
-        self.emit(ToolResult(step.id, step.tool, status, step.result, step.data, step.seconds, trace_id=step.trace_id))
+    @property
+    def is_reply(self) -> bool:
+        """Whether it came in time to answer the last turn's question without the wake word."""
+        return self.request.standing is Standing.REPLY and self._comes_after_last_turn
+
+    @property
+    def is_follow_up(self) -> bool:
+        return self.request.standing is Standing.FOLLOW_UP and self._comes_after_last_turn
+
+    @property
+    def replies_to_model(self) -> bool:
+        """A chat model's question takes one reply, and the answer to that takes none."""
+        if not self.is_reply or (last := self.history[-1]).standing is not Standing.ADDRESSED:
+            return False
+        return last.decider == "chat" and all(step.state not in (State.ASKED, State.WAITING) for step in last.steps)
+
+    def take_as_reply(self) -> None:
+        """Speech without the wake word gets the rights of the run whose question it answers."""
+        if not self.run.addressed:
+            self.run.standing, self.run.addressed = Standing.REPLY, self.history[-1].addressed
+
+    @property
+    def _comes_after_last_turn(self) -> bool:
+        return bool(self.history) and self.history[-1].trace_id == self.request.after
 
     @property
     def is_at_work(self) -> bool:
@@ -94,29 +96,47 @@ class Turn:
 
     @property
     def past(self) -> list[Run]:
-        """The turns that a chat model may see, newest first. Overheard speech never reaches one, not even later."""
-        answered = [run for run in self.history if run.answer and (run.steps or run.outcome != "failed")]
-        return [run for run in reversed(answered) if run.addressed]
+        """The turns that a chat model may see, newest first."""
+        answered = [run for run in shareable(self.history) if run.answer and (run.steps or run.outcome != "failed")]
+        return answered[::-1]
 
     @property
     def next_round(self) -> int:
         return max((step.round for step in self.run.steps), default=-1) + 1
 
-    def say(self, en: str, zh: str) -> str:
-        return zh if self.run.language == "zh" else en
+    def say(self, key: str, /, **values: Any) -> str:
+        """A reply from `locales/`, in the language of the run."""
+        return say(self.run.language, key, **values)
 
 
 @dataclass(frozen=True)
 class Ending:
-    """`text` is the answer or the question."""
+    """How a run ends. `text` is the answer or the question."""
 
     outcome: Outcome
     text: str = ""
     sources: list[str] = field(default_factory=list)
     error: str = ""
     why_ignored: str = ""
+    # It is a command, but its standing does not allow it.
+    understood: bool = False
+    # It belongs to the conversation although it ran no step.
+    keep: bool = False
+    # What the loop does once the fuse has fired, such as stopping other work.
+    effect: Callable[[], Awaitable[None]] | None = None
+
+
+Decision = list[Step] | Ending
+
+
+class TooEarly(Exception):
+    """A decider would have to send text off the machine before the fuse has fired. The loop asks it again then."""
 
 
 class Decider(Protocol):
-    async def decide(self, turn: Turn) -> list[Step] | Ending:
-        """The next steps, or how the run ends."""
+    name: str
+    # Later instructions wait for a quick decider, so that "make it ten" finds its timer.
+    is_quick: bool
+
+    async def decide(self, turn: Turn) -> Decision | None:
+        """The next steps, or how the run ends. None passes the turn to the next decider."""

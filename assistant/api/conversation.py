@@ -73,7 +73,7 @@ class Conversation:
 
     async def _cancel(self, request: Request) -> Response:
         body = CancelBody.model_validate_json(await request.body() or "{}")
-        if body.trace_id and not self._assistant.agent.runner.active(body.trace_id):
+        if body.trace_id and not self._assistant.runner.active(body.trace_id):
             waiting = await self._waiting()
             if all(step.trace_id != body.trace_id for step in waiting):
                 raise HTTPException(404, "No run with this trace_id is working or waiting. It may have finished.")
@@ -101,7 +101,7 @@ class Conversation:
         return EventSourceResponse(stream(), sep="\n", send_timeout=_STALLED_READER_SECONDS)
 
     async def _waiting(self) -> list[Step]:
-        return await self._assistant.agent.approvals.pending()
+        return await self._assistant.approvals.pending()
 
     @contextmanager
     def _collecting(self) -> Iterator[asyncio.Queue[Event]]:

@@ -42,7 +42,7 @@ async def serve(assistant: Assistant, port: int, announce: Callable[[str, str], 
             app, lifespan="off", ws="none", log_level="error", proxy_headers=False, headers=_HEADERS
         )
         server = _Server(config)
-        beside = [asyncio.create_task(assistant.stay(listen=listen)), asyncio.create_task(feed.keep_clean())]
+        beside = [asyncio.create_task(assistant.run(listen=listen)), asyncio.create_task(feed.keep_clean())]
         for task in beside:
             task.add_done_callback(lambda _: setattr(server, "should_exit", True))
         try:

@@ -4,7 +4,7 @@ import argparse
 import asyncio
 
 from assistant.cli.options import texts_from
-from assistant.cli.transcript import finish, session
+from assistant.cli.session import finish, session
 from assistant.config import load_settings
 from assistant.errors import AssistantError
 from assistant.threads import in_thread
@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _converse(text: str, args: argparse.Namespace) -> int:
-    async with session(load_settings(vars(args)), args.json) as (assistant, transcript):
+    async with session(load_settings(vars(args)), args.json) as (assistant, printer):
         if args.trace_id:
             await assistant.continue_conversation(args.trace_id)
         lines = texts_from(text)
@@ -33,4 +33,4 @@ async def _converse(text: str, args: argparse.Namespace) -> int:
             if line:
                 assistant.submit(line)
                 await assistant.idle(background=False)
-        return await finish(assistant, transcript)
+        return await finish(assistant, printer)

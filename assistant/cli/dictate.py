@@ -8,8 +8,8 @@ from pathlib import Path
 from assistant import events
 from assistant.cli.options import add_speech_options
 from assistant.cli.output import note, progress_bar, warn
-from assistant.config import load_settings
-from assistant.presence.dictation_session import DictationSession
+from assistant.config import Settings, load_settings
+from assistant.desktop.terminal import watching_focus
 from assistant.service import instance
 
 
@@ -48,5 +48,16 @@ def run(args: argparse.Namespace) -> int:
                 case events.Dictation() | events.Notice() | events.Alert() if event.text:
                     note(event.text)
 
-        asyncio.run(DictationSession(settings, show, args.output, args.audio, fast=args.fast).run())
+        asyncio.run(_dictate(settings, show, args))
     return 1 if errors - microphone_troubles else 0
+
+
+async def _dictate(settings: Settings, show: events.Emit, args: argparse.Namespace) -> None:
+    # Switching a running assistant's dictation should not wait for these imports.
+    from assistant.app import Assistant
+
+    async with Assistant(settings) as assistant:
+        assistant.events.subscribe(show)
+        assistant.set_in_sight(False)
+        with watching_focus(assistant.set_in_sight):
+            await assistant.dictate(args.output, args.audio, args.fast)

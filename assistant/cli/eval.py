@@ -2,12 +2,11 @@
 
 import argparse
 import asyncio
-from dataclasses import asdict
 from pathlib import Path
 
 from assistant.agent.evaluation import SHIPPED_CASES, calls_chosen, passes, read_cases
 from assistant.cli.output import show, show_json
-from assistant.cli.transcript import session
+from assistant.cli.session import session
 from assistant.commands.parser import Call
 from assistant.config import load_settings
 from assistant.store.runs import describe
@@ -26,12 +25,18 @@ def run(args: argparse.Namespace) -> int:
 async def _evaluate(args: argparse.Namespace) -> None:
     cases, passed = read_cases(args.file), 0
     async with session(load_settings(vars(args)), as_json=False) as (assistant, _):
-        await assistant.agent.slow_tools(needed=True)
+        await assistant.mcp.connect(patient=True)
         for case in cases:
-            chosen = await calls_chosen(assistant.agent, case)
+            chosen = await calls_chosen(assistant.chat, case)
             passed += (is_right := passes(case.calls, chosen))
             if args.json:
-                show_json({"text": case.text, "passed": is_right, "calls": [asdict(call) for call in chosen]})
+                show_json(
+                    {
+                        "text": case.text,
+                        "passed": is_right,
+                        "calls": [{"tool": call.tool, "args": call.args} for call in chosen],
+                    }
+                )
             elif is_right:
                 show(f"pass  {case.text}")
             else:

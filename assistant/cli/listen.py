@@ -5,7 +5,7 @@ import asyncio
 from pathlib import Path
 
 from assistant.cli.options import add_listening_options
-from assistant.cli.transcript import session
+from assistant.cli.session import session
 from assistant.config import load_settings
 from assistant.errors import AssistantError
 
@@ -28,4 +28,4 @@ async def _listen(args: argparse.Namespace) -> None:
     async with session(load_settings(vars(args)), args.json) as (assistant, _):
         # Nobody watches a service; whoever plays a recording reads the output.
         assistant.set_in_sight(args.audio is not None)
-        await assistant.stay(True, args.audio, args.fast, insist=True)
+        await assistant.run(True, args.audio, args.fast, must_listen=True)

@@ -3,11 +3,13 @@
 import argparse
 from datetime import datetime
 
+from assistant.agent.permissions import may_run
 from assistant.cli.options import texts_from
 from assistant.cli.output import progress_bar, show_json, warn
 from assistant.commands.parser import Parser
 from assistant.config import load_settings
 from assistant.errors import AssistantError
+from assistant.store.runs import Standing
 from assistant.tools.context import local_now
 from assistant.tools.loading import load_registry
 
@@ -15,16 +17,21 @@ from assistant.tools.loading import load_registry
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="+", help="a sentence, or - to read one from each line of standard input")
     parser.add_argument("--now", metavar="ISO", help="the present moment, such as 2030-05-17T09:30")
-    parser.add_argument("--overheard", action="store_true", help="judge it as speech without the wake word")
+    parser.add_argument(
+        "--overheard", action="store_true", help="judge it as speech without the wake word, from someone alone"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     now = _moment(args.now) if args.now is not None else None
     settings = load_settings()
     with progress_bar() as progress:
-        parser = Parser(settings, load_registry(settings, warn), progress, warn)
+        registry = load_registry(settings, warn)
+        parser = Parser(settings, registry, progress, warn)
         for text in texts_from(" ".join(args.text)):
             calls = parser.parse(text, now or local_now(), overheard=args.overheard, typed=not args.overheard)
+            if args.overheard and not all(may_run(Standing.ALONE, call, registry) for call in calls):
+                calls = []
             show_json({"text": text, "calls": [{"tool": call.tool, "args": call.args} for call in calls]})
     return 0
 

@@ -58,11 +58,11 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _run(settings: Settings, name: str, arguments: dict[str, Any], as_json: bool) -> int:
-    from assistant.cli.transcript import finish, session
+    from assistant.cli.session import finish, session
 
-    async with session(settings, as_json) as (assistant, transcript):
+    async with session(settings, as_json) as (assistant, printer):
         assistant.run_tool(name, arguments)
-        return await finish(assistant, transcript)
+        return await finish(assistant, printer)
 
 
 def _registry(settings: Settings, wanted: str = "") -> Registry:

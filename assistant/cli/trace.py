@@ -4,7 +4,6 @@ import argparse
 import asyncio
 import json
 from contextlib import closing
-from dataclasses import asdict
 from datetime import datetime
 from textwrap import indent
 from typing import Any
@@ -44,9 +43,9 @@ def run(args: argparse.Namespace) -> int:
             _export(runs, runs.get(args.trace_id), settings)
         elif args.action == "show":
             found = runs.get(args.trace_id)
-            show_json(asdict(found)) if args.json else _show_run(found)
+            show_json(found.as_json()) if args.json else _show_run(found)
         elif args.json:
-            show_json([asdict(each) for each in runs.recent(args.limit, search=args.search)])
+            show_json([each.as_json() for each in runs.recent(args.limit, search=args.search)])
         else:
             for each in (newest := runs.recent(args.limit, search=args.search)):
                 show(f"{_headline(each)}  {' '.join(each.text.split())[:60]}")
@@ -84,11 +83,11 @@ def _export(runs: Runs, run: Run, settings: Settings) -> None:
 
 
 async def _resume(settings: Settings, args: argparse.Namespace) -> int:
-    from assistant.cli.transcript import finish, session
+    from assistant.cli.session import finish, session
 
     if args.args and not args.step:
         raise AssistantError("--args replaces the arguments of one step. Name it with --step.")
     new_args: dict[str, Any] | None = json_object(args.args) if args.args else None
-    async with session(settings, args.json) as (assistant, transcript):
+    async with session(settings, args.json) as (assistant, printer):
         await assistant.retry(args.trace_id, args.step, new_args)
-        return await finish(assistant, transcript)
+        return await finish(assistant, printer)

@@ -13,8 +13,8 @@ from assistant.locales import language_of
 from assistant.threads import in_thread
 
 
-class Dictation:
-    """An "on" event's text is what was just written; a "paused" event's says why nothing was."""
+class Dictator:
+    """Writes one dictation. An "on" event's text is what was just written; a "paused" event's says why nothing was."""
 
     def __init__(self, emit: events.Emit, output: Path | None = None) -> None:
         # Whether the assistant's own screen says that it has the focus, which the desktop may not tell.
@@ -22,6 +22,7 @@ class Dictation:
         self._emit = emit
         self._writer = _FileWriter(output) if output else _WindowWriter()
         self._turn = asyncio.Lock()
+        self._is_over = False
 
     async def start(self) -> None:
         if warning := await in_thread(self._writer.prepare):
@@ -31,7 +32,7 @@ class Dictation:
     async def take(self, text: str) -> bool:
         """Returns False once "stop dictation" has ended it."""
         async with self._turn:
-            for stretch, edit in split_edits(text):
+            for stretch, edit in [] if self._is_over else split_edits(text):
                 if edit == "scratch" and not stretch:
                     await self._apply(None, text)
                 # Said in the same breath, "scratch that" takes back words that are not written yet.
@@ -43,8 +44,9 @@ class Dictation:
                     await self.start()
                 elif edit == "stop":
                     self._emit(events.Dictation("off"))
-                    return False
-        return True
+                    self._is_over = True
+                    break
+        return not self._is_over
 
     async def _apply(self, stretch: str | None, said: str) -> None:
         """Writes the stretch; None takes the last one back."""

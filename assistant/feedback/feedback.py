@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from assistant import events
 from assistant.config import Settings
 from assistant.errors import AssistantError
-from assistant.locales import Language, language_of
+from assistant.listening.own_voice import OwnVoice
+from assistant.locales import Language, language_of, say
 from assistant.threads import Tasks, in_thread, progress_on_loop
 
 if TYPE_CHECKING:
     from assistant.feedback.cues import Cue
-    from assistant.feedback.narrator import Narrator, OwnVoice, Reply
+    from assistant.feedback.narrator import Narrator, Reply
 
 _CUES: dict[events.Outcome, Cue] = {
     "done": "done",
@@ -41,11 +44,12 @@ class _Run:
 class Feedback:
     """Subscribe `on_event` to the events, and keep `run()` going beside them."""
 
-    def __init__(self, settings: Settings, emit: events.Emit, own_voice: OwnVoice) -> None:
+    def __init__(self, settings: Settings, emit: events.Emit) -> None:
         self.in_sight = True
         self._settings = settings
         self._emit = emit
-        self._own_voice = own_voice
+        # Where the voice notes what it says, so that the microphone does not take it for the user.
+        self.own_voice = OwnVoice(time.monotonic)
         self._runs: dict[str, _Run] = {}
         self._sentences: deque[str] = deque()
         self._speech: asyncio.Task[None] | None = None
@@ -64,6 +68,14 @@ class Feedback:
 
     async def idle(self) -> None:
         await self._tasks.idle()
+
+    async def finish_speaking(self) -> None:
+        if self._speech:
+            await asyncio.wait([self._speech])
+
+    @property
+    def is_sounding(self) -> bool:
+        return self._speech is not None and not self._speech.done()
 
     def silence(self) -> bool:
         """Cuts speech off, along with what is still to come of the same replies. True if it was speaking."""
@@ -99,7 +111,7 @@ class Feedback:
             case events.Answer() | events.Question():
                 self._tell(run, event.text)
             case events.Approval():
-                self._tell(run, _request(event, run.language))
+                self._tell(run, _request(event, run.language, self._settings.wake_words))
             case events.Finished():
                 del self._runs[event.trace_id]
                 if event.outcome == "approval":
@@ -152,7 +164,7 @@ class Feedback:
         from assistant.feedback.narrator import Narrator
 
         progress = progress_on_loop(lambda *state: self._emit(events.TaskProgress("voice", *state)))
-        return Narrator(self._settings.voice, self._own_voice, progress)
+        return Narrator(self._settings.voice, self.own_voice.speaking, progress)
 
     def _report(self, trouble: str) -> None:
         """A missing speaker or voice is reported once, and holds nothing up."""
@@ -161,10 +173,13 @@ class Feedback:
             self._emit(events.Notice(trouble))
 
 
-def _request(approval: events.Approval, language: Language) -> str:
+def _request(approval: events.Approval, language: Language, wake_words: Sequence[str]) -> str:
     """Names all that would be approved, since the listener may see no screen."""
     values = [each for value in approval.args.values() for each in (value if isinstance(value, list) else [value])]
     step = f"{approval.tool.replace('_', ' ')}: {', '.join(map(str, values))}".rstrip(": .。")
-    if language == "zh":
-        return f"{step}。{'请用键盘批准。' if approval.key_only else '同意吗？'}"
-    return f"{step}. {'Approve it from the keyboard.' if approval.key_only else 'Do you approve?'}"
+    if approval.key_only or (approval.needs_wake_word and not wake_words):
+        return say(language, "agent.approve_with_key", step=step)
+    if approval.needs_wake_word:
+        wake_word = max(wake_words, key=lambda word: language_of(word) == language).capitalize()
+        return say(language, "agent.approve_with_wake_word", step=step, wake_word=wake_word)
+    return say(language, "agent.approve", step=step)

@@ -11,7 +11,7 @@ from assistant.audio.files import Samples
 from assistant.speech import voice
 from assistant.threads import Progress, in_thread
 
-OwnVoice = Callable[[str], AbstractContextManager[object]]
+MarkSpeech = Callable[[str], AbstractContextManager[object]]
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Reply:
 
 
 class Narrator:
-    def __init__(self, chosen_voice: str, own_voice: OwnVoice, progress: Progress) -> None:
+    def __init__(self, chosen_voice: str, own_voice: MarkSpeech, progress: Progress) -> None:
         self._chosen_voice = chosen_voice
         self._own_voice = own_voice
         self._progress = progress

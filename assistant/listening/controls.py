@@ -3,8 +3,9 @@
 import asyncio
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
-from assistant.config import Settings
+from assistant.config import Mode, Settings
 from assistant.events import Emit, Error, Microphone, MicrophoneState, Ready
 
 
@@ -12,12 +13,16 @@ class Controls:
     def __init__(self, settings: Settings, emit: Emit) -> None:
         self.settings = settings
         self.dictating = False
+        # Speech that starts by then may answer a question, and so may be as short as "no".
+        self.reply_deadline_seconds = -1.0
+        # Closing the microphone then ends listening.
+        self.finishing = False
         # Text while the user still speaks takes Whisper a second model, so it is only for a screen.
         self.previews = False
         self.is_open = settings.mode != "push"
         self.device_name = settings.microphone
         self.recogniser_name = ""
-        self._emit = emit
+        self.emit = emit
         self._changed = asyncio.Event()
         self._device = ""
         self._shown: tuple[str, ...] = ()
@@ -35,6 +40,17 @@ class Controls:
         self.is_open = is_open
         self._told.clear()
         self._changed.set()
+
+    @property
+    def is_hearing(self) -> bool:
+        return self._shown[:1] == ("listening",)
+
+    def set_mode(self, mode: Mode) -> None:
+        # A muted microphone stays muted between the other modes.
+        involves_push = "push" in (mode, self.settings.mode)
+        self.settings = replace(self.settings, mode=mode)
+        if involves_push:
+            self.set_open(mode != "push")
 
     def select(self, device_name: str) -> None:
         self.device_name = device_name
@@ -54,17 +70,17 @@ class Controls:
         self._device = device or self._device
         state: MicrophoneState = "listening" if self.is_open else "muted"
         if self._is_news(state, self._device):
-            self._emit(Microphone(state, device=self._device, recogniser=self.recogniser_name))
+            self.emit(Microphone(state, device=self._device, recogniser=self.recogniser_name))
         if not self._was_ready:
             self._was_ready = True
-            self._emit(Ready())
+            self.emit(Ready())
 
     def trouble(self, text: str) -> None:
         if self._is_news("unavailable", text):
-            self._emit(Microphone("unavailable", text, recogniser=self.recogniser_name))
+            self.emit(Microphone("unavailable", text, recogniser=self.recogniser_name))
             if text not in self._told:
                 self._told.add(text)
-                self._emit(Error(text))
+                self.emit(Error(text))
 
     def _is_news(self, *state: str) -> bool:
         news, self._shown = state != self._shown, state

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from assistant.events import Emit, Held
 from assistant.listening.drafts import decode
 from assistant.listening.frames import Frame, frames_in
 from assistant.listening.own_voice import OwnVoice
+from assistant.listening.utterances import StopWord
 from assistant.speech.recogniser import Recogniser
 from assistant.text import short_reply, words
 
@@ -24,11 +24,10 @@ _WINDOW_FRAMES = frames_in(2.5)
 class EchoFilter:
     """Takes speech that starts while the assistant speaks, up to the first pause after it has finished."""
 
-    def __init__(self, voice: OwnVoice, recogniser: Recogniser, emit: Emit, stop: Callable[[], None]) -> None:
+    def __init__(self, voice: OwnVoice, recogniser: Recogniser, emit: Emit) -> None:
         self._voice = voice
         self._recogniser = recogniser
         self._emit = emit
-        self._stop = stop
         self._window: deque[Samples] = deque(maxlen=_WINDOW_FRAMES)
         self._active = False
         self._silent_frames = 0
@@ -70,7 +69,7 @@ class EchoFilter:
             self._text = heard.text
         if has_other_stop_word(heard.text, said):
             self._window.clear()
-            self._stop()
+            self._emit(StopWord(over_own_voice=True))
 
 
 def has_other_stop_word(heard: str, said: str) -> bool:

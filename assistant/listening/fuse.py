@@ -90,8 +90,8 @@ class Fuse:
     def fire(self, min_length: int) -> Decision:
         """Ends the utterance: when it is due, or earlier if the speaker says so with a key."""
         decision = self.decision(min_length)
-        self.put_out()
+        self.reset()
         return decision
 
-    def put_out(self) -> None:
+    def reset(self) -> None:
         self.active, self.reading = False, None

@@ -1,4 +1,4 @@
-"""Drives the fuse: frames go in, and the audience hears whole utterances.
+"""Drives the fuse: frames go in, and whole utterances come out as events.
 
 Decoding runs beside the audio. When the fuse is due before the text is back, the audio waits, so load delays a
 decision and never changes it.
@@ -8,8 +8,7 @@ import asyncio
 from collections import deque
 
 from assistant.audio.files import SAMPLE_RATE, Samples
-from assistant.events import Countdown, Emit, Held, Partial
-from assistant.listening.audience import Audience, Utterance
+from assistant.events import BACKGROUND_TALK, Countdown, Held, Partial
 from assistant.listening.controls import Controls
 from assistant.listening.drafts import Draft, new_draft
 from assistant.listening.echo import OVERLAPPED, EchoFilter
@@ -17,6 +16,7 @@ from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
 from assistant.listening.fuse import Change, Fuse, Reading
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.sentences import is_stop, is_unfinished, spoken_length
+from assistant.listening.utterances import FuseFired, SpeechPaused, SpeechRetracted, StopWord, Utterance
 from assistant.speech.recogniser import Recogniser
 
 # Silero already outlasts the last syllable. Any sooner, and gaps between words start decodes that hold up the real one.
@@ -33,16 +33,13 @@ _KEPT_PAUSE_FRAMES = frames_in(0.8)
 
 
 class Pipeline:
-    def __init__(
-        self, controls: Controls, recogniser: Recogniser, voice: OwnVoice, emit: Emit, audience: Audience, fast: bool
-    ) -> None:
+    def __init__(self, controls: Controls, recogniser: Recogniser, voice: OwnVoice, fast: bool) -> None:
         self.previewer: Recogniser | None = None
         self._controls = controls
         self._recogniser = recogniser
-        self._emit = emit
-        self._audience = audience
+        self._emit = controls.emit
         self._fast = fast
-        self._echo = EchoFilter(voice, recogniser, emit, audience.stop)
+        self._echo = EchoFilter(voice, recogniser, controls.emit)
         self._fuse = Fuse(
             decode_after_samples=round(_DECODE_AFTER_SECONDS * SAMPLE_RATE),
             pause_samples=round(controls.settings.pause_seconds * SAMPLE_RATE),
@@ -52,7 +49,7 @@ class Pipeline:
         self._unkept_frames = 0
         self._draft: Draft | None = None
         self._reading: asyncio.Task[None] | None = None
-        self._anticipated = self._pushed = False
+        self._announced_pause = self._pushed = False
         self._shown = ""
         self._started_seconds = self._ended_seconds = 0.0
 
@@ -65,7 +62,7 @@ class Pipeline:
         if echo and self._fuse.silent_samples < _CLEAR_PAUSE_SAMPLES:
             self._drop(OVERLAPPED)
         elif frame.nearer_frames and not echo:
-            self._drop("talk in the background")
+            self._drop(BACKGROUND_TALK)
         speech = frame.speech and not echo
         change = self._fuse.advance(len(frame.samples), speech)
         await self._collect(frame, speech, change)
@@ -130,24 +127,23 @@ class Pipeline:
             return
         self._show(heard.text)
         if self._is_stop():
-            self._audience.stop()
+            self._emit(StopWord())
         if not self._fuse.decision(self._min_length()).held:
-            self._anticipated = True
-            self._audience.anticipate(self._utterance(heard.text))
+            self._announced_pause = True
+            self._emit(SpeechPaused(self._utterance(heard.text)))
 
     async def _fire(self) -> None:
         decision = self._fuse.fire(self._min_length())
         if decision.held:
             self._hold(decision.text, decision.held)
             return
-        self._anticipated = False
+        self._announced_pause = False
         self._clear()
-        self._audience.hear(self._utterance(decision.text))
-        if self._fast:
-            await self._audience.settled()
+        self._emit(FuseFired(self._utterance(decision.text)))
 
     def _min_length(self) -> int:
-        waived = self._controls.dictating or self._is_stop() or self._audience.waives_minimum()
+        may_be_reply = self._started_seconds <= self._controls.reply_deadline_seconds
+        waived = self._controls.dictating or self._is_stop() or may_be_reply
         return 0 if waived else self._controls.settings.min_length
 
     def _is_stop(self) -> bool:
@@ -165,7 +161,7 @@ class Pipeline:
     def _drop(self, reason: str) -> None:
         """The rest cannot be heard, so what there is may be half a sentence."""
         if self._fuse.active:
-            self._fuse.put_out()
+            self._fuse.reset()
             self._hold(self._shown, reason)
 
     def _hold(self, text: str, reason: str) -> None:
@@ -176,9 +172,9 @@ class Pipeline:
         if self._reading:
             self._reading.cancel()
             self._reading = None
-        if self._anticipated:
-            self._anticipated = False
-            self._audience.retract()
+        if self._announced_pause:
+            self._announced_pause = False
+            self._emit(SpeechRetracted())
         self._emit(Countdown(0, 0))
 
     def _clear(self) -> None:

@@ -7,16 +7,13 @@ import threading
 from contextlib import aclosing, closing, suppress
 from dataclasses import replace
 from itertools import chain, islice
-from pathlib import Path
 
 from assistant.audio.files import read_blocks
 from assistant.config import Settings
 from assistant.errors import AssistantError
 from assistant.events import Emit, TaskProgress
 from assistant.listening.activity import SpeechDetector
-from assistant.listening.audience import Audience
-from assistant.listening.controls import Controls
-from assistant.listening.own_voice import OwnVoice
+from assistant.listening.listener import Listener
 from assistant.listening.pipeline import Pipeline
 from assistant.listening.sources import Audio, Block, Gap, MicrophoneAudio, file_audio
 from assistant.models.cache import is_cached
@@ -28,45 +25,49 @@ from assistant.threads import in_thread, progress_on_loop
 _PREVIEW_MODEL = "tiny"
 
 
-async def listen(
-    controls: Controls, voice: OwnVoice, emit: Emit, audience: Audience, path: Path | None, fast: bool
-) -> None:
+async def listen(listener: Listener) -> None:
+    emit, path, fast = listener.emit, listener.audio, listener.fast
+
     async def hear(audio: Audio) -> None:
-        recogniser, detector = await asyncio.gather(_load(controls.settings, emit), in_thread(SpeechDetector))
-        controls.recogniser_name = recogniser.name
-        with closing(Pipeline(controls, recogniser, voice, emit, audience, fast)) as pipeline:
-            if controls.previews and controls.settings.engine == "whisper":
-                threading.Thread(target=_add_previewer, args=(pipeline, controls.settings), daemon=True).start()
+        recogniser, detector = await asyncio.gather(_load(listener.settings, emit), in_thread(SpeechDetector))
+        listener.recogniser_name = recogniser.name
+        with closing(Pipeline(listener, recogniser, listener.own_voice, fast)) as pipeline:
+            if listener.previews and listener.settings.engine == "whisper":
+                threading.Thread(target=_add_previewer, args=(pipeline, listener.settings), daemon=True).start()
             async with aclosing(audio):
-                await _pump(audio, detector, pipeline, controls)
+                await _pump(audio, detector, pipeline, listener)
 
     if path:
         blocks = read_blocks(path)
         first = await in_thread(list, islice(blocks, 1))  # A wrong file is refused before any model is fetched.
-        await hear(file_audio(chain(first, blocks), path.name, controls, emit, fast))
+        await hear(file_audio(chain(first, blocks), path.name, listener, emit, fast))
         return
-    microphone = MicrophoneAudio(controls, emit)
+    microphone = MicrophoneAudio(listener, emit)
     try:
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(microphone.run())
+            capturing = tasks.create_task(microphone.run())
             await hear(microphone.audio())
+            capturing.cancel()
     except ExceptionGroup as group:
         raise group.exceptions[0] from None
 
 
-async def _pump(audio: Audio, detector: SpeechDetector, pipeline: Pipeline, controls: Controls) -> None:
+async def _pump(audio: Audio, detector: SpeechDetector, pipeline: Pipeline, listener: Listener) -> None:
     async for item in audio:
         match item:
             case Block(samples, ended_seconds):
-                for frame in detector.frames(samples, ended_seconds, every_voice=controls.dictating):
+                for frame in detector.frames(samples, ended_seconds, every_voice=listener.dictating):
                     was_busy = pipeline.busy
                     await pipeline.take(frame)
+                    await listener.keep_pace()
                     if was_busy and not pipeline.busy:
                         await in_thread(release_freed_memory)  # Decoding leaves tens of megabytes behind.
             case Gap.END if not pipeline.busy:
                 return
             case Gap.CLOSED:
                 await pipeline.finish()
+                if listener.finishing:
+                    return
                 detector.reset()
             case Gap.LOST:
                 pipeline.break_off("the microphone broke off")

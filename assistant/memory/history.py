@@ -7,7 +7,7 @@ from assistant.memory.quotes import Quotes
 from assistant.retrieval.terms import query_terms
 from assistant.store.database import Database
 from assistant.store.notes import Note, Notes
-from assistant.store.runs import Run, Runs
+from assistant.store.runs import Run, Runs, Standing
 
 # "That" and "and at home?" reach back this far.
 RECENT_SECONDS = 10 * 60
@@ -19,13 +19,15 @@ _MAX_TERMS = 8
 _STEM_LETTERS = 6
 
 
-def search_history(database: Database, query: str, limit: int, asking_trace_id: str) -> list[Run]:
+def search_history(database: Database, query: str, limit: int, asking_trace_id: str, for_model: bool) -> list[Run]:
     """The runs with most of the query's words, and at least half; newest first among equals."""
     stems = [term[:_STEM_LETTERS].removesuffix("s") or term for term in query_terms(query)[:_MAX_TERMS]]
     runs: dict[str, Run] = {}
     matches: Counter[str] = Counter()
     for stem in stems:
         for run in Runs(database).recent(_RUNS_PER_TERM, search=stem):
+            if for_model and run.standing is not Standing.ADDRESSED:
+                continue
             # A search repeats the words of what it looked for, and would crowd that out.
             if run.trace_id != asking_trace_id and all(step.tool != "history_search" for step in run.steps):
                 runs[run.trace_id] = run
@@ -44,7 +46,8 @@ def recent_runs(database: Database, now: float) -> list[Run]:
 def stored_by(database: Database, *tools: str) -> dict[str, float]:
     """The texts that past runs stored with these tools, and when."""
     query = """SELECT coalesce(json_extract(data, '$.text'), json_extract(args, '$.text')), updated_at FROM steps
-               WHERE tool IN (SELECT value FROM json_each(?)) AND status = 'success' ORDER BY updated_at DESC"""
+               WHERE tool IN (SELECT value FROM json_each(?)) AND state IN ('success', 'changed')
+               ORDER BY updated_at DESC"""
     with database.read() as connection:
         rows = connection.execute(query, [json.dumps(tools)]).fetchall()
     return {text.strip(): when for text, when in rows if isinstance(text, str)}

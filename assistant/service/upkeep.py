@@ -4,22 +4,28 @@ import asyncio
 import time
 from contextlib import suppress
 
-from assistant.agent.agent import Agent
 from assistant.agent.continuation import Continuation
+from assistant.agent.recorder import Recorder
 from assistant.errors import AssistantError
 
 _TIDY_SECONDS = 60
 
 
-async def tidy(agent: Agent, continuation: Continuation) -> None:
-    """Expires unanswered approvals and old traces."""
-    with suppress(AssistantError):  # Whatever needs the database reports trouble with it.
-        await continuation.expire_approvals()
-        if days := agent.context.settings.trace_days:
-            await agent.recorder.queue(agent.recorder.runs.expire, time.time() - days * 86_400)
+class Upkeep:
+    """Expires unanswered approvals, and traces older than `trace_days`."""
 
+    def __init__(self, continuation: Continuation, recorder: Recorder, trace_days: int) -> None:
+        self._continuation = continuation
+        self._recorder = recorder
+        self._trace_days = trace_days
 
-async def keep_tidy(agent: Agent, continuation: Continuation) -> None:
-    while True:
-        await tidy(agent, continuation)
-        await asyncio.sleep(_TIDY_SECONDS)
+    async def run(self) -> None:
+        while True:
+            await self.tidy()
+            await asyncio.sleep(_TIDY_SECONDS)
+
+    async def tidy(self) -> None:
+        with suppress(AssistantError):  # Whatever needs the database reports trouble with it.
+            await self._continuation.expire_approvals()
+            if self._trace_days:
+                await self._recorder.queue(self._recorder.runs.expire, time.time() - self._trace_days * 86_400)

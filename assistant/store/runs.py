@@ -1,24 +1,73 @@
 """Runs and their steps: the conversation, the trace, and the state that a run resumes from."""
 
 import json
-import os
 import secrets
 import sys
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, asdict, dataclass, field, fields
+from enum import StrEnum
 from typing import Any, Literal, TypeVar
 
 from assistant.errors import AssistantError
-from assistant.events import Outcome, Source, StepStatus
+from assistant.events import Outcome, Source
 from assistant.locales import Language
 from assistant.store.database import Connection, Database
-from assistant.text import words
-
-# An "incomplete" step lacks an argument that was asked for; a "waiting" one lacks approval.
-Unsettled = Literal["planned", "incomplete", "waiting", "running"]
 
 _JSON_COLUMNS = {"args", "data", "sources", "memories", "requests"}
+
+
+class State(StrEnum):
+    """Where a step stands. Events and traces show the coarser `Step.status`."""
+
+    PLANNED = "planned"
+    INCOMPLETE = "incomplete"  # It lacks an argument, which the user is asked for.
+    WAITING = "waiting"  # It lacks approval.
+    RUNNING = "running"  # In a stored run that no process works on, a crash cut it off.
+
+    SUCCESS = "success"
+    CHANGED = "changed"
+    FOUND_NOTHING = "found_nothing"
+
+    ERROR = "error"
+    NOTHING_TO_CHANGE = "nothing_to_change"
+    # Its function never ran. The second line of its result is for the chat model.
+    REFUSED = "refused"
+    UNKNOWN_TOOL = "unknown_tool"
+    # A change that was cut off may or may not have happened.
+    FAILED_MIDWAY = "failed_midway"
+    CANCELED_MIDWAY = "canceled_midway"
+
+    ASKED = "asked"  # Its data has `asks_for`, the argument that takes the reply, or the `choices` to pick from.
+    SKIPPED = "skipped"
+    DENIED = "denied"
+    CANCELED = "canceled"
+
+
+TO_RUN = (State.PLANNED, State.RUNNING)
+UNSETTLED = (*TO_RUN, State.INCOMPLETE, State.WAITING)
+NOTHING_FOUND = (State.FOUND_NOTHING, State.NOTHING_TO_CHANGE)
+NOT_STARTED = (State.REFUSED, State.UNKNOWN_TOOL)
+OUTCOME_UNKNOWN = (State.FAILED_MIDWAY, State.CANCELED_MIDWAY)
+
+_STATUS = {
+    **dict.fromkeys((State.CHANGED, State.FOUND_NOTHING), State.SUCCESS),
+    **dict.fromkeys((State.NOTHING_TO_CHANGE, *NOT_STARTED, State.FAILED_MIDWAY), State.ERROR),
+    State.CANCELED_MIDWAY: State.CANCELED,
+    State.ASKED: State.SKIPPED,
+}
+
+
+class Standing(StrEnum):
+    """How surely a text was meant for the assistant. `assistant.addressing` says what each allows."""
+
+    ADDRESSED = "addressed"
+    REPLY = "reply"
+    FOLLOW_UP = "follow-up"
+    ALONE = "alone"
+    OVERHEARD = "overheard"
+    # Stored by 0.1.0, which took any talk after a question as addressed.
+    UNKNOWN = "unknown"
 
 
 def new_id() -> str:
@@ -44,7 +93,7 @@ class Step:
     # The chat model's own id for the call.
     call_id: str = ""
     round: int = 0
-    status: StepStatus | Unsettled = "planned"
+    state: State = State.PLANNED
     approved: bool = False
     result: str = ""
     data: Any = None
@@ -52,6 +101,11 @@ class Step:
     partial: bool = False
     updated_at: float = 0.0
     seconds: float = 0.0
+
+    @property
+    def status(self) -> str:
+        """Once it is settled: success, error, skipped, denied or canceled."""
+        return _STATUS.get(self.state, self.state).value
 
 
 @dataclass
@@ -61,11 +115,15 @@ class Run:
     text: str
     source: Source
     language: Language
+    # It may do anything: it was addressed, or answers a question of a run that was.
     addressed: bool = True
+    standing: Standing = Standing.ADDRESSED
     trace_id: str = field(default_factory=new_id)
     conversation: str = ""
-    decider: Literal["commands", "chat"] = "commands"
-    process_id: int = field(default_factory=os.getpid)
+    decider: str = "commands"
+    # The process that works on it. Ids are reused, so the time of its start goes with it.
+    process_id: int = 0
+    process_started_at: float = 0.0
     started_at: float = field(default_factory=time.time)
     seconds: float = 0.0
     outcome: Outcome | Literal["running"] = "running"
@@ -73,6 +131,13 @@ class Run:
     memories: list[str] = field(default_factory=list)
     requests: list[dict[str, Any]] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+
+    @property
+    def is_typed(self) -> bool:
+        return self.source != "voice"
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"steps": [asdict(step) | {"status": step.status} for step in self.steps]}
 
 
 Record = TypeVar("Record", Run, Step)
@@ -85,6 +150,7 @@ class Runs:
     def add(self, run: Run) -> None:
         with self._database.write(durable=False) as connection:
             _insert(connection, "runs", _to_row(run))
+            self.save_steps(*run.steps)
 
     def update(self, run: Run) -> None:
         row = _to_row(run)
@@ -127,12 +193,12 @@ class Runs:
     def waiting_steps(self) -> list[Step]:
         """Oldest first."""
         with self._database.read() as connection:
-            return _read(connection, Step, "status = 'waiting' ORDER BY updated_at, rowid", [])
+            return _read(connection, Step, "state = 'waiting' ORDER BY updated_at, rowid", [])
 
     def claim_waiting(self, step: Step) -> bool:
         """Stores the verdict on a waiting step, unless another process was first."""
         with self._database.write() as connection:
-            if not connection.execute("SELECT 1 FROM steps WHERE id = ? AND status = 'waiting'", [step.id]).fetchone():
+            if not connection.execute("SELECT 1 FROM steps WHERE id = ? AND state = 'waiting'", [step.id]).fetchone():
                 return False
             self.save_steps(step)
             return True
@@ -140,32 +206,6 @@ class Runs:
     def expire(self, before: float) -> None:
         with self._database.write(durable=False) as connection:
             connection.execute("DELETE FROM runs WHERE started_at < ?", [before])
-
-    def erase_quoting(self, texts: Iterable[str], *, also: Iterable[str] = ()) -> None:
-        """Deletes the runs that quote any of the texts, in any case or punctuation, and those named in `also`."""
-        quotes = [_spaced(text) for text in texts if words(text)]
-
-        def quoted(stored: str) -> bool:
-            spaced = _spaced(stored.replace("\\n", " "))
-            # A trace that quotes "the password is tulip42" has only "the password is [redacted]".
-            return any(quote in spaced for quote in quotes) or (
-                " redacted " in spaced
-                and any(
-                    f"{quote[:end]} redacted " in spaced
-                    for quote in quotes
-                    for end in range(1, len(quote))
-                    if quote[end] == " "
-                )
-            )
-
-        with self._database.write() as connection:
-            connection.conn.create_function("quoted", 1, quoted)
-            connection.execute(
-                """DELETE FROM runs WHERE trace_id IN (SELECT value FROM json_each(?))
-                       OR quoted(text || ' ' || answer || memories)
-                       OR trace_id IN (SELECT trace_id FROM steps WHERE quoted(args || result || data))""",
-                [json.dumps(list(also))],
-            )
 
     def _select(self, condition: str, parameters: Sequence[Any], limit: int) -> list[Run]:
         with self._database.read() as connection:
@@ -179,10 +219,6 @@ class Runs:
         return found
 
 
-def _spaced(text: str) -> str:
-    return f" {' '.join(words(text))} "
-
-
 def _insert(connection: Connection, table: str, row: dict[str, Any]) -> None:
     # sqlite-utils' own upsert inspects the table on every call, which costs more than the write.
     updates = ", ".join(f"{column} = excluded.{column}" for column in row)
@@ -194,7 +230,12 @@ def _insert(connection: Connection, table: str, row: dict[str, Any]) -> None:
 
 def _to_row(record: Run | Step) -> dict[str, Any]:
     row = {each.name: getattr(record, each.name) for each in fields(record) if each.name != "steps"}
-    return row | {name: json.dumps(row[name], ensure_ascii=False, default=str) for name in _JSON_COLUMNS & row.keys()}
+    row |= {name: json.dumps(row[name], ensure_ascii=False, default=str) for name in _JSON_COLUMNS & row.keys()}
+    # SQLite refuses the lone surrogates of an undecodable file name. Inside JSON, their escapes read back the same.
+    return {
+        name: each.encode(errors="backslashreplace").decode() if isinstance(each, str) else each
+        for name, each in row.items()
+    }
 
 
 def _read(connection: Connection, kind: type[Record], condition: str, parameters: Sequence[Any]) -> list[Record]:
@@ -208,4 +249,5 @@ def _read(connection: Connection, kind: type[Record], condition: str, parameters
 def _decoded(kind: Field[Any], column: Sequence[Any]) -> Any:
     if kind.name in _JSON_COLUMNS:
         return json.loads(f"[{','.join(column)}]")
-    return map(bool, column) if kind.type is bool else column
+    convert: Any = kind.type
+    return map(convert, column) if convert in (bool, State, Standing) else column

@@ -44,6 +44,8 @@ class Context:
     # The rest belongs to the step that is running.
     language: Language = "en"
     trace_id: str = ""
+    # The result may go to a chat model: one chose the step, or a skill did.
+    for_model: bool = False
     progress: Progress = no_progress
     # Set when the step is canceled or times out; a long blocking tool should look at it and give up.
     canceled: threading.Event = field(default_factory=threading.Event)

@@ -31,6 +31,8 @@ class Result:
     data: Any = None
     sources: Sequence[str] = ()
     partial: bool = False
+    # A tool that can change things only read this time.
+    unchanged: bool = False
 
 
 class NothingFound(AssistantError):

@@ -3,15 +3,50 @@
 import asyncio
 import importlib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from assistant.config import Settings
 from assistant.errors import AssistantError, missing_extra
 from assistant.loose_json import json_values
-from assistant.threads import in_thread
+from assistant.threads import Tasks, in_thread
 from assistant.tools.registry import Registry
 
 SERVERS_FILE = "mcp.json"
+_WAIT_SECONDS = 10
+
+
+class McpTools:
+    """Connects to the servers in the background, when their tools are first wanted."""
+
+    def __init__(self, settings: Settings, registry: Registry, report: Callable[[str], None]) -> None:
+        self._settings = settings
+        self._registry = registry
+        self._report = report
+        self._tasks = Tasks(report)
+        self._ready: asyncio.Event | None = None
+        self._wait_seconds = _WAIT_SECONDS
+
+    async def connect(self, *, patient: bool = False) -> None:
+        """Returns once their tools are there or, unless `patient`, are not worth waiting for."""
+        if not has_mcp_servers(self._settings):
+            return
+        if not self._ready:
+            self._ready = asyncio.Event()
+            self._tasks.start(serve_mcp_tools(self._settings, self._registry, self._report, self._ready))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None if patient else self._wait_seconds):
+                await self._ready.wait()
+        # A server that was too slow once is not waited for again.
+        self._wait_seconds = 0
+
+    async def connect_for(self, tool: str) -> None:
+        """A tool that is not known yet may be one of theirs."""
+        if tool not in self._registry.origins:
+            await self.connect(patient=True)
+
+    async def close(self) -> None:
+        await self._tasks.cancel()
 
 
 def has_mcp_servers(settings: Settings) -> bool:

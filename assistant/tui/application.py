@@ -120,7 +120,7 @@ class AssistantApp(App[None]):
             async with await in_thread(_load, self._settings) as assistant:
                 assistant.events.subscribe(self._receive)
                 self.home.attach(assistant)
-                await assistant.stay(self._listen, previews=True)
+                await assistant.run(self._listen, previews=True)
         except Exception as error:
             self.failure = error
             self.exit()

@@ -12,7 +12,7 @@ from pathlib import Path
 from listening_rig import table
 
 from assistant.store.database import Database
-from assistant.store.runs import Run, Runs, Step
+from assistant.store.runs import Run, Runs, State, Step
 
 RUNS, MEMORIES, DOCUMENTS = 1000, 100, 10
 REPEATS = 3
@@ -52,7 +52,7 @@ def fill(home, scale):
                 "what time is it", "voice", "en", conversation=str(number // 3), outcome="done", answer="It is noon."
             )
             Runs(database).add(run)
-            Runs(database).save_steps(Step("clock", {}, trace_id=run.trace_id, status="success", result=run.answer))
+            Runs(database).save_steps(Step("clock", {}, trace_id=run.trace_id, state=State.SUCCESS, result=run.answer))
     database.close()
     facts = [json.dumps({"text": f"Box {number} holds part {number * 7}"}) for number in range(MEMORIES * scale)]
     (home / "facts.jsonl").write_text("\n".join(facts))

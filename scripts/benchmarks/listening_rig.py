@@ -21,10 +21,11 @@ from whisper_normalizer.english import EnglishTextNormalizer
 
 from assistant.audio.files import SAMPLE_RATE, Samples, read_blocks
 from assistant.config import load_settings
-from assistant.listening.listener import Listener, Utterance
+from assistant.listening.listener import Listener
+from assistant.listening.utterances import Utterance
 
 sys.path.append(str(Path(__file__).parents[2] / "tests"))
-from support.audience import RecordingAudience
+from support.listening import EventLog
 
 normalised = EnglishTextNormalizer()
 
@@ -138,14 +139,14 @@ def write_wav(path: Path, parts: Iterable[Samples]) -> Path:
 
 def heard_in(parts: list[Samples], gap_seconds: float = 3) -> list[list[Utterance]]:
     """What the fuse sends for each part, timed from that part's start, when they are played one after another."""
-    audience = RecordingAudience()
+    log = EventLog()
     starts = np.cumsum([0] + [len(part) / SAMPLE_RATE + gap_seconds for part in parts])
     with tempfile.TemporaryDirectory() as folder:
         audio = write_wav(Path(folder, "all.wav"), (each for part in parts for each in (part, silence(gap_seconds))))
         settings = load_settings()
-        asyncio.run(Listener(settings, audience.events.append, audience, audio=audio, fast=True).run())
+        asyncio.run(log.read(Listener(settings, audio=audio, fast=True)))
     heard: list[list[Utterance]] = [[] for _ in parts]
-    for each in audience.heard:
+    for each in log.heard:
         index = bisect.bisect(starts, each.started_seconds + 0.1) - 1
         heard[index].append(
             Utterance(each.text, each.started_seconds - starts[index], each.ended_seconds - starts[index])

@@ -145,7 +145,7 @@ async def offers(data):
 
             async def is_offered(text, wanted):
                 server.will("Fine.")
-                await calls_chosen(assistant.agent, Case(text, [], []))
+                await calls_chosen(assistant.chat, Case(text, [], []))
                 return any(each["function"]["name"] in wanted for each in server.requests.pop()["tools"])
 
             rows = []
@@ -160,7 +160,7 @@ async def endurance():
     process, rows = psutil.Process(), []
     with ChatServer() as server:
         async with fresh_assistant(server.url, echo, launch) as assistant:
-            staying = asyncio.create_task(assistant.stay(listen=False))
+            staying = asyncio.create_task(assistant.run(listen=False))
             for number in range(1, 1001):
                 server.script = chain(1)
                 for text in (

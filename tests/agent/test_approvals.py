@@ -42,7 +42,7 @@ async def test_it_survives_a_restart_and_only_one_process_acts_on_it(chat, start
     chat.will(call("send", text="the password: hunter2!"), "I sent it.")
     await (await start(send)).say(TASK)
     first, second = await start(send), await start(send)
-    staying = asyncio.create_task(first.assistant.stay(listen=False))
+    staying = asyncio.create_task(first.assistant.run(listen=False))
     step = await first.until("approval")
     verdicts = [each.assistant.approve(step.id, True) for each in (first, second)]
     failures = [each for each in await asyncio.gather(*verdicts, return_exceptions=True) if each]
@@ -115,7 +115,7 @@ async def test_no_answer_in_thirty_minutes_is_a_denial(chat, start, send, sent):
         connection.execute("UPDATE steps SET updated_at = updated_at - 1801")
     with pytest.raises(AssistantError, match="expired"):
         await driver.assistant.approve(driver.all("approval")[0].id, True)
-    staying = asyncio.create_task(driver.assistant.stay(listen=False))
+    staying = asyncio.create_task(driver.assistant.run(listen=False))
     assert "Nobody approved" in (await driver.until("answer")).text
     assert (driver.results, sent, len(chat.requests)) == ([("send", "denied")], [], 1)
     staying.cancel()

@@ -9,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant import AssistantError, tool
-from assistant.agent import agent
 from assistant.agent.chat.claims import is_claim, only_admits_failure
-from assistant.agent.choices import picked
-from assistant.agent.intake import MAX_INSTRUCTION_CHARACTERS
-from assistant.agent.turn import MAX_RESULT_CHARACTERS, Turn
+from assistant.agent.deciders.choices import picked
+from assistant.agent.executor import MAX_RESULT_CHARACTERS
+from assistant.agent.turn import MAX_INSTRUCTION_CHARACTERS, Turn
 from assistant.config import FIELDS, _read_file, checked, save_setting
 from assistant.service import upkeep
 from assistant.store.runs import Run
+from assistant.tools import mcp
 from assistant.tools.builtin.arguments import Choice
 from support.chat_server import call
 from support.driver import eventually
@@ -52,7 +52,7 @@ async def test_an_assistant_that_stays_keeps_nothing_of_old_runs(chat, start, mo
     monkeypatch.setattr(upkeep, "_TIDY_SECONDS", 0.01)
     driver = await start(tool(name="send", approval=True)(lambda: "Sent."))
     assistant = driver.assistant
-    staying = asyncio.create_task(assistant.stay(listen=False))
+    staying = asyncio.create_task(assistant.run(listen=False))
     trace_ids = set()
     for text in ("what time is it", TASK, "yes") * 10:
         chat.script = [call("send")] if text == TASK else ["Fine."]
@@ -77,8 +77,8 @@ async def test_a_tool_that_is_asked_for_by_name_waits_for_its_slow_server(chat, 
         registry.add(tool(name="far_echo", effect="read")(lambda: "Here."), "far")
         ready.set()
 
-    monkeypatch.setattr(agent, "serve_mcp_tools", serve)
-    monkeypatch.setattr(agent, "_MCP_WAIT_SECONDS", 0)
+    monkeypatch.setattr(mcp, "serve_mcp_tools", serve)
+    monkeypatch.setattr(mcp, "_WAIT_SECONDS", 0)
     chat.will("Fine.")
     driver = await start(mcp_servers={"far": {}})
     driver.assistant.run_tool("far_echo", {})

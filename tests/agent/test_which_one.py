@@ -2,6 +2,8 @@
 
 import pytest
 
+from assistant.addressing import Request
+from assistant.store.runs import Standing
 from support.chat_server import call
 
 TIMERS = ["set a pasta timer for 10 minutes", "set a pasta sauce timer for 20 minutes", "set a timer for 5 minutes"]
@@ -73,7 +75,7 @@ async def test_conversations(start, lines, answer):
 
 async def test_overheard_speech_answers_no_question(start):
     driver = await talk(start, *TIMERS, "cancel the timer")
-    driver.assistant.intake.submit("pasta", "voice", addressed=False)
+    driver.assistant.runner.submit(Request("pasta", Standing.ALONE), "voice")
     await driver.reply()
     assert (driver.outcome, len(timers(driver))) == ("ignored", 3)
 

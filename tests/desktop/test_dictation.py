@@ -10,18 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant import events
+from assistant.app import Assistant
 from assistant.desktop import macos, typing
-from assistant.dictation.dictation import Dictation
+from assistant.dictation.dictation import Dictator
 from assistant.dictation.spoken_edits import split_edits
 from assistant.errors import AssistantError
-from assistant.presence.dictation_session import DictationSession
 from support.rigs import recording, wait_for
 
 
 class Speaker:
     def __init__(self, output=None):
         self.events = []
-        self.dictation = Dictation(self.events.append, output)
+        self.dictation = Dictator(self.events.append, output)
 
     async def say(self, *texts):
         if not self.events:
@@ -264,7 +264,7 @@ def test_from_a_recording_into_a_window(editor, cli, tmp_path):
 
 
 async def test_ending_keeps_the_sentence_whose_pause_still_runs(settings, tmp_path, monkeypatch):
-    monkeypatch.setattr("assistant.presence.dictation_session._LAST_WORDS_SECONDS", 300)
+    monkeypatch.setattr("assistant.app._LAST_WORDS_SECONDS", 300)
     settings = replace(settings, model="base", language="en", pause_seconds=10)
     path, audio = tmp_path / "meeting.txt", recording(tmp_path / "speech.wav", 0.5, "The meeting is closed.", 20)
     paused = asyncio.Event()
@@ -273,10 +273,12 @@ async def test_ending_keeps_the_sentence_whose_pause_still_runs(settings, tmp_pa
         if isinstance(event, events.Countdown) and event.total_seconds - event.remaining_seconds > 0.5:
             paused.set()
 
-    dictating = asyncio.create_task(DictationSession(settings, show, path, audio, fast=False).run())
-    await paused.wait()
-    dictating.cancel()
-    await asyncio.wait([dictating])
+    async with Assistant(settings) as assistant:
+        assistant.events.subscribe(show)
+        dictating = asyncio.create_task(assistant.dictate(path, audio))
+        await paused.wait()
+        dictating.cancel()
+        await asyncio.wait([dictating])
     assert "meeting" in path.read_text()
 
 

@@ -139,7 +139,7 @@ async def test_each_dead_server_is_named_with_its_cause(home, connect):
 async def test_offline_commands_run_while_a_server_has_yet_to_answer(home):
     name_servers(home, silent=SILENT)
     async with talking() as talk:
-        staying = asyncio.create_task(talk.assistant.stay(listen=False))
+        staying = asyncio.create_task(talk.assistant.run(listen=False))
         await eventually(lambda: servers_in(home))
         assert (await talk.say("what is 6 times 7")).outcome == "done"
         staying.cancel()

@@ -16,7 +16,7 @@ from assistant.audio.child import python_child
 from assistant.errors import AssistantError
 from assistant.listening.listener import Listener
 from assistant.text import words
-from support.audience import RecordingAudience
+from support.listening import EventLog
 from support.rigs import recording, wait_for
 
 
@@ -26,11 +26,11 @@ async def until(condition, what):
 
 @asynccontextmanager
 async def listening(settings, **changes):
-    audience = RecordingAudience()
-    listener = Listener(replace(settings, model="base", language="en", **changes), audience.events.append, audience)
-    running = asyncio.create_task(listener.run())
+    log = EventLog()
+    listener = Listener(replace(settings, model="base", language="en", **changes))
+    running = asyncio.create_task(log.read(listener))
     try:
-        yield listener, audience
+        yield listener, log
     finally:
         running.cancel()
         with suppress(asyncio.CancelledError):
@@ -42,99 +42,99 @@ def capturing_processes():
     return [child for child in psutil.Process().children() if "capture.py" in " ".join(child.cmdline())]
 
 
-def state(audience):
-    return audience.of_type("microphone")[-1].state if audience.events else None
+def state(log):
+    return log.of_type("microphone")[-1].state if log.events else None
 
 
 def is_recorded(pulse):
     return bool(pulse.pactl("list", "short", "source-outputs").stdout.strip())
 
 
-async def says(pulse, audience, path, expected):
-    count = len(audience.heard)
+async def says(pulse, log, path, expected):
+    count = len(log.heard)
     await asyncio.to_thread(pulse.play, recording(path / "speech.wav", expected, 0.3))
-    await until(lambda: len(audience.heard) > count, "the utterance")
-    assert words(audience.texts[-1]) == words(expected)
+    await until(lambda: len(log.heard) > count, "the utterance")
+    assert words(log.texts[-1]) == words(expected)
 
 
 async def test_a_silent_microphone_is_reported_and_heard_once_it_has_sound(settings, pulse, tmp_path):
-    async with listening(settings) as (_, audience):
-        [error] = await until(lambda: audience.of_type("error"), "the message")
+    async with listening(settings) as (_, log):
+        [error] = await until(lambda: log.of_type("error"), "the message")
         assert "only silence" in error.text
-        await says(pulse, audience, tmp_path, "Put fresh bread on the list.")
-        assert state(audience) == "listening"
-        assert max(event.level for event in audience.of_type("level")) > 0.5
+        await says(pulse, log, tmp_path, "Put fresh bread on the list.")
+        assert state(log) == "listening"
+        assert max(event.level for event in log.of_type("level")) > 0.5
 
 
 async def test_a_microphone_that_comes_late_or_is_unplugged_is_found(settings, pulse, tmp_path):
     pulse.stop()
-    async with listening(settings) as (_, audience):
-        await until(lambda: state(audience) == "unavailable", "the message")
-        assert not audience.of_type("ready")
+    async with listening(settings) as (_, log):
+        await until(lambda: state(log) == "unavailable", "the message")
+        assert not log.of_type("ready")
         pulse.start()
-        await until(lambda: audience.of_type("ready"), "the microphone")
+        await until(lambda: log.of_type("ready"), "the microphone")
         pulse.stop()
-        await until(lambda: any("stopped" in each.text for each in audience.of_type("error")), "the message")
+        await until(lambda: any("stopped" in each.text for each in log.of_type("error")), "the message")
         pulse.start()
         await until(lambda: is_recorded(pulse), "the microphone")
-        await says(pulse, audience, tmp_path, "What time is it?")
-    errors = [each.text for each in audience.of_type("error")]
+        await says(pulse, log, tmp_path, "What time is it?")
+    errors = [each.text for each in log.of_type("error")]
     assert len(errors) == len(set(errors))
 
 
 async def test_a_headset_may_change_its_format(settings, pulse, tmp_path):
-    async with listening(settings) as (_, audience):
-        await until(lambda: audience.of_type("ready"), "the microphone")
+    async with listening(settings) as (_, log):
+        await until(lambda: log.of_type("ready"), "the microphone")
         pulse.pactl("unload-module", "module-null-sink")
         pulse.pactl("load-module", "module-null-sink", "sink_name=mic", "rate=8000", "channels=1", "norewinds=1")
         await until(lambda: is_recorded(pulse), "the microphone")
-        await says(pulse, audience, tmp_path, "What time is it?")
+        await says(pulse, log, tmp_path, "What time is it?")
 
 
 async def test_mute_releases_the_device(settings, pulse, tmp_path):
-    async with listening(settings) as (listener, audience):
+    async with listening(settings) as (listener, log):
         await until(lambda: is_recorded(pulse), "the microphone")
         listener.set_open(False)
-        await until(lambda: state(audience) == "muted" and not is_recorded(pulse), "the release")
+        await until(lambda: state(log) == "muted" and not is_recorded(pulse), "the release")
         await asyncio.to_thread(pulse.play, recording(tmp_path / "private.wav", "This is private."))
         listener.set_open(True)
         await until(lambda: is_recorded(pulse), "the microphone")
-        await says(pulse, audience, tmp_path, "What time is it?")
-        assert len(audience.heard) == 1
+        await says(pulse, log, tmp_path, "What time is it?")
+        assert len(log.heard) == 1
 
 
 async def test_push_to_talk_starts_closed_and_the_key_ends_the_utterance(settings, pulse, tmp_path):
     # No pause can end this utterance.
-    async with listening(settings, mode="push", pause_seconds=600) as (listener, audience):
-        await until(lambda: audience.of_type("ready"), "the models")
-        assert state(audience) == "muted"
+    async with listening(settings, mode="push", pause_seconds=600) as (listener, log):
+        await until(lambda: log.of_type("ready"), "the models")
+        assert state(log) == "muted"
         assert not is_recorded(pulse)
         listener.set_open(True)
-        await until(lambda: state(audience) != "muted", "the microphone")
+        await until(lambda: state(log) != "muted", "the microphone")
         await asyncio.to_thread(pulse.play, recording(tmp_path / "speech.wav", "What time is it?"))
-        await until(lambda: audience.of_type("countdown"), "the end of speech")
+        await until(lambda: log.of_type("countdown"), "the end of speech")
         listener.set_open(False)
-        [utterance] = await until(lambda: audience.heard, "the utterance")
+        [utterance] = await until(lambda: log.heard, "the utterance")
         assert (words(utterance.text), utterance.pushed) == (words("what time is it"), True)
 
 
 async def test_nothing_overflows_while_the_program_is_busy(settings, pulse, tmp_path):
     speech = recording(tmp_path / "speech.wav", "Put fresh bread on the list.", 3)
-    async with listening(settings) as (_, audience):
-        await until(lambda: audience.of_type("ready"), "the microphone")
+    async with listening(settings) as (_, log):
+        await until(lambda: log.of_type("ready"), "the microphone")
         pulse.play(speech)  # Blocks the event loop throughout.
-        await until(lambda: audience.heard, "the utterance")
-        assert words(audience.texts[0]) == words("put fresh bread on the list")
+        await until(lambda: log.heard, "the utterance")
+        assert words(log.texts[0]) == words("put fresh bread on the list")
 
 
 async def test_a_wrong_name_lists_the_right_ones_and_can_be_corrected(settings, pulse):
-    async with listening(settings, microphone="Studio") as (listener, audience):
-        [error] = await until(lambda: audience.of_type("error"), "the message")
+    async with listening(settings, microphone="Studio") as (listener, log):
+        [error] = await until(lambda: log.of_type("error"), "the message")
         assert "'Studio'" in error.text
         assert "pulse" in error.text
         listener.select("PULSE")
-        await until(lambda: audience.of_type("ready"), "the microphone")
-        assert any(each.device == "pulse" for each in audience.of_type("microphone"))
+        await until(lambda: log.of_type("ready"), "the microphone")
+        assert any(each.device == "pulse" for each in log.of_type("microphone"))
 
 
 async def test_devices_are_listed(pulse):

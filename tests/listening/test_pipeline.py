@@ -17,7 +17,7 @@ from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.pipeline import Pipeline
 from assistant.speech.recogniser import Heard
-from support.audience import RecordingAudience
+from support.listening import EventLog
 
 WORD_FRAMES = 8
 
@@ -42,19 +42,20 @@ class Speller:
         return None
 
 
-class Room(RecordingAudience):
+class Room(EventLog):
     def __init__(self, settings, *, fast=False, delay_seconds=0.0):
         super().__init__()
         self.seconds = 0.0
         self.fired_at = []
         self.speller = Speller([], delay_seconds)
-        self.controls = Controls(settings, self.events.append)
+        self.controls = Controls(settings, self.add)
         self.voice = OwnVoice(lambda: self.seconds)
-        self.pipeline = Pipeline(self.controls, self.speller, self.voice, self.events.append, self, fast)
+        self.pipeline = Pipeline(self.controls, self.speller, self.voice, fast)
 
-    def hear(self, utterance):
-        super().hear(utterance)
-        self.fired_at.append(self.seconds)
+    def add(self, event):
+        super().add(event)
+        if event.type == "fuse_fired":
+            self.fired_at.append(self.seconds)
 
     async def play(self, *parts):
         """Text is spoken, and a number is seconds of silence."""
@@ -81,20 +82,20 @@ class Room(RecordingAudience):
 
 async def test_text_is_ready_inside_the_pause_and_sent_only_after_it(settings):
     room = await Room(settings).play("what time is it", 0.3)
-    await room.until_called("anticipate")
+    await room.until_called("pause")
     await room.play(0.7)
-    assert room.calls == ["anticipate"]
+    assert room.calls == ["pause"]
     await room.play(0.1)
-    assert room.calls == ["anticipate", "hear"]
+    assert room.calls == ["pause", "fire"]
     assert 1.0 < room.fired_at[0] - room.heard[0].ended_seconds < 1.04
     assert room.of_type("countdown")[-1].total_seconds == 0
 
 
 async def test_speech_inside_the_pause_retracts_and_continues(settings):
     room = await Room(settings).play("add milk", 0.9)
-    await room.until_called("anticipate")
+    await room.until_called("pause")
     await room.play("and eggs", 1.1)
-    assert room.calls == ["anticipate", "retract", "anticipate", "hear"]
+    assert room.calls == ["pause", "retract", "pause", "fire"]
     assert room.texts == ["add milk and eggs"]
 
 
@@ -106,7 +107,7 @@ async def test_an_unfinished_sentence_waits_longer_but_not_for_ever(settings):
 async def test_the_minimum_length_and_its_waivers(settings):
     room = await Room(settings).play("no", 1.1, "um", 1.1, "停", 1.1)
     assert (room.texts, room.reasons_held) == (["停"], ["too short", "no words"])
-    room.awaits_reply = True
+    room.controls.reply_deadline_seconds = room.seconds + 8
     await room.play("no", 1.1, "um", 1.1)
     assert room.texts == ["停", "no"]
 

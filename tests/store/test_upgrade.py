@@ -12,14 +12,14 @@ from assistant.config import load_settings
 from assistant.documents.library import Documents
 from assistant.memory.facts import Memory
 from assistant.store.database import Database
-from assistant.store.runs import Runs
+from assistant.store.runs import Runs, Standing
 from support.everyday import Tools
 from support.old_home import write_old_home
 
 # What the user gave. Other columns are worked out from these, and a migration may change them.
 KEPT = {
     "runs": "trace_id, conversation, text, started_at, outcome, answer",
-    "steps": "id, trace_id, tool, args, status, result",
+    "steps": "id, trace_id, tool, args, result",
     "journal": "change, table_name, row_id",
     "timers": "id, name, seconds, due_at, paused_seconds",
     "reminders": "id, text, due_at, repeat, anchor",
@@ -56,6 +56,27 @@ def test_every_row_survives(old):
         assert rows_of(connection) == before
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert not connection.execute("PRAGMA foreign_key_check").fetchall()
+
+
+@pytest.mark.parametrize(
+    ("status", "data", "state"),
+    [
+        ("success", '{"started": false}', "success"),
+        ("success", '{"nothing_found": true}', "found_nothing"),
+        ("error", '{"nothing_found": true}', "nothing_to_change"),
+        ("error", '{"started": false}', "refused"),
+        ("error", '{"started": false, "unknown_tool": true}', "unknown_tool"),
+        ("canceled", '{"outcome": "unknown"}', "canceled_midway"),
+        ("skipped", '{"asks_for": "which"}', "asked"),
+        ("waiting", "null", "waiting"),
+    ],
+)
+def test_a_step_keeps_its_status_and_a_run_is_not_known_to_be_addressed(old, status, data, state):
+    with closing(sqlite3.connect(old.path)) as connection, connection:
+        connection.execute("UPDATE steps SET status = ?, data = ?", [status, data])
+    runs = Runs(old).recent()
+    assert {(step.status, step.state) for run in runs for step in run.steps} == {(status, state)}
+    assert {run.standing for run in runs} == {Standing.UNKNOWN}
 
 
 def test_everything_can_be_used(no_models, old):

@@ -23,8 +23,8 @@ async def start_slow_step(user):
     [call] = user.of_type("tool_call")
     user.emit(events.Slow(call.id, call.tool, 30, trace_id=call.trace_id))
     await user.sees("This is slow")
-    await user.until(lambda: call.id in user.assistant.agent.executor._deadlines)
-    return user.assistant.agent.executor.deadline_of(call.id)
+    await user.until(lambda: call.id in user.assistant.executor._deadlines)
+    return user.assistant.executor.deadline_of(call.id)
 
 
 @by_key_and_mouse

@@ -7,6 +7,8 @@ import pytest
 from textual import events as ui
 
 from assistant import events
+from assistant.addressing import Request
+from assistant.store.runs import Standing
 from support.rigs import recording
 from support.screen import room_noise, screen
 
@@ -20,7 +22,7 @@ def room(pulse):
 
 
 def overhear(user, text):
-    return user.assistant.intake.submit(text, "voice", addressed=False)
+    return user.assistant.runner.submit(Request(text, Standing.ALONE), "voice")
 
 
 def capturing(pulse):

@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from assistant.agent.chat.reply import ChatReply, RawCall, parse_arguments
-from assistant.agent.turn import NOT_STARTED, UNKNOWN_TOOL, Turn, was_refused
+from assistant.agent.turn import Turn
 from assistant.agent.withholding import strings_in
 from assistant.errors import AssistantError, suggestion
-from assistant.store.runs import Step
+from assistant.store.runs import NOT_STARTED, State, Step
 from assistant.tools.builtin.chat import full_text, result_read
 from assistant.tools.definition import Tool
 from assistant.tools.registry import BUILT_IN, Registry
@@ -34,11 +34,11 @@ def steps_from(reply: ChatReply, turn: Turn, registry: Registry, offered: list[T
                 raise AssistantError(UNREADABLE)
             tool = _checked_tool(step, turn, registry, offered)
             if earlier := _repeated(step, tool, turn, steps, registry):
-                step.status = "skipped"
+                step.state = State.SKIPPED
                 step.result = f"Not run again: the same call was already made ({earlier.status}). Use its result."
         except AssistantError as error:
-            step.status, step.result = "error", str(error)
-            step.data = NOT_STARTED if step.tool in registry.origins or args is None else UNKNOWN_TOOL
+            step.result = str(error)
+            step.state = State.REFUSED if step.tool in registry.origins or args is None else State.UNKNOWN_TOOL
         steps.append(step)
     return steps
 
@@ -70,7 +70,7 @@ def _repeated(step: Step, tool: Tool, turn: Turn, same_round: list[Step], regist
     for earlier in reversed([*turn.steps, *same_round]):
         other = registry.get(earlier.tool)
         if other is tool and _same_arguments(tool, step.args, earlier.args) and earlier.status != "skipped":
-            ran = earlier.status != "error" or (tool.effect != "read" and not was_refused(earlier))
+            ran = earlier.status != "error" or (tool.effect != "read" and earlier.state not in NOT_STARTED)
             return earlier if ran else None
         if tool.effect == "read" and other and other.effect != "read" and earlier.status in ("success", "planned"):
             return None

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from assistant.agent.chat.citations import files_cited, files_named, pages_named, sources_cited
 from assistant.agent.chat.claims import is_claim, is_false_claim, is_nod, only_admits_failure, says
 from assistant.agent.report import ending_from_steps, failed_steps, not_done, outcome_of, sources_of
-from assistant.agent.turn import UNKNOWN_TOOL, Ending, Turn, was_refused
+from assistant.agent.turn import Ending, Turn
 from assistant.locales import say
-from assistant.store.runs import Step
+from assistant.store.runs import NOT_STARTED, State, Step
 from assistant.text import is_question, sentences
 from assistant.tools.builtin.chat import full_text
 from assistant.tools.registry import BUILT_IN, Registry
@@ -60,9 +60,11 @@ class Checks:
         said = [each for each in said if each.strip()]
         is_nod_and_ask = said and is_nod(said[0]) and all(map(is_question, said[1:]))
         asks = said and is_question(said[-1]) and (failed or is_question(said[0]) or is_nod_and_ask)
-        if asks and all(map(was_refused, failed)):
+        if asks and all(step.state in NOT_STARTED for step in failed):
             return Ending("question", "\n\n".join(lines))
-        lines += not_done(turn, [step for step in failed if step.data != UNKNOWN_TOOL or self._is_change(step)])
+        lines += not_done(
+            turn, [step for step in failed if step.state is not State.UNKNOWN_TOOL or self._is_change(step)]
+        )
         if partial := {step.tool for step in self._successes() if step.partial}:
             lines.append(say(turn.run.language, "chat.partial", tools=", ".join(sorted(partial))))
         documents = self._documents()
@@ -115,7 +117,7 @@ class Checks:
         ]
 
     def _is_broken_change(self, step: Step) -> bool:
-        if step.status != "error" or was_refused(step) or not self._is_change(step):
+        if step.status != "error" or step.state in NOT_STARTED or not self._is_change(step):
             return False
         return not any((each.tool, each.args) == (step.tool, step.args) for each in self._successes())
 

@@ -1,8 +1,6 @@
 """The chat model's part in the loop: one checked decision at a time."""
 
-import asyncio
 from dataclasses import replace
-from functools import partial
 
 from assistant.agent.chat.calls import UNREADABLE, steps_from
 from assistant.agent.chat.checks import Checks
@@ -25,7 +23,7 @@ from assistant.tools.context import Context
 _MAX_QUOTED_CHARACTERS = 2000
 
 
-class ChatDecider:
+class ChatSession:
     """Serves one run."""
 
     def __init__(self, context: Context, model: Model, redactor: Redactor) -> None:
@@ -33,7 +31,6 @@ class ChatDecider:
         self._model = model
         self._redactor = redactor
         self._prompt: ChatPrompt | None = None
-        self._announced = False
 
     async def decide(self, turn: Turn) -> list[Step] | Ending:
         language = turn.run.language
@@ -41,7 +38,10 @@ class ChatDecider:
             return ending_from_steps(turn, error=say(language, "chat.unreadable_twice"))
         if await in_thread(self._model.withholding.instruction, turn.run.text, turn.history):
             return ending_from_steps(turn, stopped=say(language, "chat.instruction_withheld"))
-        prompt = self._prompt = self._prompt or await in_thread(self._prepare, turn)
+        if not self._prompt:
+            self._prompt = await in_thread(self._prepare, turn)
+            turn.emit(Recalled(turn.run.memories, trace_id=turn.run.trace_id))
+        prompt = self._prompt
         checks = Checks(turn, self._context.registry)
         stream = Stream(turn, checks)
         try:
@@ -67,26 +67,10 @@ class ChatDecider:
                 prompt.correct(reply.text, fault)
             return not fault
 
-        confirm = partial(self._begin, turn)
-        request = ChatRequest(prompt.build, stream.follow, confirm, review, turn.run.language, turn.run.requests)
         await in_thread(prompt.start_round)
-        # Side by side: a local model is asked inside the pause, while this waits for the fuse.
-        begun = asyncio.create_task(confirm())
-        try:
-            return await self._model.ask(request)
-        except AssistantError:
-            await begun
-            raise
-        finally:
-            begun.cancel()
-
-    async def _begin(self, turn: Turn) -> None:
-        """Shows which memories go to the model, as soon as anything may be shown."""
-        await turn.fired.wait()
-        if not self._announced:
-            self._announced = True
-            turn.emit(Recalled(turn.run.memories, trace_id=turn.run.trace_id))
-        await turn.begin()
+        return await self._model.ask(
+            ChatRequest(prompt.build, stream.follow, turn, review, turn.run.language, turn.run.requests)
+        )
 
     def _prepare(self, turn: Turn) -> ChatPrompt:
         context, withholding = self._context, self._model.withholding

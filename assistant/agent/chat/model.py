@@ -5,7 +5,7 @@ import importlib
 import re
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ from assistant.agent.chat.failures import (
 )
 from assistant.agent.chat.reply import ChatReply, OnText
 from assistant.agent.redaction import Redactor
+from assistant.agent.turn import TooEarly, Turn
 from assistant.agent.withholding import Withholding
 from assistant.config import Settings
 from assistant.errors import AssistantError, TemporaryError
@@ -65,8 +66,8 @@ class ChatRequest:
     build: Callable[[int, Abilities], tuple[list[Json], list[Json]]]
     # Is given the reply each time that its text grows.
     on_text: OnText = _at_once
-    # Awaited before anything leaves the machine or is shown.
-    confirm: Callable[[], Awaitable[None]] = _at_once
+    # The turn that asks, if its fuse may not have fired yet.
+    turn: Turn | None = None
     # False asks once more. The second reply is returned whatever this says of it.
     review: Callable[[ChatReply], bool] = bool
     language: Language = DEFAULT
@@ -74,6 +75,11 @@ class ChatRequest:
     costs: list[Json] = field(default_factory=list)
     # How much of the budget is used. Each overflow halves it.
     share: float = 1.0
+
+    def require_fired(self) -> None:
+        """Called before anything leaves the machine or is told that cannot be taken back."""
+        if self.turn and not self.turn.has_fired:
+            raise TooEarly
 
 
 class Model:
@@ -129,7 +135,7 @@ class Model:
                     self._endpoints = []
                 if not endpoints:
                     raise
-                await self._tell(request, "chat.trying_fallback", error=failure.in_language(request.language))
+                self._tell(request, "chat.trying_fallback", error=failure.in_language(request.language))
                 failures.clear()
 
     async def complete(self, prompt: str) -> str:
@@ -163,13 +169,13 @@ class Model:
             case NoPastCalls():
                 abilities.takes_past_calls = False
             case NoTools():
-                await self._tell(request, "chat.no_tools", model=endpoint.name, detail=failure)
+                self._tell(request, "chat.no_tools", model=endpoint.name, detail=failure)
                 abilities.calls_tools = abilities.takes_past_calls = False
         return True
 
     async def _send(self, endpoint: Endpoint, request: ChatRequest) -> ChatReply:
         if endpoint.remote:
-            await request.confirm()
+            request.require_fired()
         client, abilities = await self._client_for(endpoint), self._abilities_of(endpoint)
         budget = max(_SMALLEST_BUDGET_TOKENS, int(await self._context_tokens(endpoint) * request.share))
 
@@ -182,8 +188,10 @@ class Model:
         request.costs.append({"model": endpoint.model, "seconds": round(time.monotonic() - started, 3)} | reply.tokens)
         if "</think>" in reply.content and "<think>" not in reply.content:
             abilities.marks_reasoning = False
-        await request.confirm()
-        self.announce(endpoint)
+        if request.turn and not request.turn.has_fired:
+            request.turn.emit(ChatModel(endpoint.name, endpoint.remote))
+        else:
+            self.announce(endpoint)
         if not (reply.calls or reply.text.strip()):
             raise ContextOverflow(Message("chat.empty"))
         return reply
@@ -212,6 +220,6 @@ class Model:
             self._clients.setdefault(endpoint, client)
         return self._clients[endpoint]
 
-    async def _tell(self, request: ChatRequest, key: str, **values: Any) -> None:
-        await request.confirm()
+    def _tell(self, request: ChatRequest, key: str, **values: Any) -> None:
+        request.require_fired()
         self._emit(Notice(say(request.language, key, **values)))

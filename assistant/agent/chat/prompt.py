@@ -12,7 +12,7 @@ from assistant.agent.chat.failures import ContextOverflow
 from assistant.agent.chat.model import Abilities, Json
 from assistant.agent.credentials import WITHHELD
 from assistant.agent.redaction import Redactor
-from assistant.agent.turn import NOTHING_FOUND, WHOLE_TURNS, Turn
+from assistant.agent.turn import WHOLE_TURNS, Turn
 from assistant.agent.withholding import Withholding
 from assistant.locales import Message, pattern
 from assistant.store.runs import Run, Step, describe
@@ -151,7 +151,7 @@ class ChatPrompt:
         # A piece of a withheld result may have the secret without the words that gave it away.
         if step.tool == result_read.name and self._is_withheld(step.args.get("step")):
             return WITHHELD
-        return step.result if step.data == NOTHING_FOUND else full_text(step)
+        return full_text(step)
 
     def _is_withheld(self, step_id: object) -> bool:
         source = next((each for each in self.turn.run.steps if each.id == step_id), None)

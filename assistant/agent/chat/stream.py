@@ -35,7 +35,6 @@ class Stream:
             self._show(answer.removeprefix(self.shown))
 
     async def _release(self, text: str) -> None:
-        await self.turn.fired.wait()
         self._halted = self._halted or not text.startswith(self.shown) or not self.checks.may_stream()
         *complete, _unfinished = sentences(text[len(self.shown) :])
         for sentence in filter(None, complete):

@@ -39,7 +39,7 @@ def history_search(context: Context, query: str) -> Result:
     """Searches earlier conversations with the assistant for words that were said in them."""
     from assistant.memory.history import search_history
 
-    runs = search_history(context.database, query, _RECALLED, context.trace_id)
+    runs = search_history(context.database, query, _RECALLED, context.trace_id, context.for_model)
     if not runs:
         raise NothingFound(context.reply("memory.no_conversation"))
     data = [

@@ -1,43 +1,17 @@
-"""Who is being spoken to, and what may happen inside the pause. The tests play the listener."""
+"""The wake word, the modes, and what may happen inside the pause. The tests play the listener."""
 
 import asyncio
-import json
 import threading
-from types import SimpleNamespace
 
 import pytest
 
-from assistant import tool
-from assistant.listening.listener import Utterance
+from assistant.listening.utterances import FuseFired, SpeechPaused, SpeechRetracted, StopWord, Utterance
 from assistant.listening.wake import after_wake_word
-from assistant.presence.hearing import Hearing
 from support.chat_server import Raw, call
 from support.driver import eventually
 
 CHAT = "tell me a story about owls"
-
-
-@pytest.fixture
-def room(start):
-    async def enter(*tools, **settings):
-        driver = await start(*tools, **settings)
-        assistant = driver.assistant
-        clock = SimpleNamespace(settings=assistant.settings, seconds=100.0, dictating=False)
-        driver.hearing = hearing = Hearing(assistant.agent, assistant.intake, assistant.feedback, lambda _: clock)
-        assistant.events.subscribe(hearing.on_event)
-
-        async def speak(text, after_seconds=60, pushed=False):
-            driver.events.clear()
-            utterance = Utterance(text, clock.seconds + after_seconds, clock.seconds + after_seconds + 2, pushed)
-            clock.seconds = utterance.ended_seconds + 1
-            hearing.anticipate(utterance)
-            hearing.hear(utterance)
-            return await driver.reply()
-
-        driver.speak = speak
-        return driver
-
-    return enter
+CALL_CHUNK = {"index": 0, "id": "a", "function": {"name": "timer_start", "arguments": '{"seconds": 5}'}}
 
 
 @pytest.mark.parametrize(
@@ -92,41 +66,14 @@ async def test_the_modes(chat, room, mode, text, pushed, acts):
     assert bool(await driver.speak(text, pushed=pushed)) == acts == bool(driver.assistant.runs.recent())
 
 
-async def test_eight_seconds_after_an_answer_to_addressed_text(chat, room):
-    chat.will("One.", "Two.")
-    driver = await room()
-    await driver.speak("add oats to the shopping list")
-    assert await driver.speak(CHAT, after_seconds=1) is None
-    assert await driver.speak(f"Assistant, {CHAT}") == "One."
-    assert await driver.speak(CHAT, after_seconds=7.9) == "Two."
-    assert await driver.speak(CHAT, after_seconds=8.1) is None
-    assert "oats" not in json.dumps(chat.requests)
-
-
-async def test_a_question_awaits_its_reply(room):
-    driver = await room()
-    assert not driver.hearing.waives_minimum()
-    await driver.speak("set a timer")
-    assert driver.hearing.waives_minimum()
-    assert "5 minutes" in await driver.speak("five minutes", after_seconds=2)
-
-
-async def test_overheard_speech_never_approves(room):
-    driver = await room(tool(approval=True, name="send")(lambda: "Sent."))
-    driver.assistant.run_tool("send", {})
-    await driver.reply()
-    assert await driver.speak("yes", after_seconds=9) is None
-    assert await driver.speak("Assistant, yes") == "Sent."
-
-
 @pytest.mark.parametrize("reply", [call("timer_start", seconds=5), "A story. The end."])
 async def test_a_local_model_is_asked_inside_the_pause_and_dropped_without_trace(chat, room, reply):
     chat.will(reply)
     driver = await room(mode="always")
-    driver.hearing.anticipate(Utterance(CHAT, 0, 1))
+    driver.router.route(SpeechPaused(Utterance(CHAT, 0, 1)))
     await eventually(lambda: chat.requests)
     await asyncio.sleep(0.2)
-    driver.hearing.retract()
+    driver.router.route(SpeechRetracted())
     await asyncio.sleep(0.05)
     assistant = driver.assistant
     assert (driver.events, assistant.runs.recent(), assistant.schedule.timers(assistant.context.now())) == ([], [], [])
@@ -135,9 +82,9 @@ async def test_a_local_model_is_asked_inside_the_pause_and_dropped_without_trace
 async def test_the_early_request_is_the_one_that_answers(chat, room):
     chat.will("A story.")
     driver = await room(mode="always")
-    driver.hearing.anticipate(utterance := Utterance(CHAT, 0, 1))
+    driver.router.route(SpeechPaused(utterance := Utterance(CHAT, 0, 1)))
     await eventually(lambda: chat.requests)
-    driver.hearing.hear(utterance)
+    driver.router.route(FuseFired(utterance))
     assert (await driver.reply(), len(chat.requests), driver.events[0].type) == ("A story.", 1, "instruction")
 
 
@@ -145,7 +92,7 @@ async def test_a_model_that_is_forwarded_hears_nothing_before_the_fuse(chat, roo
     chat.will("A story.")
     driver = await room(mode="always", llm_model="big:cloud")
     await driver.say(CHAT)
-    driver.hearing.anticipate(Utterance(CHAT, 0, 1))
+    driver.router.route(SpeechPaused(Utterance(CHAT, 0, 1)))
     await asyncio.sleep(0.5)
     assert (len(chat.requests), driver.all("chat_model")[0].remote) == (1, True)
 
@@ -154,17 +101,50 @@ async def test_a_command_changes_nothing_before_the_fuse(room):
     driver = await room()
     await driver.speak("what time is it")
     driver.events.clear()
-    driver.hearing.anticipate(Utterance("set a timer for 5 minutes", 0, 1))
+    driver.router.route(SpeechPaused(Utterance("set a timer for 5 minutes", 0, 1)))
     await asyncio.sleep(0.3)
     assert (driver.events, driver.assistant.schedule.timers(driver.assistant.context.now())) == ([], [])
 
 
-async def test_stop_does_not_wait_for_the_fuse(chat, room):
-    chat.will(Raw([never := threading.Event()]))
+async def test_a_stop_word_holds_the_work_at_once_and_cancels_it_when_its_fuse_fires(chat, room):
+    chat.will(Raw([replied := threading.Event(), {"tool_calls": [CALL_CHUNK]}], finish="tool_calls"))
     driver = await room()
     driver.assistant.submit(CHAT)
     await eventually(lambda: chat.requests)
-    driver.hearing.stop()
-    assert (await driver.until("finished")).outcome == "canceled"
-    assert (await driver.speak("Stop."), driver.all("ignored")) == (None, [])
-    never.set()
+    driver.router.route(StopWord())
+    driver.router.route(SpeechPaused(stop := Utterance("Stop.", 0, 1)))
+    replied.set()
+    await asyncio.sleep(0.3)
+    driver.router.route(FuseFired(stop))
+    await driver.reply()
+    assert sorted(each.outcome for each in driver.all("finished")) == ["canceled", "done"]
+    assert (driver.all("tool_call"), driver.all("ignored")) == ([], [])
+
+
+async def test_a_hesitation_after_cancel_stops_no_work(chat, room):
+    chat.will(Raw([replied := threading.Event(), {"content": "A story."}]))
+    driver = await room()
+    await driver.speak("set a pasta timer for 5 minutes")
+    story = driver.assistant.submit(CHAT)
+    await eventually(lambda: chat.requests)
+    for event in (StopWord(), SpeechPaused(Utterance("Cancel", 200, 201))):
+        driver.router.route(event)
+        await asyncio.sleep(0.05)
+    driver.router.route(SpeechRetracted())
+    replied.set()
+    await driver.speak("Cancel the pasta timer.")
+    assert (driver.results, driver.assistant.runs.get(story).outcome) == ([("timer_cancel", "success")], "done")
+
+
+@pytest.mark.parametrize(("text", "outcome"), [("Never mind.", "done"), ("Assistant, never mind.", "canceled")])
+async def test_in_wake_mode_only_addressed_speech_stops_work(chat, room, text, outcome):
+    chat.will(Raw([replied := threading.Event(), {"content": "A story."}]))
+    driver = await room(mode="wake")
+    story = driver.assistant.submit(CHAT)
+    await eventually(lambda: chat.requests)
+    for event in (StopWord(over_own_voice=True), FuseFired(Utterance(text, 200, 201))):
+        driver.router.route(event)
+    await driver.until("finished")
+    replied.set()
+    await driver.reply()
+    assert driver.assistant.runs.get(story).outcome == outcome

@@ -14,7 +14,7 @@ from assistant.text import short_reply
 from assistant.threads import Progress, in_thread
 
 
-class Transcript:
+class EventPrinter:
     """Answers, questions, approvals and alerts are results; the rest is progress."""
 
     def __init__(self, as_json: bool, progress: Progress) -> None:
@@ -82,8 +82,12 @@ def _as_progress(event: events.Event) -> str:
             return f"> {event.text}"
         case events.Held():
             return f"Held ({event.reason}): {event.text}"
+        case events.Ignored(addressed=False, understood=True):
+            return f'Ignored: {event.reason}. To run it, say the wake word and "do it".'
         case events.Ignored(addressed=False):
             return f"Ignored: {event.reason}. Say the wake word first to send it."
+        case events.WakeWord():
+            return f"The wake word is needed: {event.reason}." if event.needed else "The wake word is no longer needed."
         case events.Recalled() if event.memories:
             return f"  memories: {'; '.join(event.memories)}"
         case events.Plan():
@@ -100,33 +104,33 @@ def _as_progress(event: events.Event) -> str:
 
 
 @asynccontextmanager
-async def session(settings: Settings, as_json: bool) -> AsyncIterator[tuple[Assistant, Transcript]]:
+async def session(settings: Settings, as_json: bool) -> AsyncIterator[tuple[Assistant, EventPrinter]]:
     """An assistant whose events are printed. What a tool prints goes to standard error, away from the results."""
     with ExitStack() as stack:
-        transcript = Transcript(as_json, stack.enter_context(progress_bar()))
+        printer = EventPrinter(as_json, stack.enter_context(progress_bar()))
         stack.enter_context(results_only())
         assistant = Assistant(settings)
-        unsubscribe = assistant.events.subscribe(transcript.on_event)
+        unsubscribe = assistant.events.subscribe(printer.on_event)
         try:
             async with assistant:
-                yield assistant, transcript
+                yield assistant, printer
                 unsubscribe()
                 await assistant.tidy()
         finally:
-            if transcript.closed_pipe:
+            if printer.closed_pipe:
                 raise BrokenPipeError
 
 
-async def finish(assistant: Assistant, transcript: Transcript) -> int:
+async def finish(assistant: Assistant, printer: EventPrinter) -> int:
     """Waits for the work, asking for approvals where there is a terminal to ask. Returns the exit status."""
     while True:
         await assistant.idle(background=False)
-        if not transcript.approvals:
+        if not printer.approvals:
             await assistant.idle()  # Background work may yet need one.
-        if not (transcript.approvals and sys.stdin.isatty() and (reply := await in_thread(sys.stdin.readline))):
+        if not (printer.approvals and sys.stdin.isatty() and (reply := await in_thread(sys.stdin.readline))):
             break
-        await assistant.approve(next(iter(transcript.approvals)), short_reply(reply) == "yes")
+        await assistant.approve(next(iter(printer.approvals)), short_reply(reply) == "yes")
     await assistant.idle()
-    if transcript.approvals:
+    if printer.approvals:
         note("It waits 30 minutes for 'assistant ask yes' or 'assistant ask no'. No answer is a denial.")
-    return int(transcript.failed)
+    return int(printer.failed)

@@ -1,0 +1,95 @@
+"""The second decider: the built-in commands, which need no chat model."""
+
+from collections.abc import Sequence
+
+from assistant.agent.chat.model import Model
+from assistant.agent.permissions import Permissions
+from assistant.agent.report import question_after_steps
+from assistant.agent.runner import Runner
+from assistant.agent.turn import Decision, Ending, Turn
+from assistant.commands.parser import Call, Parser
+from assistant.events import NOT_A_COMMAND
+from assistant.store.runs import Run, Standing, State, Step
+from assistant.text import short_reply
+from assistant.threads import in_thread
+from assistant.tools.context import Context
+from assistant.tools.registry import Registry
+
+
+class CommandDecider:
+    """Reads the text as commands, and asks for what they lack. Speech that is not addressed goes no further."""
+
+    name = "commands"
+    is_quick = True
+
+    def __init__(
+        self, context: Context, parser: Parser, permissions: Permissions, runner: Runner, model: Model
+    ) -> None:
+        self._context = context
+        self._parser = parser
+        self._permissions = permissions
+        self._runner = runner
+        self._model = model
+
+    async def decide(self, turn: Turn) -> Decision | None:
+        if turn.steps:
+            return self._question(turn)
+        if turn.run.addressed:
+            return await self._addressed(turn)
+        return await in_thread(self._unaddressed, turn)
+
+    async def _addressed(self, turn: Turn) -> Decision | None:
+        calls = await in_thread(self._parse, turn, calls_of(turn.history), overheard=False)
+        if not calls and short_reply(turn.run.text) == "stop":
+            # Work in the foreground was the reply decider's to stop.
+            if self._runner.active():
+                return Ending("done", effect=self._stop_background_work)
+            return Ending("done", turn.say("agent.nothing_running"))
+        # A chat model turns passages into an answer, where the commands can only quote one.
+        if not calls or (all(call.tool == "docs_search" for call in calls) and await self._model.endpoints()):
+            return None
+        return steps_of(calls, self._context.registry)
+
+    def _unaddressed(self, turn: Turn) -> Decision | None:
+        """Blocks. Passes on nothing but the one reply to a chat model's question."""
+        calls = self._parse(turn, calls_of(turn.history), overheard=False) if turn.is_follow_up else []
+        if calls and self._permissions.allow_follow_up(turn, calls):
+            turn.run.standing = Standing.FOLLOW_UP
+            return steps_of(calls, self._context.registry)
+        calls = self._parse(turn, [], overheard=True)
+        reason = self._permissions.refusal(turn, calls)
+        if turn.replies_to_model and (reason or not calls):
+            turn.take_as_reply()
+            return None
+        if not calls:
+            is_stop = short_reply(turn.run.text) == "stop"
+            return Ending("ignored", why_ignored="nothing to stop, and not addressed" if is_stop else NOT_A_COMMAND)
+        if reason:
+            return Ending("ignored", why_ignored=reason, understood=True)
+        return steps_of(calls, self._context.registry)
+
+    def _parse(self, turn: Turn, previous: Sequence[Call], *, overheard: bool) -> list[Call]:
+        run, now = turn.run, self._context.now()
+        return self._parser.parse(run.text, now, previous=previous, overheard=overheard, typed=run.is_typed)
+
+    def _question(self, turn: Turn) -> Ending | None:
+        if not (step := next((step for step in turn.steps if step.state is State.INCOMPLETE), None)):
+            return None
+        missing = self._context.registry[step.tool].missing(step.args)
+        return question_after_steps(turn, self._parser.question(Call(step.tool, step.args), missing, turn.run.language))
+
+    async def _stop_background_work(self) -> None:
+        self._runner.cancel()
+
+
+def steps_of(calls: Sequence[Call], registry: Registry) -> list[Step]:
+    return [
+        Step(call.tool, call.args, state=State.INCOMPLETE if registry[call.tool].missing(call.args) else State.PLANNED)
+        for call in calls
+    ]
+
+
+def calls_of(history: Sequence[Run]) -> list[Call]:
+    """What the last turn did, which a fragment such as "make it ten" leans on."""
+    last = history[-1].steps if history else []
+    return [Call(step.tool, step.args) for step in last if step.status == "success" and not step.parent]

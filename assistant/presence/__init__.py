@@ -1,1 +1,0 @@
-"""What makes a running assistant noticed and reachable: voice, sounds, dictation, the control socket."""

@@ -1,0 +1,210 @@
+"""Sends each utterance where it belongs: into dictation, or with its standing to the agent."""
+
+import asyncio
+from contextlib import aclosing
+from pathlib import Path
+
+from assistant import events
+from assistant.addressing import Addressing, Awaited, Request, Situation
+from assistant.agent.runner import Runner
+from assistant.dictation.dictation import Dictator
+from assistant.errors import AssistantError
+from assistant.feedback.feedback import Feedback
+from assistant.listening.listener import Listener
+from assistant.listening.utterances import FuseFired, SpeechPaused, SpeechRetracted, StopWord, Utterance
+from assistant.text import is_question
+from assistant.threads import Tasks, in_thread
+
+_WATCH_SECONDS = 2.0
+# An approval can take a run up again long after it was spoken, but not after this many others.
+_REMEMBERED_RUNS = 20
+
+
+class Router:
+    """Reads the listener's events. `dictation_only` ends listening when dictation ends, so nothing is ever run."""
+
+    def __init__(
+        self,
+        listener: Listener,
+        runner: Runner,
+        feedback: Feedback,
+        bus: events.EventBus,
+        *,
+        dictation_only: bool = False,
+    ) -> None:
+        self.listener = listener
+        self._runner = runner
+        self._feedback = feedback
+        self._bus = bus
+        self._dictation_only = dictation_only
+        self._addressing = Addressing()
+        self._tasks = Tasks(lambda text: bus.emit(events.Error(text)))
+        # The latest runs that speech started, by their ids.
+        self._spoken: dict[str, tuple[Utterance, Request]] = {}
+        self._call = ""
+        self._shown_reason = ""
+        # Whether the stop word under way has already silenced something, which is then all that it meant.
+        self._silenced = False
+        # The latest dictation, whether or not it is still on.
+        self._dictator: Dictator | None = None
+        self._dictated_until_seconds = 0.0
+
+    async def run(self) -> None:
+        """Returns when the listener has ended, and what it heard is dealt with."""
+        unsubscribe = self._bus.subscribe(self._follow_run)
+        watching = asyncio.create_task(self._watch_the_room())
+        try:
+            async with aclosing(self.listener.events()) as heard:
+                async for event in heard:
+                    self.route(event)
+                    if self.listener.fast and isinstance(event, FuseFired):
+                        await self._idle()
+            await self._idle()
+        finally:
+            unsubscribe()
+            watching.cancel()
+            await self._tasks.cancel()
+
+    def route(self, event: events.Event) -> None:
+        match event:
+            case SpeechPaused(utterance) if not self._is_dictated(utterance):
+                self._runner.speculate(self._judge(utterance), silenced=self._silenced)
+            case SpeechPaused():
+                pass  # Typing cannot be dropped without a trace, so it waits for the fuse.
+            case SpeechRetracted():
+                self._silenced = False
+                self._runner.retract()
+            case FuseFired(utterance) if self._dictator and self._is_dictated(utterance):
+                self._tasks.start(self._dictate(self._dictator, utterance.text))
+            case FuseFired(utterance):
+                self._submit(utterance)
+            case StopWord(over_own_voice=False):
+                # The word may yet become "stop the pasta timer", so work is only canceled when the fuse fires.
+                self._silenced = self._feedback.silence()
+            case StopWord():
+                self._feedback.silence()
+                if self.listener.settings.mode != "wake":
+                    self._runner.cancel(background=False)
+            case _:
+                if isinstance(event, events.Held) and event.reason == events.BACKGROUND_TALK and event.text:
+                    self._addressing.was_talk(Utterance(event.text, self.listener.seconds, self.listener.seconds))
+                self._bus.emit(event)
+
+    def toggle_microphone(self) -> None:
+        self.listener.set_open(not self.listener.is_open)
+        if self.listener.is_open:
+            # Otherwise what is said over a reply would be held as the assistant's own voice.
+            self._feedback.silence()
+
+    async def on_control_command(self, command: str) -> str:
+        """Carries out "toggle" or "dictate [FILE]" from another process, and returns the reply."""
+        name, _, output = command.partition(" ")
+        if name != "dictate":
+            self.toggle_microphone()
+            return "The microphone is open." if self.listener.is_open else "The microphone is closed."
+        if output and self._dictation_only:
+            raise AssistantError("Dictation is on already. 'assistant dictate' ends it.")
+        turn_on = bool(output) or not self.listener.dictating
+        await self.set_dictation(False)
+        await self.set_dictation(turn_on, Path(output) if output else None)
+        return "Dictation is on." if turn_on else "Dictation is off."
+
+    async def set_dictation(self, on: bool, output: Path | None = None) -> None:
+        """`output` is a file to write to, in place of the focused window."""
+        if on and not self.listener.dictating:
+            dictator = Dictator(self._bus.emit, output)
+            dictator.in_sight = self._feedback.in_sight
+            await dictator.start()
+            self._dictator, self.listener.dictating = dictator, True
+        elif self.listener.dictating and not on:
+            self._end_dictation()
+            self._bus.emit(events.Dictation("off"))
+
+    def set_in_sight(self, in_sight: bool) -> None:
+        if self._dictator:
+            self._dictator.in_sight = in_sight
+
+    def _submit(self, utterance: Utterance) -> None:
+        request = self._judge(utterance)
+        self._addressing.heard(request)
+        trace_id = self._runner.submit(request, "voice", heard=utterance.text, silenced=self._silenced)
+        self._silenced = False
+        self._spoken = dict([*self._spoken.items(), (trace_id, (utterance, request))][-_REMEMBERED_RUNS:])
+        self._publish()
+
+    def _judge(self, utterance: Utterance) -> Request:
+        return self._addressing.judge(utterance, self._situation)
+
+    @property
+    def _situation(self) -> Situation:
+        return Situation(self.listener.settings.mode, self.listener.settings.wake_words, self._call)
+
+    def _follow_run(self, event: events.Event) -> None:
+        """Tells addressing what became of the speech, and when something else came between."""
+        if isinstance(event, events.Instruction) and event.source != "voice":
+            self._addressing.heard(Request(event.text))
+        elif isinstance(event, events.RunEvent) and event.trace_id in self._spoken:
+            utterance, request = self._spoken[event.trace_id]
+            match event:
+                case events.Ignored(addressed=False, understood=True):
+                    self._addressing.was_refused(utterance)
+                case events.Ignored(addressed=False, reason=events.NOT_A_COMMAND):
+                    self._addressing.was_talk(utterance)
+                case events.Question() if not request.text.strip():
+                    self._open_window(Awaited.INSTRUCTION, event.trace_id)
+                case events.Question() | events.Approval():
+                    self._open_window(Awaited.REPLY, event.trace_id)
+                case events.Answer():
+                    asks = event.by_model and is_question(event.text)
+                    self._open_window(Awaited.REPLY if asks else Awaited.FOLLOW_UP, event.trace_id)
+                case _:
+                    return
+        else:
+            return
+        self._publish()
+
+    def _open_window(self, awaited: Awaited, trace_id: str) -> None:
+        async def once_spoken() -> None:
+            await self._feedback.finish_speaking()
+            self._addressing.finished_speaking(self.listener.seconds)
+            self._publish()
+
+        self._addressing.answered(awaited, trace_id, self.listener.seconds)
+        if self.listener.settings.speak:
+            self._tasks.start(once_spoken())
+
+    async def _watch_the_room(self) -> None:
+        """Notices a call, and a conversation that has ended. A recording has nothing to do with a call."""
+        from assistant.desktop.calls import other_recorders
+
+        while not self._dictation_only:
+            if self.listener.audio is None and self.listener.is_open:
+                self._call = next(iter(await in_thread(other_recorders)), "")
+            self._publish()
+            await asyncio.sleep(_WATCH_SECONDS)
+
+    def _publish(self) -> None:
+        """Tells the fuse whether a short reply is awaited, and the user whether the wake word is needed."""
+        self.listener.reply_deadline_seconds = self._addressing.reply_deadline_seconds
+        reason = self._addressing.why_wake_word(self._situation, self.listener.seconds)
+        if reason != self._shown_reason:
+            self._shown_reason = reason
+            self._bus.emit(events.WakeWord(bool(reason), reason))
+
+    def _is_dictated(self, utterance: Utterance) -> bool:
+        """Speech that began as dictation is never a command, even if a hotkey ends dictation before its fuse fires."""
+        return self.listener.dictating or utterance.started_seconds < self._dictated_until_seconds
+
+    async def _dictate(self, dictator: Dictator, text: str) -> None:
+        if not await dictator.take(text) and dictator is self._dictator and self.listener.dictating:
+            self._end_dictation()
+
+    def _end_dictation(self) -> None:
+        if self._dictation_only:
+            self.listener.finish()
+        else:
+            self.listener.dictating, self._dictated_until_seconds = False, self.listener.seconds
+
+    async def _idle(self) -> None:
+        await self._runner.idle(background=False)
+        await self._tasks.idle()

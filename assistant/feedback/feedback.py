@@ -30,6 +30,8 @@ _CUES: dict[events.Outcome, Cue] = {
 }
 # A run that is over by then gets one sound, not two.
 _HEARD_AFTER_SECONDS = 0.3
+# Long enough to say "stop" into.
+_BETWEEN_RINGS_SECONDS = 1.5
 
 
 @dataclass
@@ -53,6 +55,7 @@ class Feedback:
         self._runs: dict[str, _Run] = {}
         self._sentences: deque[str] = deque()
         self._speech: asyncio.Task[None] | None = None
+        self._ringing: asyncio.Task[None] | None = None
         self._tasks = Tasks(self._report)
         self._sounding = asyncio.Lock()
         self._reported: set[str] = set()
@@ -78,19 +81,26 @@ class Feedback:
         return self._speech is not None and not self._speech.done()
 
     def silence(self) -> bool:
-        """Cuts speech off, along with what is still to come of the same replies. True if it was speaking."""
+        """Cuts off ringing, speech and what is still to come of the same replies. True if there was any."""
+        if rang := self._stop_ringing():
+            self._emit(events.AlertEnded())
         for run in self._runs.values():
             run.silenced = run.reply is not None
         self._sentences.clear()
         speech, self._speech = self._speech, None
-        return speech is not None and speech.cancel()
+        return (speech is not None and speech.cancel()) or rang
 
     def on_event(self, event: events.Event) -> None:
         match event:
             case events.Alert():
                 self._notify(event.text)
-                self._tasks.start(self._play("alert"))
+                if not event.keeps_ringing:
+                    self._tasks.start(self._play("alert"))
+                elif not self._ringing:
+                    self._ringing = self._tasks.start(self._ring())
                 self._say(_Run(), event.text)
+            case events.AlertEnded():
+                self._stop_ringing()
             case events.Error() | events.Dictation(state="paused") if not self.in_sight:
                 self._notify(event.text)
             case events.Instruction() if event.source != "api":
@@ -128,6 +138,18 @@ class Feedback:
         await asyncio.sleep(_HEARD_AFTER_SECONDS)
         if self._runs.get(trace_id) is run and not run.reply:
             await self._play("heard")
+
+    async def _ring(self) -> None:
+        while True:
+            await self._play("alert")
+            await asyncio.sleep(_BETWEEN_RINGS_SECONDS)
+
+    def _stop_ringing(self) -> bool:
+        """True as well where there is no speaker, since the alert still waited for an answer."""
+        ringing, self._ringing = self._ringing, None
+        if ringing:
+            ringing.cancel()
+        return ringing is not None
 
     async def _play(self, cue: Cue) -> None:
         from assistant.audio.speaker import play

@@ -3,17 +3,18 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import sqlite_utils
 from filelock import FileLock
 
-from assistant.errors import AssistantError, TemporaryError
+from assistant.errors import AssistantError, CannotWrite, TemporaryError
 
 Connection = sqlite_utils.Database
 
 _BUSY_TIMEOUT_SECONDS = 30
+_DISK_FULL = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 _MIGRATIONS_FOLDER = Path(__file__).parent / "migrations"
 
 
@@ -33,14 +34,12 @@ class Database:
             yield held
             return
         try:
-            self._held.connection = connection = self._take()
-            try:
-                yield connection
-            finally:
-                self._held.connection = None
-                self._idle.append(connection)
+            with self._borrowed() as self._held.connection:
+                yield self._held.connection
         except sqlite3.DatabaseError as error:
             raise self._explain(error) from error
+        finally:
+            self._held.connection = None
 
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator[Connection]:
@@ -64,25 +63,42 @@ class Database:
             while self._idle:
                 self._idle.pop().close()
 
-    def _take(self) -> Connection:
-        with self._opening:
-            if self._idle:
-                return self._idle.pop()
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not self.path.exists():
-                self.path.touch(mode=0o600)
-            raw = sqlite3.connect(self.path, timeout=_BUSY_TIMEOUT_SECONDS, check_same_thread=False)
-            try:
-                connection = Connection(raw, execute_plugins=False)
-                connection.execute("PRAGMA foreign_keys = ON")
-                connection.execute("PRAGMA secure_delete = ON")
-                if not self._migrated:
-                    self._migrate(connection)
-                    self._migrated = True
-            except BaseException:
-                raw.close()
+    @contextmanager
+    def _borrowed(self) -> Iterator[Connection]:
+        try:
+            with self._opening:
+                connection = self._idle.pop() if self._idle else self._connect()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in _DISK_FULL or not self.path.stat().st_size:
                 raise
-            return connection
+            # Sharing the file takes an index on disk, for which there is no room. So users take turns with it.
+            with FileLock(self.path.with_suffix(".turn"), mode=0o600), closing(self._connect(alone=True)) as connection:
+                yield connection
+            return
+        try:
+            yield connection
+        finally:
+            self._idle.append(connection)
+
+    def _connect(self, *, alone: bool = False) -> Connection:
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self.path.exists():
+            self.path.touch(mode=0o600)
+        raw = sqlite3.connect(self.path, timeout=_BUSY_TIMEOUT_SECONDS, check_same_thread=False)
+        try:
+            raw.execute(f"PRAGMA locking_mode = {'EXCLUSIVE' if alone else 'NORMAL'}")
+            # A first read, so that trouble with opening shows here.
+            raw.execute("PRAGMA schema_version")
+            connection = Connection(raw, execute_plugins=False)
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA secure_delete = ON")
+            if not self._migrated:
+                self._migrate(connection)
+                self._migrated = True
+        except BaseException:
+            raw.close()
+            raise
+        return connection
 
     def _migrate(self, connection: Connection) -> None:
         migrations = sqlite_utils.Migrations("assistant")
@@ -105,9 +121,9 @@ class Database:
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                 return AssistantError(f"{self.path} is damaged ({error}). Restore a backup, or move it away.")
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-                return AssistantError(f"Cannot write {self.path}: {error}. Free some disk space and try again.")
+                return CannotWrite(f"Cannot write {self.path}: {error}. Free some disk space and try again.")
             case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
-                return AssistantError(f"Cannot use {self.path}: {error}. Check its permissions and its folder's.")
+                return CannotWrite(f"Cannot use {self.path}: {error}. Check its permissions and its folder's.")
             case sqlite3.SQLITE_BUSY:
                 return TemporaryError(f"Another program keeps {self.path} locked. Close it and try again.")
         return error

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from assistant.locales import Message
 from assistant.store.database import Connection, Database
 
 UNDO_DEPTH = 20
@@ -16,11 +17,12 @@ UNDO_DEPTH = 20
 
 @dataclass
 class Change:
-    """`label` tells the user what an undo reversed."""
+    """Writes that one undo reverses together. `label` tells the user what that was."""
 
     connection: Connection
     label: str
     number: int
+    trace_id: str
 
     def insert(self, table: str, row: Mapping[str, Any]) -> int:
         row_id: int = self.connection.table(table).insert(dict(row)).last_pk  # type: ignore[assignment]
@@ -37,16 +39,20 @@ class Change:
         self.connection.table(table).delete(row_id)
 
     def _record(self, table: str, row_id: int, before: dict[str, Any] | None) -> None:
+        label = self.label
+        stored = (label.key, _json(label.values)) if isinstance(label, Message) else (label, None)
         self.connection.execute(
-            "INSERT INTO journal (change, label, table_name, row_id, before) VALUES (?, ?, ?, ?, ?)",
-            [self.number, self.label, table, row_id, before and json.dumps(before, ensure_ascii=False)],
+            """INSERT INTO journal (change, label, label_values, trace_id, table_name, row_id, before)
+               VALUES (?, ?, ?, ?, ?, ?, ?)""",
+            [self.number, *stored, self.trace_id, table, row_id, before and _json(before)],
         )
 
 
 @contextmanager
-def undoable(database: Database, label: str) -> Iterator[Change]:
+def undoable(database: Database, label: str, trace_id: str = "") -> Iterator[Change]:
+    """A `Message` as the label is stored as its key and values."""
     with database.write() as connection:
-        change = Change(connection, label, _last_change(connection) + 1)
+        change = Change(connection, label, _last_change(connection) + 1, trace_id)
         yield change
         connection.execute("DELETE FROM journal WHERE change <= ?", [_last_change(connection) - UNDO_DEPTH])
 
@@ -63,7 +69,23 @@ def undo_last(database: Database) -> str | None:
             else:
                 table.upsert(json.loads(entry["before"]), pk="id")
         connection.execute("DELETE FROM journal WHERE change = ?", [number])
-        return str(entries[0]["label"]) if entries else None
+        if not entries:
+            return None
+        label, values = entries[0]["label"], entries[0]["label_values"]
+        return str(label) if values is None else Message(label, **json.loads(values))
+
+
+def last_changed_by(database: Database) -> str:
+    """The trace id of the run whose change an undo would reverse; empty if there is none."""
+    with database.read() as connection:
+        rows = connection.execute("SELECT trace_id FROM journal ORDER BY id DESC LIMIT 1").fetchall()
+    return str(rows[0][0]) if rows else ""
+
+
+def recently_changed(database: Database) -> list[tuple[str, int]]:
+    """The table and id of each row that can still be changed back, oldest change first."""
+    with database.read() as connection:
+        return list(connection.execute("SELECT table_name, row_id FROM journal ORDER BY id"))
 
 
 def erase_history(connection: Connection, table: str, row_ids: Iterable[int]) -> None:
@@ -73,6 +95,10 @@ def erase_history(connection: Connection, table: str, row_ids: Iterable[int]) ->
                SELECT change FROM journal WHERE table_name = ? AND row_id IN (SELECT value FROM json_each(?)))""",
         [table, json.dumps(list(row_ids))],
     )
+
+
+def _json(values: Mapping[str, Any]) -> str:
+    return json.dumps(values, ensure_ascii=False)
 
 
 def _last_change(connection: Connection) -> int:

@@ -6,16 +6,24 @@ from assistant.store.database import Database
 
 
 @dataclass(frozen=True)
-class Item:
+class ListItem:
+    """`done_at` is the Unix time at which it was ticked off."""
+
     id: int
+    list_id: int
     text: str
+    position: int
+    done_at: float | None
 
 
 @dataclass(frozen=True)
 class NamedList:
+    """`items` are the open ones, in the user's order; `done` the others, as they were ticked off."""
+
     id: int
     name: str
-    items: list[Item]
+    items: list[ListItem]
+    done: list[ListItem]
 
 
 class Lists:
@@ -26,13 +34,16 @@ class Lists:
         """The last used comes first."""
         with self._database.read() as connection:
             rows = connection.execute(
-                """SELECT lists.id, name, list_items.id, text FROM lists LEFT JOIN list_items ON list_id = lists.id
-                   ORDER BY used_at DESC, lists.id DESC, list_items.id"""
+                """SELECT name, list_items.id, lists.id, text, coalesce(position, list_items.id) AS place, done_at
+                   FROM lists LEFT JOIN list_items ON list_id = lists.id
+                   ORDER BY used_at DESC, lists.id DESC, done_at, place"""
             ).fetchall()
-        lists = {list_id: NamedList(list_id, name, []) for list_id, name in dict.fromkeys(row[:2] for row in rows)}
-        for list_id, _, item_id, text in rows:
-            if item_id is not None:
-                lists[list_id].items.append(Item(item_id, text))
+        lists: dict[int, NamedList] = {}
+        for name, *columns in rows:
+            item = ListItem(*columns)
+            named = lists.setdefault(item.list_id, NamedList(item.list_id, name, [], []))
+            if item.id is not None:
+                (named.items if item.done_at is None else named.done).append(item)
         return list(lists.values())
 
     def mark_used(self, list_id: int, at_seconds: float) -> None:

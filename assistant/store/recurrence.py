@@ -1,29 +1,21 @@
 """When a repeating reminder is next due. Rules follow the wall clock, so 07:00 stays 07:00 all year."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo
 
-from assistant import wording
 from assistant.errors import AssistantError
-from assistant.locales import Language
+from assistant.locales import Message
 
-_DAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
-_PERIODS = {
-    "MINUTELY": ("minute", "分钟"),
-    "HOURLY": ("hour", "小时"),
-    "DAILY": ("day", "天"),
-    "WEEKLY": ("week", "周"),
-    "MONTHLY": ("month", "个月"),
-    "YEARLY": ("year", "年"),
-}
+WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _EVEN_PERIODS = {"MINUTELY": timedelta(minutes=1), "HOURLY": timedelta(hours=1), "DAILY": timedelta(days=1)}
 _LIST = "(?:{0})(?:,(?:{0}))*"
 _VALUES = {
-    "FREQ": "|".join(_PERIODS),
+    "FREQ": "MINUTELY|HOURLY|DAILY|WEEKLY|MONTHLY|YEARLY",
     "INTERVAL": r"[1-9]\d{0,3}",
     "COUNT": r"[1-9]\d{0,3}",
     "UNTIL": r"\d{8}(?:T\d{6}Z?)?",
-    "BYDAY": _LIST.format(rf"(?:-1|\+?[1-4])?(?:{'|'.join(_DAYS)})"),
+    "BYDAY": _LIST.format(rf"(?:-1|\+?[1-4])?(?:{'|'.join(WEEKDAYS)})"),
     "BYMONTH": _LIST.format("[1-9]|1[0-2]"),
     "BYMONTHDAY": _LIST.format(r"-1|[1-9]|[12]\d|3[01]"),
     "BYHOUR": _LIST.format(r"[01]?\d|2[0-3]"),
@@ -41,7 +33,7 @@ def next_occurrence(rule: str, anchor: datetime, now: datetime) -> datetime | No
     """The first local time after now, or None once the rule has run out."""
     from dateutil.rrule import rrulestr
 
-    parts = _parts(rule)
+    parts = rule_parts(rule)
     if len(parts.get("UNTIL", "")) == len("YYYYMMDD"):
         parts["UNTIL"] += "T235959"
     day = parts.get("BYMONTHDAY", "" if "BYDAY" in parts else str(anchor.day))
@@ -59,43 +51,25 @@ def next_occurrence(rule: str, anchor: datetime, now: datetime) -> datetime | No
         raise _unusable(rule) from None
 
 
-def describe(rule: str, language: Language) -> str:
-    parts, chinese = _parts(rule), language == "zh"
-    interval, period = int(parts.get("INTERVAL", 1)), _PERIODS[parts["FREQ"]][chinese]
-    if chinese:
-        said = f"每{interval if interval > 1 else ''}{period}"
-    else:
-        said = f"every {wording.counted(interval, period) if interval > 1 else period}"
-    if "BYDAY" in parts:
-        days = _weekdays(parts["BYDAY"].split(","), language)
-        if interval == 1 and parts["FREQ"] in ("DAILY", "WEEKLY"):
-            said = f"每个{days}" if chinese else f"every {days}"
-        else:
-            said += f"的{days}" if chinese else f" on {days}"
-    if count := parts.get("COUNT"):
-        said += f"，共{count}次" if chinese else f", {wording.counted(int(count), 'time')}"
-    if until := parts.get("UNTIL"):
-        last = wording.full_date(datetime.strptime(until[:8], "%Y%m%d"), language)
-        said += f"，到{last}为止" if chinese else f" until {last}"
-    return said
+def is_interval(rule: str) -> bool:
+    """Whether it only counts minutes or hours, and names no time on the clock."""
+    parts = rule_parts(rule)
+    return parts["FREQ"] in ("MINUTELY", "HOURLY") and not any(key.startswith("BY") for key in parts)
 
 
-def _weekdays(codes: list[str], language: Language) -> str:
-    chinese = language == "zh"
-    if set(codes) == set(_DAYS[:5]):
-        return "工作日" if chinese else "weekday"
-    places = {"": ("", ""), "-1": ("the last ", "最后一个")} | {
-        str(number): (f"the {word} ", f"第{number}个")
-        for number, word in enumerate(("first", "second", "third", "fourth"), 1)
-    }
-    names = (
-        places[code[:-2].lstrip("+")][chinese] + wording.weekday_name(_DAYS.index(code[-2:]), language)
-        for code in codes
-    )
-    return wording.joined(names, language)
+def zone_name(moment: datetime) -> str:
+    """A name for its zone that `zone_named` reads: the zone's own if it has one, else its offset."""
+    try:
+        return ZoneInfo(str(moment.tzinfo)).key
+    except (KeyError, ValueError, OSError):
+        return f"{moment:%z}"
 
 
-def _parts(rule: str) -> dict[str, str]:
+def zone_named(name: str) -> tzinfo | None:
+    return datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else ZoneInfo(name)
+
+
+def rule_parts(rule: str) -> dict[str, str]:
     pairs = (part.partition("=") for part in "".join(rule.upper().split()).removeprefix("RRULE:").split(";") if part)
     parts = {key: value for key, _, value in pairs}
     if "FREQ" not in parts or not all(
@@ -114,4 +88,4 @@ def _parts(rule: str) -> dict[str, str]:
 
 
 def _unusable(rule: str) -> AssistantError:
-    return AssistantError(f"Cannot repeat by '{rule}'. Give a rule such as FREQ=DAILY or FREQ=WEEKLY;BYDAY=MO,TU.")
+    return AssistantError(Message("reminders.bad_rule", rule=rule))

@@ -1,37 +1,57 @@
 """What a tool may use. A tool gets it by having a parameter annotated `Context`."""
 
+import functools
+import os
 import threading
+import time
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from assistant.config import Settings
-from assistant.locales import Language, say
+from assistant.locales import Language, Message, say
 from assistant.store.database import Database
+from assistant.store.journal import Change, undoable
 from assistant.threads import Progress, no_progress
+from assistant.tools.definition import Injected, Result
+from assistant.tools.registry import Registry
 
 if TYPE_CHECKING:
     from assistant.documents.library import Documents
     from assistant.memory.facts import Memory
     from assistant.speech.transcription.formats import Transcript
-    from assistant.tools.definition import Result
-    from assistant.tools.registry import Registry
 
 
 def local_now() -> datetime:
-    """Now, in a zone that knows its daylight-saving rules."""
+    """Now, in the zone that the system is set to at this moment, with its daylight-saving rules."""
+    named = os.environ.get("TZ", "")
+    try:
+        file = Path(named.lstrip(":") if named.lstrip(":").startswith("/") else "/etc/localtime").stat()
+        version: object = file.st_ino, file.st_mtime_ns
+    except OSError:  # Windows has no such file, so its zone is read again every few seconds.
+        version = time.monotonic() // 5
+    return datetime.now(_local_zone(named, version))
+
+
+@functools.lru_cache(maxsize=1)
+def _local_zone(*version: object) -> tzinfo:
     import tzlocal
 
-    return datetime.now(tzlocal.get_localzone())
+    if hasattr(time, "tzset"):
+        time.tzset()
+    return tzlocal.reload_localzone()
 
 
 @dataclass(frozen=True)
-class Context:
+class Context(Injected):
+    """The settings, stores and language of the running step."""
+
     settings: Settings
     database: Database
-    registry: "Registry"
+    registry: Registry
     memory: "Memory"
     documents: "Documents"
     # Blocking: call it from a plain function, or through `in_thread`.
@@ -49,17 +69,24 @@ class Context:
     progress: Progress = no_progress
     # Set when the step is canceled or times out; a long blocking tool should look at it and give up.
     canceled: threading.Event = field(default_factory=threading.Event)
-    run_step: Callable[[str, dict[str, Any]], Awaitable["Result"]] | None = None
+    run_step: Callable[[str, dict[str, Any]], Awaitable[Result]] | None = None
 
     def reply(self, key: str, /, **values: Any) -> str:
         """A reply from `locales/`, in the user's language."""
         return say(self.language, key, **values)
 
+    def tell(self, message: Message) -> str:
+        return message.in_language(self.language)
+
+    def undoable(self, label: Message) -> AbstractContextManager[Change]:
+        """A change that `undo` reverses, and then describes with this label, in the language of its values."""
+        return undoable(self.database, Message(label.key, language=self.language, **label.values), self.trace_id)
+
     def say(self, en: str, zh: str) -> str:
         """The one of two wordings that is in the user's language, for packs, which have no place in `locales/`."""
         return zh if self.language == "zh" else en
 
-    async def call(self, tool: str, /, **args: Any) -> "Result":
+    async def call(self, tool: str, /, **args: Any) -> Result:
         """Runs another tool as a step of this skill. Raises `AssistantError` unless it succeeds.
 
         After an approval or a crash the skill runs again from its start, and finished steps return their stored

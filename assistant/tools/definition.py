@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, get_type_hint
 
 from assistant.errors import AssistantError, suggestion
 from assistant.threads import in_thread
-from assistant.tools.context import Context
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -18,6 +17,10 @@ Function = Callable[..., Any]
 Effect = Literal["read", "undoable", "change"]
 
 _PLAIN = (str, int, bool)
+
+
+class Injected:
+    """The base of `Context`. A parameter of such a type is filled in by the assistant, not by the caller."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ class Tool:
         return {
             name: parameter.replace(annotation=hints.get(name, str))
             for name, parameter in inspect.signature(self.function).parameters.items()
-            if hints.get(name) is not Context and parameter.kind is not parameter.VAR_KEYWORD
+            if not _is_injected(hints.get(name)) and parameter.kind is not parameter.VAR_KEYWORD
         }
 
     @cached_property
@@ -129,10 +132,10 @@ class Tool:
             raise AssistantError(f"Bad arguments for {self.name}({', '.join(known)}): {' '.join(problems)}")
         return {name: getattr(checked, f"arg_{name}") for name in given}
 
-    async def invoke(self, function: Function, context: Context, args: dict[str, Any]) -> Any:
+    async def invoke(self, function: Function, context: Injected, args: dict[str, Any]) -> Any:
         """Calls the tool's function, `prepare` or `fallback`; a plain function runs in a thread."""
         hints = get_type_hints(function)
-        kwargs = self.validate(args) | {name: context for name, hint in hints.items() if hint is Context}
+        kwargs = self.validate(args) | {name: context for name, hint in hints.items() if _is_injected(hint)}
         return await (function(**kwargs) if inspect.iscoroutinefunction(function) else in_thread(function, **kwargs))
 
     @cached_property
@@ -172,6 +175,10 @@ def tool(function: Function | None = None, /, **options: Unpack[Options]) -> Too
     if function is not None and not callable(function):
         raise AssistantError('@tool takes its options by name, as in @tool(name="greet").')
     return Tool(function) if function else lambda decorated: Tool(decorated, **options)
+
+
+def _is_injected(hint: object) -> bool:
+    return isinstance(hint, type) and issubclass(hint, Injected)
 
 
 def as_result(value: Any) -> Result:

@@ -16,6 +16,7 @@ from assistant.errors import AssistantError
 from assistant.threads import in_thread
 from assistant.tui.parts import MUTED, Label, bar
 from assistant.tui.wording import one_line, stopwatch
+from assistant.wording import duration
 
 if TYPE_CHECKING:
     from assistant.store.schedule import Timer
@@ -62,7 +63,7 @@ class Timers(Label):
 def _timer(timer: "Timer") -> Content:
     time_left = stopwatch(timer.remaining_seconds)
     clock = (f"‖ {time_left} paused", MUTED) if timer.paused else (f"◷ {time_left}", "bold $text-accent")
-    return Content.assemble(clock, " ", one_line(timer.name, 30))
+    return Content.assemble(clock, " ", one_line(timer.name or duration(timer.seconds, timer.language), 30))
 
 
 class TaskBars(Label):

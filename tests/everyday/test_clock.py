@@ -1,9 +1,7 @@
-import tomllib
-from pathlib import Path
-
 import pytest
 
 from assistant.errors import AssistantError
+from assistant.locales import LANGUAGES, word_lists
 from assistant.tools.builtin import places
 
 
@@ -39,7 +37,8 @@ def test_a_place_is_never_guessed(tools, city, problem):
         tools.clock(city=city)
 
 
-def test_every_listed_name_leads_to_its_zone():
-    for zone, names in tomllib.loads(Path(places.__file__).with_suffix(".toml").read_text(encoding="utf-8")).items():
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_listed_name_leads_to_its_zone(language):
+    for zone, names in word_lists(language, "places")["zones"].items():
         for name in names.split(","):
             assert zone in map(str, places.zones_of(name))

@@ -1,12 +1,14 @@
 import contextlib
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.errors import AssistantError
-from assistant.store.recurrence import describe, next_occurrence
+from assistant.store.recurrence import next_occurrence
+from assistant.tools.builtin.reminder_titles import describe_rule
 from assistant.tools.definition import NothingFound
 from support.everyday import BERLIN
 
@@ -168,11 +170,11 @@ def test_a_new_time_keeps_a_skipped_day_skipped(tools):
     assert rings_of_the_week(tools) == "Wed 11, Thu 11"
 
 
-def test_skipping_far_ahead_is_refused_whole(tools):
+def test_skipping_far_ahead_leaves_one_series(tools):
     tools.reminder_add(text="alarm", at="2030-03-05T07:00", repeat="FREQ=DAILY")
-    with pytest.raises(AssistantError, match="too far ahead"):
-        tools.reminder_cancel(at="2030-09-01", once=True)
+    tools.reminder_cancel(at="2030-09-01", once=True)
     assert tools.reminder_list() == "Alarm at 07:00 tomorrow (every day)"
+    assert tools.reminder_list(day="2030-09-01", until="2030-09-03").startswith("Alarm at 07:00 on Monday 2 September")
 
 
 def test_the_next_is_the_soonest_and_the_last_is_the_newest(tools):
@@ -226,4 +228,100 @@ def test_any_rule_gives_a_later_time_or_a_clear_error(period, parts):
     with contextlib.suppress(AssistantError):
         occurrence = next_occurrence(rule, datetime(2030, 3, 4, 9), now)
         assert occurrence is None or occurrence > now.replace(tzinfo=None)
-        assert describe(rule, "en").startswith("every")
+        assert describe_rule(rule, "en").startswith("every")
+
+
+LONDON, NEW_YORK = ZoneInfo("Europe/London"), ZoneInfo("America/New_York")
+
+
+@pytest.mark.parametrize(
+    ("args", "rings"),
+    [({"text": "alarm", "repeat": "FREQ=DAILY"}, ["05 07:00", "06 07:00"]),
+     ({"text": "alarm"}, ["05 07:00"]),
+     ({"text": "pills", "repeat": "FREQ=DAILY"}, ["05 07:00", "06 07:00"]),
+     ({"text": "alarm", "at": "2030-03-05T07:00+00:00"}, ["05 02:00"]),
+     ({"text": "standup", "repeat": "FREQ=DAILY", "zone": "Berlin"}, ["05 01:00", "06 01:00"]),
+     ({"text": "drops", "repeat": "FREQ=HOURLY;INTERVAL=20"}, ["05 02:00", "05 22:00"])],
+)  # fmt: skip
+def test_after_a_flight(tools, args, rings):
+    tools.now = tools.now.astimezone(LONDON)
+    tools.reminder_add(**{"at": "2030-03-05T07:00"} | args)
+    tools.now = tools.now.astimezone(NEW_YORK)
+    assert rings_during(tools, 54) == rings
+
+
+def test_flying_east_brings_an_alarm_forward_but_not_a_timer(tools):
+    tools.reminder_add(text="alarm", at="2030-03-05T07:00")
+    tools.timer_start(seconds=21 * 3600)
+    tools.now = tools.now.astimezone(ZoneInfo("Asia/Tokyo"))
+    assert rings_during(tools, 24) == ["05 07:00", "05 15:00"]
+
+
+def test_a_time_of_day_in_another_zone_is_the_next_one_there(tools):
+    assert tools.reminder_add(text="call", at="09:00", zone="Pacific") == "Reminder at 18:00 today: call."
+    assert tools.reminder_add(text="call", at="09:00", zone="UTC+9") == "Reminder at 01:00 tomorrow: call."
+    with pytest.raises(AssistantError, match="time zone of Narnia"):
+        tools.reminder_add(text="call", at="09:00", zone="Narnia")
+
+
+@pytest.mark.parametrize(
+    ("said", "gone"),
+    [("the dentist thing", "dentist"), ("called the dentist", "dentist"), ("stand-up", "standup"), ("that", "打电话"),
+     ("my rent reminder", "rent"), ("the tea one", "tea timer"), ("妈妈那个", "打电话"), ("打电话给妈妈", "打电话"),
+     ("the gym alarm", "gym"), ("the second reminder", "standup"), ("next alarm", "gym")],
+)  # fmt: skip
+def test_loose_names(tools, said, gone):
+    tools.timer_start(seconds=600, name="tea")
+    for hour, text in enumerate(["call the dentist", "standup", "pay rent", "alarm: gym", "给妈妈打电话"], 11):
+        tools.reminder_add(text=text, at=f"2030-03-04T{hour}:00")
+    assert gone in tools.reminder_cancel(text=said)
+
+
+@pytest.mark.parametrize(
+    "said", ["call the plumber", "the rent timer", "dentist alarm", "给爸爸打电话", "pay the dentist"]
+)
+def test_a_word_that_fits_nothing_cancels_nothing(tools, said):
+    for text in ("call the dentist", "pay rent", "给妈妈打电话"):
+        tools.reminder_add(text=text, at="2030-03-04T15:00")
+    with pytest.raises(NothingFound):
+        tools.reminder_cancel(text=said)
+
+
+def test_a_span_only_skips_a_series(tools):
+    tools.reminder_add(text="alarm", at="2030-03-05T07:00", repeat="FREQ=DAILY")
+    tools.reminder_add(text="alarm", at="2030-03-06T09:00")
+    tools.reminder_add(text="bins", at="2030-03-06T20:00")
+    tools.reminder_cancel(text="alarms", at="2030-03-06", until="2030-03-07", all=True)
+    assert rings_of_the_week(tools) == "Tue 07, Wed 20, Fri 07"
+
+
+def test_weekend_alarms_are_those_that_ring_on_no_other_day(tools):
+    tools.reminder_add(text="alarm", at="2030-03-09T07:00", repeat="FREQ=DAILY")
+    tools.reminder_add(text="alarm", at="2030-03-10T09:00", repeat="FREQ=WEEKLY")
+    tools.reminder_cancel(text="alarm", at="SA,SU", all=True)
+    assert tools.reminder_list() == "Alarm at 07:00 on Saturday 9 March (every day)"
+
+
+def test_one_turn_of_several_a_day_is_skipped(tools):
+    said = tools.reminder_add(text="stretch", at="2030-03-04T09:00", repeat="FREQ=DAILY;BYHOUR=11,12,13")
+    assert said == "Reminder at 11:00 today (every day, in the hours 11–13): stretch."
+    tools.reminder_cancel(at="2030-03-04T12:00", once=True)
+    assert rings_during(tools, 6) == ["04 11:00", "04 13:00"]
+
+
+def test_renaming_and_correcting_what_was_just_set(tools):
+    tools.reminder_add(text="alarm", at="2030-03-05T06:45")
+    tools.reminder_add(text="call Sam about the samples", at="2030-03-05T12:00")
+    assert tools.reminder_rename(to="Sarah", text="last", old="Sam").endswith("call Sarah about the samples.")
+    assert tools.reminder_rename(to="gym", text="alarm") == "Renamed: alarm at 06:45 tomorrow: gym."
+    assert tools.reminder_move(to=":15", text="it").endswith("alarm at 06:15 tomorrow: gym.")
+    assert tools.reminder_list(text="sarah") == "Reminder at 12:00 tomorrow: call Sarah about the samples"
+
+
+def test_a_name_without_a_kind_reaches_a_timer_or_asks(tools):
+    tools.timer_start(seconds=600, name="tea")
+    assert tools.reminder_move(to="+300", text="the tea thing") == "The tea timer now has 15 minutes left."
+    tools.reminder_add(text="tea", at="2030-03-04T16:00")
+    with pytest.raises(AssistantError, match="Which one") as asked:
+        tools.reminder_cancel(text="the tea one")
+    assert tools.reminder_cancel(**asked.value.choices[1].args) == "Canceled the tea timer."

@@ -35,7 +35,7 @@ def test_restarted_instances_share_out_the_alerts(tools, settings):
     tools.wait(5)
     with ThreadPoolExecutor(6) as pool:
         claims = pool.map(lambda _: Schedule(Database(settings.database_path)).claim_due(tools.now), range(6))
-    assert sorted(sum(claims, [])) == sorted(f"The t{number} timer is done." for number in range(30))  # noqa: RUF017
+    assert sorted(due.entry.name for claim in claims for due in claim) == sorted(f"t{number}" for number in range(30))
 
 
 def test_the_answer_says_when_nothing_would_ring(tools):
@@ -125,3 +125,21 @@ def test_restart_asks_between_one_that_rang_and_one_that_runs(tools):
         tools.timer_change(seconds=0, how="restart")
     tools.timer_change(seconds=0, how="restart", **asked.value.choices[0].args)
     assert tools.timer_status() == "The 10 minute timer has 9 minutes left. The 1 minute timer has 1 minute left."
+
+
+def test_renaming_a_timer_keeps_its_time(tools):
+    tools.timer_start(seconds=300)
+    assert tools.timer_rename(to="tea") == "The 5 minute timer is now the tea timer."
+    assert tools.timer_change(seconds=480, name="the tea one", how="set") == "The tea timer now has 8 minutes left."
+
+
+def test_the_stopwatch_counts_only_while_it_runs(tools):
+    with pytest.raises(NothingFound):
+        tools.stopwatch()
+    for action, seconds in [("start", 60), ("start", 10), ("lap", 20), ("stop", 500), ("resume", 5)]:
+        tools.stopwatch(action=action)
+        tools.wait(seconds)
+    assert tools.stopwatch(action="lap") == "Lap: 25 seconds. In all: 1 minute 35 seconds."
+    tools.stopwatch(action="reset")
+    tools.undo()
+    assert tools.result("stopwatch").data == {"seconds": 95}

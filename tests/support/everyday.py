@@ -6,6 +6,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from assistant.memory.facts import Memory
+from assistant.service.alerts import alert_text
 from assistant.store.schedule import Schedule
 from assistant.tools.context import Context
 from assistant.tools.loading import load_registry
@@ -48,4 +49,4 @@ class Tools:
         self.now = datetime.fromtimestamp(self.now.timestamp() + seconds, self.now.tzinfo)
 
     def alerts(self):
-        return Schedule(self.context.database).claim_due(self.now)
+        return [alert_text(due, self.now) for due in Schedule(self.context.database).claim_due(self.now)]

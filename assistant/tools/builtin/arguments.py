@@ -1,31 +1,38 @@
 """What the built-in tools share in reading their arguments: limits, dates, and names as people say them."""
 
 import difflib
+import functools
+import re
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date, datetime
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple, TypeVar
 
 from assistant import wording
 from assistant.errors import AssistantError
+from assistant.locales import LANGUAGES, in_any_language, word_lists
 from assistant.text import words
 from assistant.tools.context import Context
 
 T = TypeVar("T")
 
 MAX_NAME_CHARACTERS = 500
-# Places in a line, as indexes.
-PLACES = {"last": -1, "latest": -1, "最后一个": -1} | {
+# Places in a line, as indexes, by their words without spaces.
+PLACES = dict.fromkeys(in_any_language("names", "last"), -1) | {
     word: index
-    for row in (("first", "second", "third", "fourth", "fifth"), [f"第{digit}个" for digit in "一二三四五"])
-    for index, word in enumerate(row)
+    for language in LANGUAGES
+    for index, word in enumerate(word_lists(language, "names").get("ordinals", []))
 }
 
 _MAX_CHOICES_NAMED = 8
-_LITTLE_WORDS = frozenset({"a", "an", "the", "my", "our", "some", "to", "of", "for", "about", "的"})
+_LITTLE_WORDS = frozenset(in_any_language("names", "little_words"))
 _TYPO_SIMILARITY = 0.85
+_TIME_OF_DAY = re.compile(r"(?:[01][0-9]|2[0-3])(?::[0-5][0-9]){1,2}")
 
 
 class Choice(NamedTuple):
+    """One answer to "which one?"."""
+
     label: str
     # The arguments that make the call mean this one alone.
     args: dict[str, Any]
@@ -38,37 +45,70 @@ class Ambiguous(AssistantError):
 
     def __init__(self, context: Context, choices: Sequence[Choice]) -> None:
         named = listed(context, [choice.label for choice in choices], "or")
-        super().__init__(context.say(f"Which one: {named}?", f"哪一个：{named}？"))
+        super().__init__(context.reply("arguments.which_one", choices=named))
         self.choices = choices
 
 
 def tidy(context: Context, text: str, limit: int = MAX_NAME_CHARACTERS) -> str:
     """One line without stray spaces, refused if it is too long."""
     if len(text) > limit:
-        raise AssistantError(
-            context.say(f"That is longer than {limit:,} characters. Shorten it.", f"超过了{limit}个字符，请缩短。")
-        )
+        raise AssistantError(context.reply("arguments.too_long", limit=limit))
     return " ".join(text.encode(errors="replace").decode().split())
+
+
+def new_name(context: Context, text: str) -> str:
+    if not (name := tidy(context, text)):
+        raise AssistantError(context.reply("arguments.no_name"))
+    return name
+
+
+def iso_time(context: Context, text: str) -> datetime:
+    """An ISO 8601 date or time, with its offset if it has one."""
+    with suppress(ValueError):
+        if 1900 <= (parsed := datetime.fromisoformat(text.strip())).year < 3000:
+            return parsed
+    raise AssistantError(context.reply("arguments.no_date", text=text[:40]))
 
 
 def local_time(context: Context, text: str) -> datetime:
     """An ISO 8601 date or time, on the local wall clock and without a zone."""
-    try:
-        parsed = datetime.fromisoformat(text.strip())
-        if 1900 <= parsed.year < 3000:
-            return parsed.astimezone(context.now().tzinfo).replace(tzinfo=None) if parsed.tzinfo else parsed
-    except ValueError:
-        pass
-    raise AssistantError(
-        context.say(
-            f"'{text[:40]}' is not a date between 1900 and 2999. Write it like 2030-03-05 or 2030-03-05T13:00.",
-            f"“{text[:40]}”不是1900年到2999年之间的日期。请写成 2030-03-05 或 2030-03-05T13:00。",
-        )
-    )
+    parsed = iso_time(context, text)
+    return parsed.astimezone(context.now().tzinfo).replace(tzinfo=None) if parsed.tzinfo else parsed
 
 
 def local_day(context: Context, text: str) -> date:
     return local_time(context, text).date()
+
+
+def local_days(context: Context, day: str, until: str) -> tuple[date, date]:
+    """The first and last day of a span, which starts today unless `day` is given."""
+    first = local_day(context, day) if day else context.now().date()
+    last = local_day(context, until) if until else first
+    if last < first:
+        raise AssistantError(context.reply("arguments.backwards"))
+    return first, last
+
+
+def bounds(context: Context, first: date, last: date) -> tuple[datetime, datetime]:
+    """The local midnights before the first day and after the last."""
+    zone = context.now().tzinfo
+    return datetime.combine(first, time(), zone), datetime.combine(last + timedelta(days=1), time(), zone)
+
+
+def times_of_day(text: str) -> list[time]:
+    """From "07:00", or "07:00 or 19:00" where neither am nor pm was said. Any other text has none."""
+    times = text.split(" or ")
+    return list(map(time.fromisoformat, times)) if all(map(_TIME_OF_DAY.fullmatch, times)) else []
+
+
+def next_time(times: Iterable[time], after: datetime) -> datetime:
+    """The first moment from then on at which that clock shows one of the times."""
+    days = (after, after + timedelta(days=1))
+    return min(at for each in times for day in days if (at := datetime.combine(day, each, after.tzinfo)) >= after)
+
+
+def has_time(at: str) -> bool:
+    return len(at.strip()) > len("YYYY-MM-DD")
 
 
 def name_key(name: str) -> str:
@@ -96,20 +136,18 @@ def best_matches(said: str, candidates: Iterable[T], name_of: Callable[[T], str]
 def listed(context: Context, names: Sequence[str], last: str = "and") -> str:
     shown = list(names[:_MAX_CHOICES_NAMED])
     if more := len(names) - len(shown):
-        shown.append(context.say(f"{more:,} more", f"另外{more}个"))
+        shown.append(context.reply("arguments.more", count=more))
     return wording.joined(shown, context.language, last)
 
 
+@functools.lru_cache(maxsize=4096)
 def _singular(word: str) -> str:
-    if len(word) > 4 and word.endswith("ies"):
-        return word[:-3] + "y"
-    if len(word) > 4 and word.endswith(("oes", "xes", "ches", "shes", "sses")):
-        return word[:-2]
-    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
+    changed = (re.sub(ending, rest, word) for ending, rest in in_any_language("names", "plural_endings"))
+    return next((each for each in changed if each != word), word)
 
 
 def _is_misspelling(said: str, name: str) -> bool:
-    # "15 minutes" is no misspelling of "5 minutes", nor "goat milk" of "oat milk", nor 周三 of 周四.
+    # "15 minutes" is no misspelling of "5 minutes", nor "goat milk" of "oat milk".
     if not said.isascii() or any(map(str.isdigit, said + name)):
         return False
     said_words, name_words = said.split(), name.split()

@@ -1,11 +1,13 @@
-"""Notes."""
+"""Notes. Each result's data holds the whole text of its notes, by which erasing a note finds the run."""
 
 from datetime import datetime
 
+from assistant import wording
 from assistant.errors import AssistantError
-from assistant.store.journal import undoable
-from assistant.store.notes import Note, Notes
-from assistant.tools.builtin.arguments import MAX_NAME_CHARACTERS, Ambiguous, Choice, tidy
+from assistant.locales import Message
+from assistant.store.notes import ALL_TIME, Note, Notes
+from assistant.tools.builtin.arguments import MAX_NAME_CHARACTERS, Ambiguous, Choice, bounds, local_days, tidy
+from assistant.tools.builtin.references import is_only
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
@@ -18,55 +20,93 @@ _OPENING_CHARACTERS = 200
 @tool(effect="undoable")
 def note_add(context: Context, text: str) -> Result:
     """Save a note."""
-    from assistant.retrieval.terms import index_terms
+    row = _row(context, text)
+    said = _about("notes.added", row["text"])
+    with context.undoable(said) as change:
+        change.insert("notes", row | {"created_at": context.now().timestamp()})
+    return Result(context.tell(said), [row["text"]])
 
-    if not tidy(context, text, MAX_NOTE_CHARACTERS):
-        raise AssistantError(context.say("The note is empty. Say what to write down.", "笔记是空的，请说要记什么。"))
-    text = text.encode(errors="replace").decode().strip()
-    said = context.say(f"Noted: {_opening(text)}", f"已记下：{_opening(text)}")
-    with undoable(context.database, said) as change:
-        change.insert("notes", {"text": text, "terms": index_terms(text), "created_at": context.now().timestamp()})
-    return Result(said)
+
+@tool(effect="undoable")
+def note_append(context: Context, text: str, query: str = "") -> Result:
+    """Add a line to the one note that has these words. No query means the newest."""
+    with context.database.write():
+        note = _only(context, query)
+        row = _row(context, f"{note.text}\n{_row(context, text)['text']}")
+        said = _about("notes.appended", row["text"])
+        with context.undoable(said) as change:
+            change.update("notes", note.id, row)
+    return Result(context.tell(said), [note.text, row["text"]])
 
 
 @tool(effect="read", early=True)
-def note_search(context: Context, query: str = "") -> Result:
-    """Find notes by their words. No query gives the newest."""
-    notes, zone = _find(context, query, loosely=True), context.now().tzinfo
-    lines = [f"{datetime.fromtimestamp(note.created_at, zone):%Y-%m-%d}: {note.text}" for note in notes[:_MAX_SHOWN]]
-    if len(notes) > _MAX_SHOWN:
-        lines.append(context.say("There are more. Search for a word in them.", "还有更多笔记，可以按词查找。"))
-    return Result("\n".join(lines))
+def note_search(context: Context, query: str = "", day: str = "", until: str = "", limit: int = _MAX_SHOWN) -> Result:
+    """Find notes by their words, or those from an ISO `day` `until` another. No query gives the newest."""
+    now, limit = context.now(), min(max(limit, 1), _MAX_SHOWN)
+    if day or until:
+        first, last = local_days(context, day, until)
+        start, end = bounds(context, first, last)
+        if not (notes := _search(context, query, loosely=True, span=(start.timestamp(), end.timestamp()))):
+            when = wording.on_days(first, last, now.date(), context.language)
+            raise NothingFound(context.reply("notes.none_then", when=when))
+    else:
+        notes = _find(context, query, loosely=True)
+    lines = [f"{datetime.fromtimestamp(note.created_at, now.tzinfo):%Y-%m-%d}: {note.text}" for note in notes[:limit]]
+    if len(notes) > limit == _MAX_SHOWN:
+        lines.append(context.reply("notes.more"))
+    return Result("\n".join(lines), [note.text for note in notes[:limit]])
 
 
 @tool(effect="undoable")
 def note_remove(context: Context, query: str = "") -> Result:
     """Delete the one note that has these words. No query means the newest."""
     with context.database.write():
-        notes = _find(context, query, loosely=False) if query else _find(context, "", loosely=True)[:1]
-        notes = [note for note in notes if _name(note) == query] or notes
-        if len({note.text for note in notes}) > 1:
-            raise Ambiguous(context, [Choice(f"“{_opening(note.text)}”", {"query": _name(note)}) for note in notes])
-        said = context.say(f"Deleted the note: {_opening(notes[0].text)}", f"已删除笔记：{_opening(notes[0].text)}")
-        with undoable(context.database, said) as change:
-            change.delete("notes", notes[0].id)
-    return Result(said)
+        note = _only(context, query)
+        with context.undoable(said := _about("notes.removed", note.text)) as change:
+            change.delete("notes", note.id)
+    return Result(context.tell(said), [note.text])
+
+
+def _row(context: Context, text: str) -> dict[str, str]:
+    from assistant.retrieval.terms import index_terms
+
+    if not tidy(context, text, MAX_NOTE_CHARACTERS):
+        raise AssistantError(context.reply("notes.empty"))
+    text = text.encode(errors="replace").decode().strip()
+    return {"text": text, "terms": index_terms(text)}
+
+
+def _only(context: Context, query: str) -> Note:
+    if not query or is_only(query, "last") or is_only(query, "just_mentioned"):
+        return _find(context, "", loosely=True)[0]
+    notes = _find(context, query, loosely=False)
+    notes = [note for note in notes if _name(note) == query] or notes
+    if len({note.text for note in notes}) > 1:
+        raise Ambiguous(context, [Choice(f"“{_opening(note.text)}”", {"query": _name(note)}) for note in notes])
+    return notes[0]
 
 
 def _find(context: Context, query: str, *, loosely: bool) -> list[Note]:
-    """The notes that have every word or else, `loosely`, any of them; never none."""
+    """Never none."""
+    if found := _search(context, query, loosely=loosely):
+        return found
+    raise NothingFound(context.reply("notes.no_such" if query.strip() else "notes.none", query=tidy(context, query)))
+
+
+def _search(context: Context, query: str, *, loosely: bool, span: tuple[float, float] = ALL_TIME) -> list[Note]:
+    """The notes that have every word or else, `loosely`, any of them."""
     from assistant.retrieval.terms import query_terms
 
     notes, query, limit = Notes(context.database), tidy(context, query), _MAX_SHOWN + 1
     terms = query_terms(query)
-    found = notes.matching(terms, limit, every_term=True)
+    found = notes.matching(terms, limit, span, every_term=True)
     if loosely and not found:
-        found = notes.matching(terms, limit, every_term=False) if query else notes.recent(limit)
-    if found:
-        return found
-    if query:
-        raise NothingFound(context.say(f"No note mentions {query}.", f"没有关于“{query}”的笔记。"))
-    raise NothingFound(context.say("You have no notes.", "你还没有笔记。"))
+        found = notes.matching(terms, limit, span, every_term=False) if query else notes.recent(limit, span)
+    return found
+
+
+def _about(reply: str, text: str) -> Message:
+    return Message(reply, text=text, opening=_opening(text))
 
 
 def _name(note: Note) -> str:

@@ -1,20 +1,38 @@
 """Time zones by the name of a city, a region or a country, without the network."""
 
 import functools
-import tomllib
+import re
 import unicodedata
 from collections import defaultdict
+from datetime import timedelta, timezone, tzinfo
 from importlib.resources import files
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from assistant.errors import AssistantError
+from assistant.locales import LANGUAGES, in_any_language, word_lists
 from assistant.text import words
+from assistant.tools.context import Context
+from assistant.tools.definition import NothingFound
 
-_FILLERS = ("the", "city", "time", "zone", "timezone", "standard", "市")
+_OFFSET = r"(?i)(?:UTC|GMT)? ?([-+])(0?\d|1[0-4])(?::?([0-5]\d))?"
 
 
-def zones_of(place: str) -> list[ZoneInfo]:
+def zone_of(context: Context, place: str) -> tzinfo | None:
+    """None for the local zone. A place that is unknown, or whose clocks differ, is refused."""
+    if not place.strip() or _key(place) in map(_key, in_any_language("places", "here")):
+        return None
+    if not (zones := zones_of(place)):
+        raise NothingFound(context.reply("arguments.unknown_place", place=place[:80]))
+    if len({context.now().astimezone(zone).utcoffset() for zone in zones}) > 1:
+        raise AssistantError(context.reply("arguments.several_zones", place=place))
+    return zones[0]
+
+
+def zones_of(place: str) -> list[tzinfo]:
     """Every zone that the place may lie in. "Paris, France" needs both of its parts to agree."""
+    if offset := re.fullmatch(_OFFSET, place.strip()):
+        size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        return [timezone(-size if offset[1] == "-" else size)]
     if whole := _zones().get(_key(place)):
         return [ZoneInfo(name) for name in whole]
     key = _key(place)
@@ -28,7 +46,13 @@ def zones_of(place: str) -> list[ZoneInfo]:
 def _key(name: str) -> str:
     plain = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
     said = ["st" if word == "saint" else word for word in words(plain.replace("_", " ").replace("&", " and "))]
-    return "".join(word for word in said if word not in _FILLERS).replace("'", "")
+    return _fillers().sub("", " ".join(said))
+
+
+@functools.cache
+def _fillers() -> re.Pattern[str]:
+    fillers = "|".join(" ".join(words(each)) for each in in_any_language("places", "fillers"))
+    return re.compile(rf"\b(?:{fillers})\b|[' ]")
 
 
 @functools.cache
@@ -39,9 +63,10 @@ def _zones() -> dict[str, list[str]]:
         for name in (zone, zone.rpartition("/")[2], countries[code].partition(" (")[0]):
             zones[_key(name)].append(zone)
     ours: dict[str, list[str]] = defaultdict(list)
-    for zone, names in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).items():
-        for name in names.split(","):
-            ours[_key(name)].append(zone)
+    for language in LANGUAGES:
+        for zone, names in word_lists(language, "places").get("zones", {}).items():
+            for name in names.split(","):
+                ours[_key(name)].append(zone)
     return {**zones, **ours}
 
 

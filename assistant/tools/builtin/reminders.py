@@ -1,172 +1,254 @@
-"""Reminders and alarms."""
+"""Reminders and alarms. Canceling, moving and renaming also reach the user's own events, and a timer by its name."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, time, timedelta
+from typing import Literal
 
 from assistant import wording
 from assistant.errors import AssistantError
-from assistant.store import recurrence
-from assistant.store.journal import Change, undoable
-from assistant.store.schedule import Reminder, Schedule
-from assistant.tools.builtin.arguments import listed, local_day, local_time, tidy
-from assistant.tools.builtin.reminder_names import find, has_time, on_day, times_of_day, title_of
-from assistant.tools.builtin.timers import insert_timer, require_sensible, with_ring_warning
+from assistant.locales import Message
+from assistant.store.journal import Change
+from assistant.store.schedule import Reminder, Schedule, Timer
+from assistant.tools.builtin import ringing
+from assistant.tools.builtin.arguments import (
+    Ambiguous,
+    Choice,
+    has_time,
+    local_day,
+    local_days,
+    local_time,
+    new_name,
+    tidy,
+    times_of_day,
+)
+from assistant.tools.builtin.reminder_names import Entry, kind_named, matching, only, reference, span_of, table_of
+from assistant.tools.builtin.reminder_titles import title_of, titles_of
+from assistant.tools.builtin.scheduling import drafted, insert_reminder, planned, will_ring
+from assistant.tools.builtin.timers import timer_change, timer_rename
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
 _MAX_LISTED = 30
-# "In five seconds" may have passed while the instruction was being understood.
-_GRACE_SECONDS = 10
-_MAX_SKIPPED_AHEAD = 32
 _SHIFT = re.compile(r"[-+][0-9]{1,9}")
 
 
 @tool(effect="undoable")
-def reminder_add(context: Context, text: str, at: str, repeat: str = "") -> Result:
-    """Set a reminder, or an alarm (text "alarm"). `at` is ISO local time; `repeat` an RRULE such as FREQ=DAILY."""
-    text, repeat, anchor = tidy(context, text), tidy(context, repeat), local_time(context, at)
-    if not text or not has_time(at):
-        raise AssistantError(
-            context.say("A reminder needs a text and a time of day. Give both.", "提醒需要内容和具体时间，请都说出来。")
-        )
-    reminder = _planned(context, text, anchor, repeat)
+def reminder_add(context: Context, text: str, at: str, repeat: str = "", zone: str = "") -> Result:
+    """Set a reminder, or an alarm (text "alarm"). `at` is ISO local time; `repeat` an RRULE such as FREQ=DAILY.
+
+    `zone` is a city or time zone whose clock `at` is on.
+    """
+    draft = drafted(context, tidy(context, text), at, repeat, zone)
+    if not draft.text or not (has_time(at) or times_of_day(at)):
+        raise AssistantError(context.reply("reminders.incomplete"))
+    reminder = planned(context, draft)
     title = title_of(context, reminder)
-    said = context.say(f"{wording.capitalised(title)}.", f"已设置{title}。")
-    with undoable(context.database, said) as change:
-        _insert(context, change, reminder)
-    return Result(with_ring_warning(context, said))
+    said = Message("reminders.added", title=title, capitalised_title=wording.capitalised(title))
+    with context.undoable(said) as change:
+        insert_reminder(change, reminder)
+    return will_ring(context, said)
 
 
 @tool(effect="undoable")
-def reminder_cancel(context: Context, text: str = "", at: str = "", all: bool = False, once: bool = False) -> Result:
-    """Cancel a reminder or alarm, picked by its text or its ISO date or time; or all that match.
+def reminder_cancel(
+    context: Context,
+    text: str = "",
+    at: str = "",
+    all: bool = False,
+    once: bool = False,
+    until: str = "",
+    series: Literal["", "keep", "delete"] = "",
+) -> Result:
+    """Cancel a reminder, alarm or event, picked by its text or its ISO date or time; or all that match.
 
-    With `once`, one that repeats is only skipped that time.
+    With `once`, one that repeats is only skipped that time; with `until` (ISO date), from `at` to that day.
+    One that has just rung is silenced and kept, unless the user was asked and `series` is "delete".
     """
-    with context.database.write():
-        found = find(context, text, at, every=all)
-        titles = listed(context, [context.say("the ", "") + title_of(context, reminder) for reminder in found])
-        said = context.say(f"Canceled {titles}.", f"已取消{titles}。")
-        if once and any(reminder.repeat for reminder in found):
-            said = context.say(f"Skipping {titles}, just that once.", f"已跳过{titles}，仅此一次。")
-        with undoable(context.database, said) as change:
-            for reminder in found:
-                _remove(context, change, reminder, once=once)
-    return Result(said)
+    found = matching(context, text, at, until)
+    if all and not (text or at or until):
+        found = [each for each in found if each.kind != "event"]
+    if series != "delete" and not (found and (until or (once and at))):
+        spared = _sparing_what_rang(context, text, found, every=all, is_picked=bool(at), keep=series == "keep")
+        if isinstance(spared, Result):
+            return spared
+        found = spared
+    found = found if all and found else [only(context, found, **({"series": series} if series else {}))]
+    said = Message("reminders.canceled", titles=titles_of(context, found))
+    repeating = [each for each in found if isinstance(each, Reminder) and each.repeat] if once or until else []
+    if repeating and until:
+        when = wording.on_days(*local_days(context, at, until), context.now().date(), context.language)
+        said = Message("reminders.skipped_days", titles=titles_of(context, found), when=when)
+    elif repeating:
+        said = Message("reminders.skipped", titles=titles_of(context, found))
+    is_whole_days = until or re.fullmatch(r"\d{4}-\d\d-\d\d", at)
+    with context.undoable(said) as change:
+        for entry in found:
+            if isinstance(entry, Reminder) and entry in repeating:
+                _skip(context, change, entry, span_of(context, at, until) if is_whole_days else None)
+            else:
+                change.delete(table_of(entry), entry.id)
+    return Result(context.tell(said))
 
 
 @tool(effect="undoable")
 def reminder_move(context: Context, to: str, text: str = "", at: str = "", once: bool = False) -> Result:
-    """Move a reminder or alarm, picked by `text` or `at`, `to` an ISO date, time or both, or by seconds: "+600"."""
+    """Move a reminder, alarm or event, picked by `text` or `at`, `to` an ISO date, time or both, or by +SECONDS."""
     with context.database.write():
-        (old,) = find(context, text, at, every=False)
+        old = only(context, matching(context, text, at))
+        if isinstance(old, Timer):
+            ends = context.now() + timedelta(seconds=old.remaining_seconds)
+            seconds = _moved(context, ends, to).timestamp() - ends.timestamp()
+            return timer_change(context, seconds, f"#{old.id}")  # type: ignore[no-any-return]
         # A new time of day holds for every repeat. A new day, or a delay, is for this one.
-        once = once or not times_of_day(to)
-        moved, repeat = _moved(context, old.at, to), "" if once else old.repeat
-        new = _planned(context, old.text, datetime.combine(old.anchor, moved.time()) if repeat else moved, repeat)
-        if repeat:  # Days that have rung or are skipped stay so.
-            new = next(iter(on_day(context, [new], f"{_next_ring(context, old).at:%Y-%m-%d}")), new)
-        title, before = title_of(context, new), wording.moment(old.at, context.now(), context.language)
-        said = context.say(f"Moved from {before}: {title}.", f"已从{before}改为{title}。")
-        if old.repeat and once:
-            said += context.say(" That is just this once.", "仅此一次。")
-        with undoable(context.database, said) as change:
-            _remove(context, change, old, once=once)
-            _insert(context, change, new)
-    return Result(with_ring_warning(context, said))
+        is_time = (times_of_day(to) or to.startswith(":")) and "BYHOUR" not in old.repeat.upper()
+        once = bool(old.repeat) and (once or not is_time)
+        moved = _moved(context, old.at, to)
+        if old.all_day and moved.time() != time():
+            old = replace(old, all_day=False, length_seconds=3600)
+        wall = old.on_its_clock(moved).replace(tzinfo=None)
+        if old.repeat and not once:
+            new = _with_time_of_day(context, old, wall - old.on_its_clock(old.at).replace(tzinfo=None))
+        else:
+            new = planned(context, replace(old, at=moved, anchor=wall, repeat="", skipped=()))
+        before = wording.moment(old.at, context.now(), context.language)
+        said = Message(
+            "reminders.moved_once" if once else "reminders.moved", before=before, title=title_of(context, new)
+        )
+        with context.undoable(said) as change:
+            if once:
+                _skip(context, change, old, None)
+                insert_reminder(change, new)
+            else:
+                change.update("reminders", old.id, new.row())
+    return Result(context.tell(said)) if new.kind == "event" else will_ring(context, said)
 
 
 @tool(effect="undoable")
-def reminder_snooze(context: Context, seconds: float = 600) -> Result:
-    """Have the alarm, reminder or timer that has just rung ring again later."""
-    require_sensible(context, seconds)
-    later = datetime.fromtimestamp(context.now().timestamp() + seconds, context.now().tzinfo)
-    length = wording.duration(seconds, context.language)
-    said = context.say(f"Snoozed for {length}, until {later:%H:%M}.", f"{length}后（{later:%H:%M}）再提醒你。")
-    with undoable(context.database, said) as change:
-        if not (rung := Schedule(context.database).rung(context.now())):
-            raise NothingFound(context.say("Nothing has just rung, so there is nothing to snooze.", "刚才没有响铃。"))
-        for each in rung:
-            change.delete("rung", each.id)
-            if each.seconds:
-                insert_timer(context, change, each.text, seconds)
-            else:
-                _insert(context, change, Reminder(0, each.text, later, "", later.replace(tzinfo=None)))
-    return Result(with_ring_warning(context, said))
+def reminder_rename(context: Context, to: str, text: str = "", at: str = "", old: str = "") -> Result:
+    """Change the words of a reminder, alarm or event, picked by `text` or `at`. With `old`, only those words."""
+    to, old = new_name(context, to), tidy(context, old)
+    with context.database.write():
+        entry = only(context, matching(context, text or old, at))
+        if old:
+            label, count = re.subn(rf"(?i)(?<![a-z]){re.escape(old)}(?![a-z])", lambda _: to, entry.label, count=1)
+            if not count:
+                raise NothingFound(context.reply("reminders.no_such_words", words=old, title=title_of(context, entry)))
+            to = tidy(context, label)
+        if isinstance(entry, Timer):
+            return timer_rename(context, to, f"#{entry.id}")  # type: ignore[no-any-return]
+        if entry.kind == "alarm":
+            to = context.reply("reminders.alarm") + context.reply("reminders.label", text=to)
+        said = Message("reminders.renamed", title=title_of(context, replace(entry, text=to)))
+        with context.undoable(said) as change:
+            change.update("reminders", entry.id, {"text": to})
+    return Result(context.tell(said))
 
 
 @tool(effect="read")
-def reminder_list(context: Context, day: str = "") -> Result:
-    """The coming reminders and alarms, or those of one ISO date."""
-    now = context.now()
-    reminders = Schedule(context.database).reminders(now)
-    when = ""
-    if day:
-        reminders = on_day(context, reminders, day)
-        when = wording.on_day(local_day(context, day), now.date(), context.language)
-    if not reminders:
-        return Result(context.say(f"No reminders or alarms {when or 'are set'}.", f"{when}没有提醒或闹钟。"))
-    lines = [wording.capitalised(title_of(context, reminder)) for reminder in reminders[:_MAX_LISTED]]
-    if later := len(reminders) - len(lines):
-        lines.append(context.say(f"And {later:,} later. Ask for one day.", f"之后还有{later}个，可以按日期查询。"))
+def reminder_list(context: Context, day: str = "", until: str = "", text: str = "") -> Result:
+    """The coming reminders and alarms: all, those from one ISO date `until` another, or those with some words."""
+    found = [each for each in matching(context, text, day, until) if text or each.kind != "event"]
+    if not found and (day or until):
+        when = wording.on_days(*local_days(context, day, until), context.now().date(), context.language)
+        return Result(context.reply("reminders.none_then", when=when))
+    if not found and not matching(context, ""):
+        return Result(context.reply("reminders.none_set"))
+    if not found and ringing.names_no_one(text):
+        return Result(context.reply("reminders.no_alarms" if kind_named(text)[0] == "alarm" else "reminders.none_such"))
+    lines = [wording.capitalised(title_of(context, each)) for each in found[:_MAX_LISTED] or [only(context, [])]]
+    if (later := len(found) - len(lines)) > 0:
+        lines.append(context.reply("reminders.more_later", count=later))
     return Result("\n".join(lines))
 
 
-def _planned(context: Context, text: str, anchor: datetime, repeat: str) -> Reminder:
-    """The reminder as it will first ring. One that never would is refused."""
-    now = context.now()
-    first = recurrence.next_occurrence(repeat, anchor, now) if repeat else anchor
-    if first is None:
-        raise AssistantError(
-            context.say("That rule never falls due. Give another.", "按这个规则永远不会提醒，请换一个。")
-        )
-    due = datetime.fromtimestamp(recurrence.instant(first, now), now.tzinfo)
-    if due.timestamp() < now.timestamp() - _GRACE_SECONDS:
-        when = wording.moment(due, now, context.language)
-        raise AssistantError(
-            context.say(f"{when} has passed. Name a later time.", f"{when}已经过去了，请说一个将来的时间。")
-        )
-    return Reminder(0, text, due, repeat, anchor)
+def tick_off(context: Context, found: Sequence[Entry]) -> Result:
+    """What a reminder was for has been done: its coming turn goes, and a series stays."""
+    if len(found) > 1:
+        raise Ambiguous(context, [Choice(titles_of(context, [each]), {"items": [reference(each)]}) for each in found])
+    entry, now = found[0], context.now()
+    repeats = isinstance(entry, Reminder) and entry.repeat
+    if isinstance(entry, Reminder) and repeats and entry.at.date() != now.date():
+        # It was today's turn that was done, and that has rung.
+        when = wording.moment(entry.at, now, context.language)
+        return Result(context.reply("alerts.rings_again", when=when), unchanged=True)
+    with context.undoable(said := Message("reminders.ticked_off", title=title_of(context, entry))) as change:
+        if isinstance(entry, Reminder) and repeats:
+            _skip(context, change, entry, None)
+        else:
+            change.delete(table_of(entry), entry.id)
+    return Result(context.tell(said))
+
+
+def _sparing_what_rang(
+    context: Context, text: str, found: list[Entry], *, every: bool, is_picked: bool, keep: bool
+) -> list[Entry] | Result:
+    """What is left to cancel; or the reply, where the words were about what has just rung."""
+    rung, rings = ringing.just_rung(context), ringing.unanswered(context)
+    mine = [each for each in found if isinstance(each, Reminder) and any(each.text == one.text for one in rung)]
+    series = [each for each in mine if each.repeat]
+    is_plain = ringing.names_no_one(text) and not (is_picked or every)
+    # With nothing else to mean, a time that no longer fits is that of the ring.
+    meant = ringing.called(context, text, rings if found else rings or rung)
+    if meant and (not found or is_plain or (series and not every)):
+        return ringing.dismissed(context, meant)
+    snoozes = [each for each in mine if not each.repeat and any(one.snoozed for one in rung)]
+    if snoozes and not every:
+        return list(snoozes)
+    # Among several, the user is asked which; but "the alarm" is the one that rang.
+    if not series or (len(found) > 1 and not every and not (is_plain and series[0].kind == "alarm")):
+        return found
+    silenced = ringing.dismissed(context, [one for one in rung if any(one.text == each.text for each in series)])
+    if is_plain or keep:
+        return ([each for each in found if each not in series] if every else []) or silenced
+    choices = {"keep": "alerts.only_this_ring", "delete": "alerts.every_repeat"}
+    raise Ambiguous(
+        context,
+        [Choice(context.reply(key), {"series": each}, context.reply(f"{key}_words")) for each, key in choices.items()],
+    )
 
 
 def _moved(context: Context, old: datetime, to: str) -> datetime:
-    """On the wall clock. What `to` leaves out stays as it was; of two times, the nearer is meant."""
+    """What `to` leaves out stays as it was; of two times, the nearer is meant."""
     if _SHIFT.fullmatch(to):
-        return datetime.fromtimestamp(old.timestamp() + int(to), old.tzinfo).replace(tzinfo=None)
-    old = old.replace(tzinfo=None)
-    if not (times := times_of_day(to)):
-        return local_time(context, to) if has_time(to) else datetime.combine(local_day(context, to), old.time())
-    halves = [datetime.combine(old, each) for each in times]
-    return min(halves, key=lambda each: (each < context.now().replace(tzinfo=None), abs(each - old)))
+        return datetime.fromtimestamp(old.timestamp() + int(to), old.tzinfo)
+    if times := times_of_day(f"{old:%H}{to}" if to.startswith(":") else to):
+        halves = [datetime.combine(old, each, old.tzinfo) for each in times]
+        return min(halves, key=lambda each: (each < context.now(), abs(each - old)))
+    wall = local_time(context, to) if has_time(to) else datetime.combine(local_day(context, to), old.time())
+    return wall.replace(tzinfo=old.tzinfo)
 
 
-def _next_ring(context: Context, reminder: Reminder) -> Reminder:
-    """A series that was picked by a day stands for its time on that day, which need not be its next."""
-    return next(each for each in Schedule(context.database).reminders(context.now()) if each.id == reminder.id)
+def _with_time_of_day(context: Context, turn: Reminder, shift: timedelta) -> Reminder:
+    """The whole series, shifted. Days that have rung or are skipped stay so."""
+    stored = _stored(context, turn)
+    skipped = tuple(
+        (start + shift, end + shift) if start.time() != time() else (start, end) for start, end in turn.skipped
+    )
+    shifted = replace(
+        stored, anchor=turn.anchor + shift, skipped=skipped, all_day=turn.all_day, length_seconds=turn.length_seconds
+    )
+    first = planned(context, shifted)
+    return first.after(datetime.combine(stored.at, time(), stored.at.tzinfo) - timedelta(microseconds=1)) or first
 
 
-def _insert(context: Context, change: Change, reminder: Reminder) -> None:
-    row = {"text": reminder.text, "due_at": reminder.at.timestamp(), "repeat": reminder.repeat}
-    # Saying it twice is no wish to hear it twice.
-    if not change.connection.table("reminders").count_where(
-        "due_at = :due_at AND text = :text AND repeat = :repeat", row
-    ):
-        change.insert("reminders", row | {"anchor": reminder.anchor.isoformat(), "language": context.language})
-
-
-def _remove(context: Context, change: Change, reminder: Reminder, *, once: bool) -> None:
-    """To skip one time, the series resumes after it, and the times before it become reminders of their own."""
-    if once and reminder.repeat:
-        earlier = _next_ring(context, reminder)
-        for _ in range(_MAX_SKIPPED_AHEAD):
-            if earlier.at >= reminder.at:
-                break
-            _insert(context, change, replace(earlier, repeat=""))
-            earlier = earlier.after(earlier.at) or reminder
-        else:
-            raise AssistantError(context.say("That is too far ahead. Ask nearer the time.", "太靠后了，请到时再说。"))
-    if once and (following := reminder.after(reminder.at)):
-        change.update("reminders", reminder.id, {"due_at": following.at.timestamp()})
+def _skip(context: Context, change: Change, turn: Reminder, span: tuple[datetime, datetime] | None) -> None:
+    """Leaves out that turn of a series, or all of its turns in a span."""
+    start, end = (turn.on_its_clock(each).replace(tzinfo=None) for each in span or (turn.at, turn.at))
+    series = replace(
+        _stored(context, turn), skipped=(*turn.skipped, (start, end if span else end + timedelta(seconds=1)))
+    )
+    if series.kind == "event":
+        change.update("reminders", turn.id, series.row())
+    elif following := series.after(context.now()):
+        change.update("reminders", turn.id, following.row())
     else:
-        change.delete("reminders", reminder.id)
+        change.delete("reminders", turn.id)
+
+
+def _stored(context: Context, turn: Reminder) -> Reminder:
+    """A series that was picked by a day stands for its turn on that day, which need not be its first."""
+    now, schedule = context.now(), Schedule(context.database)
+    firsts = schedule.events(now, now) if turn.kind == "event" else schedule.reminders(now)
+    return next(each for each in firsts if each.id == turn.id)

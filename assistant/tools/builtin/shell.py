@@ -37,14 +37,14 @@ async def shell(context: Context, command: str) -> Result:
         reading = asyncio.ensure_future(in_thread(output.read, process.stdout))
         while (status := process.poll()) is None:
             if context.canceled.is_set():
-                raise AssistantError(context.say("The command was stopped.", "命令已中止。"))
+                raise AssistantError(context.reply("general.shell_stopped"))
             await asyncio.sleep(_POLL_SECONDS)
     # A daemon that left the group may hold the pipe open for good.
     await asyncio.wait([reading], timeout=_DRAIN_SECONDS)
     if status:
-        failed = context.say(f"The command failed with status {status}.", f"命令失败，退出状态为{status}。")
+        failed = context.reply("general.shell_failed", status=status)
         raise AssistantError(f"{failed} {output.text()}".strip())
-    return Result(output.text() or context.say("The command finished with no output.", "命令已完成，没有输出。"))
+    return Result(output.text() or context.reply("general.shell_silent"))
 
 
 @contextlib.contextmanager

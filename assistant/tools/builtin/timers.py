@@ -1,18 +1,20 @@
 """Countdown timers."""
 
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from assistant import wording
 from assistant.errors import AssistantError
-from assistant.store.journal import Change, undoable
-from assistant.store.schedule import Schedule, Timer, timer_title
-from assistant.tools.builtin.arguments import PLACES, Ambiguous, Choice, best_matches, listed, name_key, tidy
+from assistant.locales import LANGUAGES, Message
+from assistant.store.schedule import Rung, Schedule, Timer
+from assistant.tools.builtin import ringing
+from assistant.tools.builtin.arguments import Ambiguous, Choice, listed, name_key, new_name, tidy
+from assistant.tools.builtin.references import by_place, is_blank, is_only, meant, without
+from assistant.tools.builtin.reminder_names import last_changed
+from assistant.tools.builtin.reminder_titles import title_of, titles_of
+from assistant.tools.builtin.scheduling import countdown, insert_timer, require_sensible, will_ring
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
-
-MAX_TIMER_DAYS = 366
 
 
 @tool(effect="undoable")
@@ -20,10 +22,12 @@ def timer_start(context: Context, seconds: float, name: str = "") -> Result:
     """Start a countdown timer."""
     require_sensible(context, seconds)
     name, length = tidy(context, name), wording.duration(seconds, context.language)
-    said = context.say(wording.capitalised(f"{name} timer set for {length}.".strip()), f"{name}计时器已设为{length}。")
-    with undoable(context.database, said) as change:
+    said = Message("timers.set", length=length)
+    if name:
+        said = Message("timers.set_named", name=name, capitalised_name=wording.capitalised(name), length=length)
+    with context.undoable(said) as change:
         insert_timer(context, change, name, seconds)
-    return Result(with_ring_warning(context, said))
+    return will_ring(context, said)
 
 
 @tool(effect="undoable")
@@ -33,46 +37,62 @@ def timer_change(
     """Add seconds to a timer (negative takes time off), set it to a new length, or restart it (0: the same length)."""
     if how == "restart":
         return _restart(context, name, seconds)
+    if how == "add" and seconds > 0 and _means_what_rang(context, name):
+        return ringing.reminder_snooze(context, seconds)  # type: ignore[no-any-return]
     with context.database.write():
         timer = _only(context, _find(context, name))
         left_seconds = seconds if how == "set" else timer.remaining_seconds + seconds
         if how == "add" and left_seconds < 1:
-            status = _status(context, timer)
-            raise AssistantError(status + context.say(" Take off less, or cancel it.", "请少减一些，或者取消它。"))
+            raise AssistantError(context.reply("timers.too_much_off", status=_status(context, timer)))
         require_sensible(context, left_seconds)
-        title = _title(context, timer) if timer.named else context.say("timer", "计时器")
-        left = wording.duration(left_seconds, context.language)
-        said = context.say(f"The {title} now has {left} left.", f"{title}现在还剩{left}。")
+        title = title_of(context, timer) if timer.name else context.reply("timers.untitled")
+        said = Message("timers.changed", title=title, left=wording.duration(left_seconds, context.language))
         length = {"seconds": seconds if how == "set" else timer.seconds + seconds}
-        with undoable(context.database, said) as change:
-            change.update("timers", timer.id, length | _countdown(left_seconds, context.now(), paused=timer.paused))
-    return Result(said)
+        with context.undoable(said) as change:
+            change.update("timers", timer.id, length | countdown(left_seconds, context.now(), paused=timer.paused))
+    return Result(context.tell(said))
+
+
+@tool(effect="undoable")
+def timer_rename(context: Context, to: str, name: str = "") -> Result:
+    """Give a timer another name."""
+    to = new_name(context, to)
+    with context.database.write():
+        timer = _only(context, _find(context, name))
+        new = wording.timer_title(to, timer.seconds, context.language)
+        said = Message("timers.renamed", title=title_of(context, timer), new=new)
+        with context.undoable(said) as change:
+            change.update("timers", timer.id, {"name": to})
+    return Result(context.tell(said))
 
 
 @tool(effect="undoable")
 def timer_pause(context: Context, name: str = "") -> Result:
     """Pause a timer."""
-    return Result(_set_paused(context, name, paused=True))
+    return Result(context.tell(_set_paused(context, name, paused=True)))
 
 
 @tool(effect="undoable")
 def timer_resume(context: Context, name: str = "") -> Result:
     """Resume a paused timer."""
-    return Result(with_ring_warning(context, _set_paused(context, name, paused=False)))
+    return will_ring(context, _set_paused(context, name, paused=False))
 
 
 @tool(effect="undoable")
 def timer_cancel(context: Context, name: str = "", all: bool = False) -> Result:
     """Cancel a timer, or all of them."""
+    if rung := _means_what_rang(context, name):
+        silenced = ringing.dismissed(context, rung)
+        if not (all and _running(context)):
+            return silenced
     with context.database.write():
         found = _find(context, name)
         timers = found if all else [_only(context, found)]
-        titles = listed(context, [context.say("the ", "") + _title(context, timer) for timer in timers])
-        said = context.say(f"Canceled {titles}.", f"已取消{titles}。")
-        with undoable(context.database, said) as change:
+        said = Message("timers.canceled", titles=titles_of(context, timers))
+        with context.undoable(said) as change:
             for timer in timers:
                 change.delete("timers", timer.id)
-    return Result(said)
+    return Result(context.tell(said))
 
 
 @tool(effect="read")
@@ -80,95 +100,88 @@ def timer_status(context: Context, name: str = "") -> Result:
     """Time left on a timer, or on all of them."""
     timers = _find(context, name)
     data = [
-        {"name": each.name, "seconds_left": round(each.remaining_seconds), "paused": each.paused} for each in timers
+        {"name": _name(context, each), "seconds_left": round(each.remaining_seconds), "paused": each.paused}
+        for each in timers
     ]
     return Result(wording.sentences((_status(context, timer) for timer in timers), context.language), data)
 
 
-def with_ring_warning(context: Context, said: str) -> str:
-    if context.will_ring():
-        return said
-    return said + context.say(
-        " Nothing is running that would ring it: start 'assistant' or 'assistant listen'.",
-        "现在没有正在运行的助手，到时不会响：请启动 assistant 或 assistant listen。",
-    )
-
-
-def insert_timer(context: Context, change: Change, name: str, seconds: float) -> None:
-    row = {"name": name, "seconds": seconds, "language": context.language}
-    change.insert("timers", row | _countdown(seconds, context.now(), paused=False))
-
-
 def _restart(context: Context, name: str, seconds: float) -> Result:
     """The timer that has just rung can be restarted as well as one that runs."""
+    schedule = Schedule(context.database)
     with context.database.write():
+        rung = schedule.rung(context.now())
         # Their ids are negative, to tell them from those of running timers.
         ended = [
-            Timer(-each.id, each.text or wording.duration(length, context.language), 0, False, length, bool(each.text))
-            for each in Schedule(context.database).rung(context.now())
-            if (length := each.seconds)
+            Timer(-each.id, each.text, 0, False, each.seconds, context.language)
+            for each in rung
+            if each.id and each.seconds and not each.snoozed and each.at == rung[-1].at
         ]
         timer = _only(context, _find(context, name, ended))
         require_sensible(context, seconds := seconds or timer.seconds)
-        title, left = _title(context, timer), wording.duration(seconds, context.language)
-        said = context.say(f"Restarted the {title}: {left} left.", f"{title}已重新开始，还剩{left}。")
-        with undoable(context.database, said) as change:
+        left = wording.duration(seconds, context.language)
+        said = Message("timers.restarted", title=title_of(context, timer), left=left)
+        with context.undoable(said) as change:
             if timer in ended:
-                change.delete("rung", -timer.id)
-                insert_timer(context, change, timer.name if timer.named else "", seconds)
+                change.update("rung", -timer.id, {"snoozed": True})
+                insert_timer(context, change, timer.name, seconds)
+                schedule.dismiss(context.now())
             else:
-                countdown = _countdown(seconds, context.now(), paused=False)
-                change.update("timers", timer.id, {"seconds": seconds} | countdown)
-    return Result(with_ring_warning(context, said))
+                change.update(
+                    "timers", timer.id, {"seconds": seconds} | countdown(seconds, context.now(), paused=False)
+                )
+    return will_ring(context, said)
 
 
-def _set_paused(context: Context, name: str, *, paused: bool) -> str:
+def _set_paused(context: Context, name: str, *, paused: bool) -> Message:
     with context.database.write():
         found = _find(context, name)
         changing = [timer for timer in found if timer.paused != paused]
         if not changing:
             raise NothingFound(wording.sentences((_status(context, timer) for timer in found), context.language))
-        timers = changing if name == "all" else [_only(context, changing)]
-        verb = context.say("Paused", "已暂停") if paused else context.say("Resumed", "已继续")
-        parts = []
-        for timer in timers:
-            title, left = _title(context, timer), wording.duration(timer.remaining_seconds, context.language)
-            parts.append(context.say(f"{verb} the {title} with {left} left.", f"{verb}{title}，还剩{left}。"))
-        said = wording.sentences(parts, context.language)
-        with undoable(context.database, said) as change:
+        timers = changing if is_only(name, "every") else [_only(context, changing)]
+        named = wording.joined((_about(context, "timers.with_left", timer) for timer in timers), context.language)
+        said = Message("timers.paused" if paused else "timers.resumed", timers=named)
+        with context.undoable(said) as change:
             for timer in timers:
-                change.update("timers", timer.id, _countdown(timer.remaining_seconds, context.now(), paused=paused))
+                change.update("timers", timer.id, countdown(timer.remaining_seconds, context.now(), paused=paused))
     return said
 
 
-def _countdown(left_seconds: float, now: datetime, *, paused: bool) -> dict[str, Any]:
-    if paused:
-        return {"due_at": None, "paused_seconds": left_seconds}
-    return {"due_at": now.timestamp() + left_seconds, "paused_seconds": None}
+def _means_what_rang(context: Context, name: str) -> list[Rung]:
+    """A timer that is ringing comes before those that run. With none running, anything that rings will do."""
+    timers = [each for each in ringing.unanswered(context) if each.seconds]
+    others = [] if _running(context) else ringing.unanswered(context)
+    return ringing.called(context, name, timers) or (others if ringing.names_no_one(name) else [])
 
 
-def _find(context: Context, name: str, ended: Sequence[Timer] = ()) -> list[Timer]:
+def _running(context: Context) -> list[Timer]:
+    return Schedule(context.database).timers(context.now())
+
+
+def _find(context: Context, said: str, ended: Sequence[Timer] = ()) -> list[Timer]:
     """The timers that a name, a length ("5 minutes"), a place ("second") or an id ("#7") may mean; never none."""
-    timers = [*ended, *Schedule(context.database).timers(context.now())]
-    if not timers:
-        raise NothingFound(context.say("No timer is running.", "现在没有计时器。"))
-    name = tidy(context, name).removesuffix("timer").removesuffix("计时器").strip()
-    if name in ("", "all"):
-        return timers
-    if name.startswith("#") and (found := [timer for timer in timers if name == f"#{timer.id}"]):
+    if not (timers := [*ended, *_running(context)]):
+        raise NothingFound(context.reply("timers.none"))
+    name = without(said := tidy(context, said), "timer")
+    if found := [timer for timer in timers if said and said in (f"#{timer.id}", timer.name)]:
         return found
-    found = best_matches(name, [timer for timer in timers if timer.named], lambda timer: timer.name) or [
-        timer
-        for timer in timers
-        if name_key(name) in (name_key(wording.duration(timer.seconds, each)) for each in ("en", "zh"))
-    ]
-    if not found and (place := PLACES.get(name_key(name).removesuffix(" one").replace(" ", ""))) is not None:
-        found = timers[place:][:1]
+    if is_only(name, "just_mentioned"):
+        return last_changed(context, timers)
+    if is_blank(name) or is_only(name, "every"):
+        return timers
+    length = name_key(without(name, "vague"))
+    found = (
+        meant(name, [timer for timer in timers if timer.name], lambda timer: timer.name)
+        or [
+            each for each in timers if any(length == name_key(wording.duration(each.seconds, one)) for one in LANGUAGES)
+        ]
+        or by_place(name, timers)
+        or ([min(timers, key=lambda each: (each.paused, each.remaining_seconds))] if is_only(name, "next") else [])
+    )
     if not found:
-        running = listed(context, [timer.name for timer in timers])
-        raise NothingFound(
-            context.say(f"There is no {name} timer. Timers: {running}.", f"没有{name}计时器。现有的是：{running}。")
-        )
+        names = listed(context, [_name(context, timer) for timer in timers])
+        raise NothingFound(context.reply("timers.no_such", name=name, names=names))
     return found
 
 
@@ -179,29 +192,19 @@ def _only(context: Context, timers: list[Timer]) -> Timer:
 
 
 def _choice(context: Context, timer: Timer, among: list[Timer]) -> Choice:
-    label = context.say("the ", "") + _title(context, timer)
-    if sum(name_key(other.name) == name_key(timer.name) for other in among) > 1:
-        left = wording.duration(timer.remaining_seconds, context.language)
-        return Choice(label + context.say(f" with {left} left", f"（还剩{left}）"), {"name": f"#{timer.id}"})
-    return Choice(label, {"name": timer.name if timer.named else f"#{timer.id}"})
+    if sum(name_key(_name(context, other)) == name_key(_name(context, timer)) for other in among) > 1:
+        return Choice(_about(context, "timers.choice_with_left", timer), {"name": f"#{timer.id}"})
+    return Choice(titles_of(context, [timer]), {"name": timer.name or f"#{timer.id}"})
 
 
-def _title(context: Context, timer: Timer) -> str:
-    return timer_title(timer.name if timer.named else "", timer.seconds, context.language)
+def _name(context: Context, timer: Timer) -> str:
+    return timer.name or wording.duration(timer.seconds, context.language)
 
 
 def _status(context: Context, timer: Timer) -> str:
-    title, left = _title(context, timer), wording.duration(timer.remaining_seconds, context.language)
-    if timer.paused:
-        return context.say(f"The {title} is paused with {left} left.", f"{title}已暂停，还剩{left}。")
-    return context.say(f"The {title} has {left} left.", f"{title}还剩{left}。")
+    return _about(context, "timers.status_paused" if timer.paused else "timers.status", timer)
 
 
-def require_sensible(context: Context, seconds: float) -> None:
-    if not 1 <= seconds <= MAX_TIMER_DAYS * 86_400:
-        raise AssistantError(
-            context.say(
-                f"A timer runs for 1 second to {MAX_TIMER_DAYS} days. Give a length in that range.",
-                f"计时器的时长须在1秒到{MAX_TIMER_DAYS}天之间。",
-            )
-        )
+def _about(context: Context, reply: str, timer: Timer) -> str:
+    left = wording.duration(timer.remaining_seconds, context.language)
+    return context.reply(reply, title=title_of(context, timer), left=left)

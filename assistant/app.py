@@ -37,7 +37,7 @@ from assistant.listening.wake import after_wake_word
 from assistant.memory.facts import Memory
 from assistant.models.heap import keep_small
 from assistant.routing import Router
-from assistant.service.alerts import ring_alerts
+from assistant.service.alerts import Alerts
 from assistant.service.instance import Instance, is_running
 from assistant.service.upkeep import Upkeep
 from assistant.store.database import Database
@@ -262,7 +262,7 @@ class Assistant:
             self._tasks.start(self.feedback.run())
             if is_live:
                 self._rings_alerts = True
-                self._tasks.start(ring_alerts(self.schedule, self.events.emit, self._recorder.queue))
+                self._tasks.start(Alerts(self.schedule, self.events, self.now).run())
             yield may_listen
         finally:
             self._rings_alerts = False

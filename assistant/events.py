@@ -253,6 +253,15 @@ class Finished(RunEvent):
 class Alert(Event):
     type = "alert"
     text: str
+    # An alarm or a timer, which rings until `AlertEnded`.
+    keeps_ringing: bool = False
+
+
+@dataclass(frozen=True)
+class AlertEnded(Event):
+    """What rang was dismissed or snoozed, or its minute is over."""
+
+    type = "alert_ended"
 
 
 @dataclass(frozen=True)

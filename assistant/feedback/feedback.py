@@ -78,7 +78,7 @@ class Feedback:
 
     @property
     def is_sounding(self) -> bool:
-        return self._speech is not None and not self._speech.done()
+        return self._ringing is not None or (self._speech is not None and not self._speech.done())
 
     def silence(self) -> bool:
         """Cuts off ringing, speech and what is still to come of the same replies. True if there was any."""

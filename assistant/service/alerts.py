@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from assistant import wording
 from assistant.desktop.volume import set_muted
@@ -17,6 +17,8 @@ from assistant.threads import in_thread
 _POLL_SECONDS = 0.25
 _MISSED_AFTER_SECONDS = 60
 _REPORT_AGAIN_SECONDS = 3600
+# "Stop" silences at once, but may go on "... the timer", which is then still about the one that rang.
+_REST_OF_SENTENCE = timedelta(seconds=5)
 
 
 class Alerts:
@@ -69,7 +71,7 @@ class Alerts:
         """A stop word has silenced it, which the tools need to know."""
         if isinstance(event, AlertEnded) and self._ringing:
             self._ringing = None
-            self._schedule.dismiss(self._now())
+            self._schedule.dismiss(self._now() + _REST_OF_SENTENCE)
 
     def _take_due(self, now: datetime) -> list[Due]:
         """Where the claim cannot be written, as on a full disk, this instance remembers what it rang."""

@@ -18,7 +18,8 @@ async def talk(start, *lines):
 
 
 def timers(driver):
-    return [timer.name for timer in driver.assistant.schedule.timers(driver.assistant.context.now())]
+    running = driver.assistant.schedule.timers(driver.assistant.context.now())
+    return [timer.name or f"{timer.seconds // 60:.0f} minutes" for timer in running]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import contextlib
 from fractions import Fraction
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -7,10 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.errors import AssistantError
+from assistant.locales import say
 from assistant.tools.builtin.arithmetic import evaluate
 from assistant.tools.builtin.calculator import calculate
 
-ENGLISH = SimpleNamespace(language="en", say=lambda en, zh: en)
+ENGLISH = SimpleNamespace(language="en", reply=partial(say, "en"))
 
 
 @pytest.mark.parametrize(
@@ -41,6 +43,39 @@ def test_conversions(expression, answer):
     assert calculate(ENGLISH, expression).text.endswith(f" = {answer}")
 
 
+@pytest.mark.parametrize(
+    ("expression", "answer"),
+    [("average(12, 15, 21)", "= 16"), ("average(100,200,300)", "= 200"), ("median(1,000, 5, 7, 9)", "= 8"),
+     ("1.5k * 12", "= 18000"), ("(200 + 15%) / 4", "= 57.5"), ("0x1F + 0b1", "= 32"), ("255 in hex", "= 0xFF"),
+     ("0x1F to decimal", "= 31"), ("1010 binary to decimal", "= 10"), ("hex ff to base 3", "= 100110"),
+     ("10 to 二进制", "= 0b1010"), ("tip(80, 15%)", "A 15% tip on 80 is 12, which makes 92."),
+     ("split(187.50, 4, 15)", "is 53.91 each."), ("split(450, 4)", "is 112.50 each."),
+     ("change(80, 92)", "a rise of 15%."), ("change(90, 60)", "a fall of 33.33%."), ("share(45, 180)", "25% of 180."),
+     ("100 megabits to megabytes", "= 12.5 megabytes"), ("512 MiB to GB", "= 0.536871 GB"),
+     ("100 Mbps to MB/s", "= 12.5 MB/s"), ("8 mbps to MBps", "= 1 MBps"), ("1 G to 兆", "= 1024 兆"),
+     ("4 GB at 50 Mbps", "= 10 minutes 40 seconds"), ("2 hours + 45 min * 2", "= 3 hours 30 minutes"),
+     ("10 km / 50 min to km/h", "= 12 km/h"), ("2 hours at 60 mph", "= 120 mi"), ("5k to miles", "= 3.10686 miles"),
+     ("9 stone 6 to kg", "9 stone 6 pound = 59.8742 kg"), ("5 foot 11 to cm", "= 180.34 cm"),
+     ("1.75 m to feet and inches", "= 5 feet 8.9 inches"), ("182.88 cm to feet and inches", "= 6 feet 0 inches"),
+     ("30 mpg to L/100km", "= 7.84049 L/100 km"), ("5 min/km to km/h", "= 12 km/h"), ("1 kg - 200 g", "= 0.8 kg")],
+)  # fmt: skip
+def test_everyday_sums(expression, answer):
+    assert calculate(ENGLISH, expression).text.endswith(answer)
+
+
+@given(st.integers(-(10**20), 10**20), st.sampled_from(["hex", "binary", "octal"]))
+def test_a_number_comes_back_from_any_base(number, base):
+    spelled = calculate(ENGLISH, f"{number} to {base}").text.split(" = ")[1]
+    assert calculate(ENGLISH, spelled).data == {"value": number}
+
+
+def test_chance_and_spelling(tools):
+    assert tools.random_pick() in ("Heads.", "Tails.")
+    assert set(tools.result("random_pick", high=2, count=100).data) == {"1", "2"}
+    assert sorted(tools.result("random_pick", options=["tea", "coffee"], count=2).data) == ["coffee", "tea"]
+    assert tools.spell(word="ice tea") == "Ice tea is spelled I-C-E, T-E-A."
+
+
 def test_chinese_units(tools):
     tools.change(language="zh")
     assert tools.calculate(expression="3斤2两 to 克") == "3 斤 2 两 = 1600 克"
@@ -54,6 +89,8 @@ def test_chinese_units(tools):
      ("round(1, 10 ** 9)", "too large"), ("9 ** 9 ** 9 m to km", "too large"), ("1e300 ly to nm", "too large"),
      ("1 / 0", "zero"), ("sqrt(-1)", "no real"), ("tan(90 degrees)", "no real"), ("1 cup to kg", "different things"),
      ("5 dollars to euros", "currencies"), ("__import__('os').getcwd()", "cannot read"), ("(1).real", "cannot read"),
+     ("1 m per dB to m", "cannot read"), ("1 GB to degrees", "different things"), ("5 km 3 to m", "cannot read"),
+     ("12 binary to hex", "cannot read"),
      ("1,5 + 1", "cannot read"), ("(" * 300, "cannot read"), ("1+" * 300, "longer than")],
 )  # fmt: skip
 def test_refusals(expression, problem):
@@ -76,7 +113,8 @@ def test_any_length_in_any_unit(count, source, target):
 
 
 PIECES = [*"019.+-*/%^(),!e ", "**", "99", "sqrt(", "factorial(", "log(", "round(", "pi", " to ", " m", " km", " degF",
-          "斤", " per ", " square ", " dB", " nan", "°", " dimensionless"]  # fmt: skip
+          "斤", " per ", " square ", " dB", " nan", "°", " dimensionless",
+          " at ", " and ", " hex", "0x", "k", " stone "]  # fmt: skip
 
 
 @settings(max_examples=500)

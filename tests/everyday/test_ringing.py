@@ -88,7 +88,7 @@ class Running:
 
     def __init__(self, tools, monkeypatch):
         self.tools, self.bus, self.seen, self.sounds = tools, events.EventBus(), [], asyncio.Queue()
-        self.feedback = Feedback(replace(tools.context.settings, notifications=False), self.bus.emit, None)
+        self.feedback = Feedback(replace(tools.context.settings, notifications=False), self.bus.emit)
         self.schedule = Schedule(tools.context.database)
         self.alerts = Alerts(self.schedule, self.bus, lambda: tools.now)
         self.bus.subscribe(self.seen.append)
@@ -129,8 +129,10 @@ async def test_a_stop_word_silences_it(running):
     assert running.feedback.silence()
     await running.feedback.idle()
     assert not running.feedback.silence()
-    assert running.schedule.dismissed_at() == running.tools.now.timestamp()
     task.cancel()
+    await in_thread(running.tools.timer_start, seconds=600, name="pasta")
+    running.tools.wait(10)
+    assert await in_thread(running.tools.timer_cancel) == "Canceled the pasta timer."
 
 
 @contextmanager

@@ -8,7 +8,6 @@ from assistant.text import count_tokens
 from assistant.threads import in_thread
 from assistant.tools.builtin.transcribe import find_recording
 from assistant.tools.kit import UnusableReply, complete_as, save_new
-from assistant.wording import counted
 
 from .saving import folder_of, inline, is_blank
 from .transcript import SUFFIXES, Part, read_parts
@@ -99,11 +98,11 @@ async def meeting_minutes(context: Context, file: str) -> Result:
     path = (await context.call("writing_save", kind="minutes", title=title, sections=minutes.sections())).text
     decisions, actions, doubts = len(minutes.decisions), len(minutes.actions), len(minutes.doubts)
     text = context.say(
-        f"The minutes, with {counted(decisions, 'decision')} and {counted(actions, 'action')}, are in {path}.",
+        f"The minutes, with {_counted(decisions, 'decision')} and {_counted(actions, 'action')}, are in {path}.",
         f"会议纪要已保存到 {path}，含 {decisions} 项决定和 {actions} 项待办。",
     )
     if doubts:
-        text += context.say(f" They list {counted(doubts, 'point')} to check.", f"其中 {doubts} 处需要核实。")
+        text += context.say(f" They list {_counted(doubts, 'point')} to check.", f"其中 {doubts} 处需要核实。")
     return Result(text, sources=[path, str(transcript)], partial=bool(doubts))
 
 
@@ -147,3 +146,7 @@ async def _notes_on(context: Context, part: Part) -> Notes:
     if is_blank(notes.summary):
         raise UnusableReply("The chat model keeps leaving out the summary. Try a more capable one.")
     return notes
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -17,7 +17,15 @@ _LIMIT = 10**MAX_DIGITS
 _NUMBER = r"(?<![\w.])(?:\d+\.?\d*|\.\d+)"
 _SPELLINGS = (
     (r"[$€£¥]|[=?\s]+$", ""),
-    (r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])", lambda number: number[0].replace(",", "")),
+    (r"(?<![\w.])0(?:x[\da-f]+|b[01]+|o[0-7]+)\b", lambda number: str(int(number[0], 0))),
+    # Among arguments with no space between them, a comma marks no thousands.
+    (
+        r"\b(?:average|mean|median|sum|min|max|tip|split|change|share)\([^() ]*\)",
+        lambda call: call[0].replace(",", ", "),
+    ),
+    (r"^((?:tip|split)\(.*\d) ?%\)$", r"\1)"),
+    (rf"({_NUMBER})k\b", r"(\1*1000)"),
+    (r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)", lambda number: number[0].replace(",", "")),
     (r"(?<![\w.])0+(?=\d)", ""),
     (r"×|(?<=[\d)\s])x(?=[\d(\s])", "*"),
     (r"[÷⁄]", "/"),
@@ -34,6 +42,7 @@ _SPELLINGS = (
     (rf"({_NUMBER})\s*%\s*of\b", r"(\1/100)*"),
     # As on a pocket calculator, 80 + 15% is 92.
     (rf"^([^%]*[\d)])\s*([+-])\s*({_NUMBER})\s*%$", r"(\1)*(1\2\3/100)"),
+    (rf"\(([^%()]*\d)\s*([+-])\s*({_NUMBER})\s*%\)", r"((\1)*(1\2\3/100))"),
     (rf"({_NUMBER})%(?!\s*[\w(])|({_NUMBER}) %$", r"(\1\2/100)"),
     (rf"({_NUMBER}|\))\s*(?=\(|pi\b)", r"\1*"),
 )
@@ -67,6 +76,14 @@ def _round(value: Fraction, places: Fraction = Fraction(0)) -> Fraction:
     return (-1 if value < 0 else 1) * math.floor(abs(value) * scale + Fraction(1, 2)) / scale
 
 
+def _mean(*values: Fraction) -> Fraction:
+    return sum(values, Fraction()) / len(values)
+
+
+def _median(*values: Fraction) -> Fraction:
+    return _mean(*sorted(values)[(len(values) - 1) // 2 : len(values) // 2 + 1])
+
+
 def _tidy_trigonometry(function: Callable[[float], float]) -> Callable[[float], float]:
     """Rounding errors would make sin(pi) 1.2e-16, and give tan(90°) a value."""
 
@@ -85,6 +102,10 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 }  # fmt: skip
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": abs, "min": min, "max": max, "round": _round, "factorial": _factorial, "pow": _power, "ln": math.log,
+    "average": _mean, "mean": _mean, "median": _median, "sum": lambda *values: sum(values),
+    "tip": lambda bill, percent: bill * percent / 100,
+    "split": lambda bill, people, percent=0: bill * (100 + percent) / 100 / people,
+    "change": lambda old, new: (new - old) / abs(old) * 100, "share": lambda part, whole: part / whole * 100,
     "log": lambda value, base=10: math.log(value, base),
     **{name: _tidy_trigonometry(getattr(math, name)) for name in ("sin", "cos", "tan")},
     **{name: getattr(math, name) for name in ("sqrt", "cbrt", "exp", "log10", "log2", "floor", "ceil")},
@@ -95,15 +116,18 @@ _CONSTANTS = {"pi": math.pi, "e": math.e}
 
 def evaluate(expression: str) -> Fraction:
     """Raises SyntaxError if it is no arithmetic, OverflowError if too large, else ArithmeticError or ValueError."""
-    source = normalised(expression).lower()
-    for pattern, replacement in _SPELLINGS:
-        source = re.sub(pattern, replacement, source)
-    if not re.fullmatch(r"[a-z\d\s.,+\-*/%()]+", source, re.ASCII):
-        raise SyntaxError
     try:
-        return _value(ast.parse(source := source.strip(), mode="eval").body, source)
+        return _value(*_parsed(expression))
     except (TypeError, RecursionError):
         raise SyntaxError from None
+
+
+def whole_call(expression: str) -> tuple[str, list[Fraction]]:
+    """The function's name and arguments, if the expression is one call."""
+    match _parsed(expression):
+        case ast.Call(ast.Name(name), arguments), source:
+            return name, [_value(argument, source) for argument in arguments]
+    return "", []
 
 
 def normalised(text: str) -> str:
@@ -120,6 +144,15 @@ def written(value: Fraction, significant_digits: int = 10) -> str:
     with localcontext(prec=max(significant_digits, whole_digits + 2 if whole_digits < 15 else 0)):
         number = (Decimal(value.numerator) / value.denominator).normalize()
     return f"{number:f}" if -10 < number.adjusted() < 15 else f"{number:e}"
+
+
+def _parsed(expression: str) -> tuple[ast.expr, str]:
+    source = normalised(expression).lower()
+    for pattern, replacement in _SPELLINGS:
+        source = re.sub(pattern, replacement, source)
+    if not re.fullmatch(r"[a-z\d\s.,+\-*/%()]+", source, re.ASCII):
+        raise SyntaxError
+    return ast.parse(source := source.strip(), mode="eval").body, source
 
 
 def _value(node: ast.expr, source: str) -> Fraction:

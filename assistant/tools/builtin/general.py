@@ -1,8 +1,9 @@
-"""Undo and help."""
+"""Undo, help and spelling."""
 
 from assistant import wording
 from assistant.locales import DEFAULT, Message, word_lists
 from assistant.store.journal import undo_last
+from assistant.tools.builtin.arguments import tidy
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 from assistant.tools.registry import BUILT_IN
@@ -28,3 +29,10 @@ def help(context: Context) -> Result:
     if others := [each.name for each in registry if registry.origins[each.name] != BUILT_IN]:
         lines.append(context.reply("general.added_tools", names=wording.joined(others, context.language)))
     return Result("\n".join(lines))
+
+
+@tool(effect="read")
+def spell(context: Context, word: str) -> Result:
+    """The letters of a word."""
+    letters = ", ".join("-".join(each.upper()) for each in tidy(context, word).split())
+    return Result(wording.capitalised(context.reply("general.spelled", word=tidy(context, word), letters=letters)))

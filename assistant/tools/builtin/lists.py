@@ -54,9 +54,10 @@ def list_check(context: Context, items: list[str], list: str = "", done: bool = 
         if is_elsewhere and (found := [each for each in matching(context, items[0]) if each.kind == "reminder"]):
             return tick_off(context, found)
         lists = names.find(context, list)
+        absent: Sequence[str] = ()
         if len(items) == 1 and is_only(items[0], "every"):
             whole = names.only(context, [each for each in lists if (each.items if done else each.done)] or lists)
-            picked, absent = [*(whole.items if done else whole.done)], []
+            picked = whole.items if done else whole.done
         else:
             picked, absent = names.pick(context, lists, items, among="open" if done else "done")
         if not picked and (others := names.pick(context, lists, items, among="done" if done else "open")[0]):
@@ -83,7 +84,8 @@ def list_remove(
     """Remove items from a list; or clear it with `all`, except for `keep`; or remove those that are `done`."""
     items, keep = _checked(context, items), _checked(context, keep)
     with context.database.write():
-        lists, absent = names.find(context, list), []
+        lists = names.find(context, list)
+        absent: Sequence[str] = ()
         if items:
             picked, absent = names.pick(context, lists, items, among="both")
         elif keep:

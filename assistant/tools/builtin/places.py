@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from datetime import timedelta, timezone, tzinfo
-from importlib.resources import files
 from zoneinfo import ZoneInfo
 
 from assistant.errors import AssistantError
@@ -43,6 +42,12 @@ def zones_of(place: str) -> list[tzinfo]:
     return []
 
 
+@functools.cache
+def country_of(zone: str) -> str:
+    """Its two-letter code; empty for a zone such as UTC."""
+    return next((row[0] for row in _rows("zone.tab") if row[2] == zone), "")
+
+
 def _key(name: str) -> str:
     plain = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
     said = ["st" if word == "saint" else word for word in words(plain.replace("_", " ").replace("&", " and "))]
@@ -71,5 +76,7 @@ def _zones() -> dict[str, list[str]]:
 
 
 def _rows(table: str) -> list[list[str]]:
+    from importlib.resources import files
+
     lines = (files("tzdata") / "zoneinfo" / table).read_text(encoding="utf-8").splitlines()
     return [line.split("\t") for line in lines if line and not line.startswith("#")]

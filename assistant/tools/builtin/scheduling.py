@@ -11,6 +11,7 @@ from assistant.store import recurrence
 from assistant.store.journal import Change
 from assistant.store.schedule import Reminder
 from assistant.tools.builtin.arguments import iso_time, next_time, tidy, times_of_day
+from assistant.tools.builtin.places import zone_of
 from assistant.tools.context import Context
 from assistant.tools.definition import Result
 
@@ -44,8 +45,6 @@ def countdown(left_seconds: float, now: datetime, *, paused: bool) -> dict[str, 
 
 def drafted(context: Context, text: str, at: str, repeat: str, place: str) -> Reminder:
     """A reminder as it was asked for, on the clock of the place or offset that came with its time."""
-    from assistant.tools.builtin.places import zone_of
-
     now, repeat = context.now(), tidy(context, repeat)
     there = zone_of(context, place)
     if times := times_of_day(at):

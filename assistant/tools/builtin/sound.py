@@ -8,7 +8,7 @@ from assistant.desktop.volume import read_volume, set_level, set_muted
 from assistant.errors import AssistantError
 from assistant.store.schedule import Schedule
 from assistant.tools.builtin.arguments import listed
-from assistant.tools.builtin.timers import require_sensible
+from assistant.tools.builtin.scheduling import require_sensible
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 

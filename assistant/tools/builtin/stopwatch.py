@@ -22,10 +22,10 @@ def stopwatch(
     running = watch["started_at"] is not None
     seconds = watch["seconds"] + (now - watch["started_at"] if running else 0)
     elapsed, lap = (wording.duration(each, context.language) for each in (seconds, seconds - watch["lap_from_seconds"]))
-    if action == "status" or action in (("start", "resume") if running else ("stop", "lap")):
+    if action == "status" or action in ({"start", "resume"} if running else {"stop", "lap"}):
         state = "timers.stopwatch_status" if running else "timers.stopwatch_stop"
         return Result(context.reply(state, elapsed=elapsed), {"seconds": round(seconds)}, unchanged=True)
-    changes = {
+    changes: dict[str, dict[str, float | None]] = {
         "start": {"seconds": 0, "started_at": now, "lap_from_seconds": 0},
         "stop": {"seconds": seconds, "started_at": None},
         "resume": {"started_at": now},
@@ -39,4 +39,4 @@ def stopwatch(
             change.update("stopwatch", watch["id"], changes[action])
         else:
             change.insert("stopwatch", changes[action])
-    return Result(context.tell(said), {"seconds": 0 if action == "start" else round(seconds)})
+    return Result(context.tell(said))

@@ -1,122 +1,243 @@
-"""Unit conversion: units as people name them, on top of Pint."""
+"""Unit conversion and sums of quantities: units as people name them, on top of Pint."""
 
 import functools
 import re
 from fractions import Fraction
 from typing import Any
 
+from assistant import wording
 from assistant.errors import AssistantError
+from assistant.locales import DEFAULT, LANGUAGES, language_of, pattern, word_lists
 from assistant.text import HAN
 from assistant.tools.builtin.arithmetic import FUNCTIONS, evaluate, normalised, written
 from assistant.tools.context import Context
+from assistant.tools.definition import Result
 
 _DEFINITIONS = ("jin = 500 gram", "liang = 50 gram", "li = 500 meter", "chi = meter / 3", "cun = chi / 10",
-                "mu = 10000 / 15 meter ** 2")  # fmt: skip
-# Pint's name, the Chinese name that answers use, then other names. Pint itself reads "C" as coulomb, "mb" as millibarn.
-_NAMES = """
-    degC 摄氏度 c °c degc celsius centigrade 摄氏;  degF 华氏度 f °f degf fahrenheit 华氏;  kelvin 开尔文 k;
-    millimeter 毫米;  centimeter 厘米 公分;  meter 米 公尺;  kilometer 公里 千米 kms;  inch 英寸;  foot 英尺;  yard 码;
-    mile 英里;  nautical_mile 海里;  light_year 光年;  li 里 华里;  chi 尺;  cun 寸;
-    milligram 毫克;  gram 克;  kilogram 公斤 千克 kilo kilos;  tonne 吨;  pound 磅;  ounce 盎司;
-    stone 英石;  carat 克拉;  jin 斤 市斤 catty;  liang 两;
-    milliliter 毫升 mls;  liter 升 公升;  gallon 加仑;  pint 品脱;  quart 夸脱;  cup 杯;
-    tablespoon 汤匙 大勺;  teaspoon 茶匙 小勺;  fluid_ounce 液量盎司 fl_oz;  mu 亩;  hectare 公顷;  acre 英亩;
-    second 秒 秒钟;  minute 分钟 分;  hour 小时 个小时 钟头 hrs;  day 天;  week 周 星期 个星期;
-    month 个月 月;  year 年;  kilometer/hour 公里每小时 kph kmh kmph;  mile/hour 英里每小时 mph;  knot 节;
-    kilocalorie 千卡 大卡;  calorie 卡路里 卡;  joule 焦耳;  kilojoule 千焦 kj;  watt 瓦 w;  kilowatt 千瓦 kw;
-    horsepower 马力;  kilowatt_hour 千瓦时 kwh;  degree 度 °;  radian 弧度;
-    byte 字节;  kilobyte KB kb;  megabyte MB mb;  gigabyte GB gb;  terabyte TB tb"""
-_ROWS = [row.split() for row in _NAMES.split(";")]
-_PINT_NAMES = {name.lower(): row[0] for row in _ROWS for name in row}
-_CHINESE_NAMES = {row[0]: row[1] for row in _ROWS}
-_TEMPERATURES = {"degC": "°C", "degF": "°F"}
+                "mu = 10000 / 15 meter ** 2", "fuel_use = liter / (100 kilometer)")  # fmt: skip
+_SYMBOLS = {"degC": "°C", "degF": "°F", "fuel_use": "L/100 km"}
+# What a bare number after a unit counts, as in "nine stone six".
+_SMALLER = {"stone": "pound", "pound": "ounce", "foot": "inch", "hour": "minute", "minute": "second", "jin": "liang"}
+_DECIMAL_SIZES = {"k": "kilobyte", "m": "megabyte", "g": "gigabyte", "t": "terabyte"}
+_BINARY_SIZES = dict(zip(_DECIMAL_SIZES.values(), ("kibibyte", "mebibyte", "gibibyte", "tebibyte"), strict=True))
 
-_CONVERSION = r"(?i)(.*\S)(?:\s+(?:to|into|in|as)\s+|\s*->\s*)([^\d\s].*)"
 _WORD = rf"(?!(?:{'|'.join(FUNCTIONS)})\(|e[+-]?\d|x\b|pi\b)[a-zμ°_{HAN}]+(?:(?:\^|\*\*)[23])?"
 _UNIT = rf"(?i)(?<![a-z])({_WORD}(?:(?: | ?/ ?){_WORD})*)"
+_OPERATOR = r"\s*([-+*/@×x÷]?)\s*(.*?)\s*"
 _SIGNIFICANT_DIGITS = 6
 
 
-def convert(context: Context, expression: str) -> str | None:
-    """Such as "5 miles = 8.04672 km"; None if the expression asks for no conversion."""
-    if not (parts := re.fullmatch(_CONVERSION, normalised(expression).rstrip("?=. "))):
-        return None
-    source, target = parts.groups()
+def split_conversion(expression: str) -> tuple[str, str] | None:
+    """What is to be converted, and into what."""
+    parts = re.fullmatch(rf"(?i)(.*\S)\s*(?:{pattern('units', 'into')}|->)\s*([^\d\s].*)", expression.rstrip("?=. "))
+    return (parts[1], parts[2]) if parts else None
+
+
+def has_quantities(expression: str) -> bool:
+    """Whether it is a sum with units, such as "4 GB at 50 Mbps"."""
+    pieces = _pieces(expression)
+    return len(pieces) > 2 and any(_operator(piece)[0] for piece in pieces[2::2])
+
+
+def convert(context: Context, source: str, target: str = "") -> Result:
+    """Such as "5 miles = 8.04672 km". Without a target, the answer is in the unit that suits it."""
+    from pint import PintError
+
+    try:
+        return _converted(context, source, target)
+    except PintError:  # Such as a temperature or a decibel in a product.
+        raise SyntaxError from None
+
+
+def _converted(context: Context, source: str, target: str) -> Result:
+    from pint import DimensionalityError
+
     # Amounts and units take turns, as in "5 feet 3 inches".
-    *pieces, rest = re.split(_UNIT, re.sub(r"\band\b", "", source))
-    if rest.strip() or not pieces or not re.fullmatch(_UNIT, target):
+    *pieces, rest = _pieces(source)
+    targets = [each.strip() for each in re.split(pattern("units", "and"), _spelled(target))] if target else []
+    if not pieces or not all(re.fullmatch(_UNIT, each) for each in targets):
         raise SyntaxError
-    amounts = [evaluate(amount) if amount.strip() else Fraction(1) for amount in pieces[::2]]
-    *units, target_unit = _settled([_pint_name(context, name) for name in (*pieces[1::2], target)])
-    names = [_shown(context, *each) for each in zip((*pieces[1::2], target), (*units, target_unit), strict=True)]
-    if not all(_registry().Unit(unit).is_compatible_with(target_unit) for unit in units):
-        raise AssistantError(
-            context.say(
-                f"Cannot convert {names[0]} to {names[-1]}: they measure different things.",
-                f"{names[0]}和{names[-1]}量的不是同一种东西，无法换算。",
-            )
-        )
-    total = sum(
-        _registry().convert(float(amount), unit, target_unit) for amount, unit in zip(amounts, units, strict=True)
+    said = [*pieces[1::2], *targets]
+    units = _settled(said, [_pint_name(context, name) for name in said])
+    names = [_shown(context, *each) for each in zip(said, units, strict=True)]
+    terms = [
+        (*(_operator(amount) if index else ("", amount)), units[index], names[index])
+        for index, amount in enumerate(pieces[::2])
+    ]
+    if rest.strip():
+        sign, amount = _operator(rest)
+        if not (sign in ("*", "/") or (not sign and terms[-1][2] in _SMALLER)):
+            raise SyntaxError
+        unit = "" if sign else _SMALLER[terms[-1][2]]
+        terms.append((sign, amount, unit, unit and _shown(context, unit, unit)))
+    amounts = [evaluate(amount) if amount.strip() else Fraction(1) for _, amount, _, _ in terms]
+    given = " ".join(
+        f"{sign.replace('*', '×')} {_quantity(amount, name)}".strip()
+        for (sign, _, _, name), amount in zip(terms, amounts, strict=True)
     )
+    count = len(pieces) // 2
+    try:
+        total = _total(
+            [
+                (sign, _registry().Quantity(float(amount), unit))
+                for (sign, _, unit, _), amount in zip(terms, amounts, strict=True)
+            ]
+        )
+        total, answer = (
+            _expressed(context, total, units[count:], names[count:])
+            if targets
+            else _natural(context, total, units[0], names[0])
+        )
+    except DimensionalityError:
+        raise AssistantError(context.reply("calculator.different_things", first=names[0], second=names[-1])) from None
+    return Result(f"{given} = {answer}", {"value": float(f"{total.magnitude:.12g}"), "unit": str(total.units)})
+
+
+def _pieces(source: str) -> list[str]:
+    source = re.sub(pattern("units", "at_rate"), " @ ", re.sub(pattern("units", "and"), "", _spelled(source)))
+    return re.split(_UNIT, source)
+
+
+def _spelled(text: str) -> str:
+    return re.sub(rf"(?i)\bl[a-z]*(?: ?/ ?|{pattern('units', 'per')})100 ?k[a-z]+", "fuel_use", normalised(text))
+
+
+def _operator(piece: str) -> tuple[str, str]:
+    """The sign that the piece starts with, if any, and its amount."""
+    found = re.fullmatch(_OPERATOR, piece, re.DOTALL)
+    assert found
+    return found[1].translate(str.maketrans("×x÷", "**/")), found[2]
+
+
+def _total(terms: list[tuple[str, Any]]) -> Any:
+    """Parts side by side are one quantity. Products come next, and sums last."""
+    for level in (("",), ("*", "/", "@"), ("+", "-")):
+        kept = terms[:1]
+        for sign, value in terms[1:]:
+            if sign in level:
+                kept[-1] = kept[-1][0], _combined(kept[-1][1], sign, value)
+            else:
+                kept.append((sign, value))
+        terms = kept
+    return terms[0][1]
+
+
+def _combined(left: Any, sign: str, right: Any) -> Any:
+    if sign == "@":  # An amount at a rate takes a time, and a time at a rate gives an amount.
+        sign = "*" if left.is_compatible_with("second") else "/"
+    return (
+        left * right if sign == "*" else left / right if sign == "/" else left - right if sign == "-" else left + right
+    )
+
+
+def _expressed(context: Context, total: Any, units: list[str], names: list[str]) -> tuple[Any, str]:
+    from pint import DimensionalityError
+
+    if _is_data(total.units) != _is_data(units[-1]):
+        raise DimensionalityError(total.units, units[-1])
+    # Miles a gallon and litres for 100 km are each other's inverse, as are a speed and a pace.
+    if not total.is_compatible_with(units[-1]) and total.magnitude and units[-1] not in ("degC", "degF"):
+        total = 1 / total
+    total = total.to(units[-1])
     # Offsets between temperature scales leave a trace of rounding error at zero.
-    total = round(total, 9) if target_unit in _TEMPERATURES else total
-    given = " ".join(_quantity(written(amount), name) for amount, name in zip(amounts, names, strict=False))
-    return f"{given} = {_quantity(written(Fraction(total), _SIGNIFICANT_DIGITS), names[-1])}"
+    left = Fraction(round(total.magnitude, 9) if units[-1] in ("degC", "degF") else total.magnitude)
+    parts = []
+    for unit, name in zip(units[:-1], names, strict=False):
+        size = Fraction(str(round(_registry().convert(1.0, unit, units[-1]), 9)))
+        whole = Fraction(int((left := round(left, 2)) / size))
+        parts.append(_quantity(whole, name))
+        left -= whole * size
+    return total, " ".join([*parts, _quantity(left, names[-1], _SIGNIFICANT_DIGITS)])
 
 
-def _quantity(number: str, name: str) -> str:
-    singular = re.sub(r"(?<=ch)es$|(?<=[a-z]{3})s$", "", name).replace("feet", "foot")
-    return f"{number} {singular if number == '1' else name}"
+def _natural(context: Context, total: Any, first_unit: str, first_name: str) -> tuple[Any, str]:
+    if total.is_compatible_with("second") and (seconds := total.to("second")).magnitude >= 1:
+        return seconds, wording.duration(seconds.magnitude, context.language)
+    if total.is_compatible_with(first_unit):
+        return _expressed(context, total, [first_unit], [first_name])
+    total = total.to_reduced_units()
+    return total, _quantity(Fraction(total.magnitude), f"{total.units:~P}", _SIGNIFICANT_DIGITS)
 
 
-def _settled(units: list[str]) -> list[str]:
-    """Ounces beside a volume are fluid ounces, and bare degrees beside one temperature scale are on the other."""
-    if any(_registry().Unit(unit).is_compatible_with("liter") for unit in units):
-        return ["fluid_ounce" if _registry().Unit(unit) == _registry().ounce else unit for unit in units]
-    if scales := _TEMPERATURES.keys() & units:
-        other = "degC" if "degF" in scales else "degF"
-        return [other if _registry().Unit(unit) == _registry().degree else unit for unit in units]
+def _quantity(amount: Fraction, name: str, digits: int = 10) -> str:
+    if (number := written(amount, digits)) == "1":
+        for ending, rest in word_lists(language_of(name), "units").get("singular", []):
+            name = re.sub(ending, rest, name)
+    return f"{number} {name}".strip()
+
+
+def _settled(said: list[str], units: list[str]) -> list[str]:
+    """Some names mean what the units beside them suggest."""
+    unit = _registry().Unit
+
+    def beside(kind: str) -> bool:
+        return any(unit(each).is_compatible_with(kind) for each in units)
+
+    if any(map(_is_data, units)) and any(name.lower() in _DECIMAL_SIZES or not name.isascii() for name in said):
+        # Sizes as short as "2 G" are those of memory, which count in 1,024s.
+        sizes = [_DECIMAL_SIZES.get(name.lower(), each) for name, each in zip(said, units, strict=True)]
+        return [_BINARY_SIZES.get(each, each) for each in sizes]
+    if beside("liter"):
+        return ["fluid_ounce" if each == "ounce" else each for each in units]
+    if beside("meter"):
+        return ["kilometer" if name == "k" else each for name, each in zip(said, units, strict=True)]
+    if scales := {"degC", "degF"}.intersection(units):
+        return [("degC" if "degF" in scales else "degF") if each == "degree" else each for each in units]
     return units
 
 
+def _is_data(unit: Any) -> bool:
+    """To Pint a bit is a plain number, like an angle."""
+    return "bit" in str(_registry().get_root_units(unit)[1])
+
+
 def _pint_name(context: Context, said: str) -> str:
-    above, *below = re.split(r" ?/ ?| per | an? |每", said)
+    if known := _known_names().get(said):
+        return known
+    above, *below = re.split(rf" ?/ ?|{pattern('units', 'per')}", said)
     return "/".join(_single_unit(context, part.strip()) for part in (above, *below))
 
 
 def _single_unit(context: Context, said: str) -> str:
     from pint import UndefinedUnitError
 
-    for power, marks in ((2, r"^(?:square |sq |平方)| squared$|(?:\^|\*\*)2$"), (3, r"^(?:cubic |立方)|(?:\^|\*\*)3$")):
-        if (base := re.sub(marks, "", said, flags=re.IGNORECASE)) != said:
+    for power, marks in ((2, "squared"), (3, "cubed")):
+        if (base := re.sub(rf"(?i){pattern('units', marks)}|(?:\^|\*\*){power}$", "", said)) != said:
             return f"({_single_unit(context, base)})**{power}"
-    name = re.sub(r"^(?:deg(?:rees?)? |us )", "", said, flags=re.IGNORECASE).replace(" ", "_")
-    name = re.sub("^(?:uk|british)_", "imperial_", name, flags=re.IGNORECASE)
-    # Typed in this case, Mb is a megabit.
-    name = re.sub("(?<=^[MGT])b$", "bit", name)
-    if name.lower() in _PINT_NAMES:
-        return _PINT_NAMES[name.lower()]
+    name = re.sub(f"(?i){pattern('units', 'ignored')}", "", said)
+    name = re.sub(f"(?i){pattern('units', 'imperial')}", "imperial_", name).replace(" ", "_")
+    # Typed with a capital, the case of the B counts: Mb is a megabit, and MBps a megabyte a second.
+    if size := re.fullmatch("([KMGT])([bB])(ps)?", name):
+        unit = _DECIMAL_SIZES[size[1].lower()].replace("byte", "bit" if size[2] == "b" else "byte")
+        return f"{unit}/second" if size[3] else unit
+    if known := _known_names().get(name.lower()):
+        return known
     for spelling in (name, name.lower()):
         try:
             if found := _registry().get_name(spelling):
                 return str(found)
         except (UndefinedUnitError, TypeError):
             continue
-    raise AssistantError(
-        context.say(
-            f"I do not know the unit '{said}'. I convert measures, not currencies.",
-            f"我不认识“{said}”这个单位。我能换算度量衡，不能换算货币。",
-        )
-    )
+    raise AssistantError(context.reply("calculator.unknown_unit", unit=said))
 
 
 def _shown(context: Context, said: str, unit: str) -> str:
-    if context.language == "zh" and said.isascii():
-        if raised := re.fullmatch(r"\((\w+)\)\*\*(\d)", unit):
-            return {"2": "平方", "3": "立方"}[raised[2]] + _CHINESE_NAMES.get(raised[1], raised[1])
-        return _CHINESE_NAMES.get(unit, said)
-    return context.say(_TEMPERATURES.get(unit, said.replace("_", " ")), said)
+    """As it was said, unless that was in English and the answer is not."""
+    if context.language == DEFAULT:
+        return _SYMBOLS.get(unit, said.replace("_", " "))
+    if language_of(said) == context.language:
+        return said
+    names = word_lists(context.language, "units").get("names", {})
+    if raised := re.fullmatch(r"\((\w+)\)\*\*(\d)", unit):
+        reply = "calculator.squared" if raised[2] == "2" else "calculator.cubed"
+        return context.reply(reply, unit=names.get(raised[1], [raised[1]])[0])
+    return str(names.get(unit, [_SYMBOLS.get(unit, said)])[0])
+
+
+@functools.cache
+def _known_names() -> dict[str, str]:
+    tables = (word_lists(language, "units").get("names", {}) for language in LANGUAGES)
+    return {name.lower(): unit for table in tables for unit, names in table.items() for name in (unit, *names)}
 
 
 @functools.cache

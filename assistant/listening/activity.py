@@ -9,7 +9,8 @@ import webrtcvad
 
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.listening.frames import Frame, frames_in
-from assistant.listening.rooms import Continuation, NearestVoice
+from assistant.listening.hesitation import HesitationDetector
+from assistant.listening.nearest_voice import NearestVoice
 from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity
 
 # Silero's own thresholds: speech starts at the first and lasts down to the second.
@@ -27,6 +28,8 @@ _PEAK_FALL_DB_A_FRAME = 0.1
 
 
 class SpeechDetector:
+    """Turns blocks of audio into frames that are marked as speech or not. One detector follows one stream."""
+
     def __init__(self) -> None:
         self._silero = VoiceActivity()
         self.reset()
@@ -34,7 +37,7 @@ class SpeechDetector:
     def reset(self) -> None:
         self._gate = webrtcvad.Vad(1)
         self._nearest = NearestVoice()
-        self._continuation = Continuation()
+        self._hesitation = HesitationDetector()
         self._unjudged: deque[Samples] = deque(maxlen=frames_in(0.3))
         self._awake_frames = 0
         self._peak_db = -math.inf
@@ -56,7 +59,7 @@ class SpeechDetector:
         self._speech = probability >= (_LASTS_TO if self._speech else _STARTS_AT)
         near = self._nearest.is_near(level_db, self._speech)
         nearer_frames = 0 if every_voice else self._nearest.overtaken_frames(samples, level_db, near)
-        continues = self._continuation.continues(samples, level_db, probability, near)
+        continues = self._hesitation.continues(samples, level_db, probability, near)
         return Frame(samples, ended_seconds, near or (continues and not self._nearest.is_among_others), nearer_frames)
 
     def _probability(self, samples: Samples) -> float:

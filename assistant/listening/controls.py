@@ -1,4 +1,4 @@
-"""What the user has asked of the microphone, and what they are told about it."""
+"""The state of the microphone: what the user has asked for, and the events that report it."""
 
 import asyncio
 import time
@@ -9,7 +9,9 @@ from assistant.config import Mode, Settings
 from assistant.events import Emit, Error, Microphone, MicrophoneState, Ready
 
 
-class Controls:
+class MicrophoneControls:
+    """The switches that the rest of the program sets while listening runs, and the audio clock."""
+
     def __init__(self, settings: Settings, emit: Emit) -> None:
         self.settings = settings
         self.dictating = False
@@ -66,7 +68,7 @@ class Controls:
         started = time.monotonic()
         self._clock = clock or (lambda: time.monotonic() - started)
 
-    def ready(self, device: str = "") -> None:
+    def report_ready(self, device: str = "") -> None:
         self._device = device or self._device
         state: MicrophoneState = "listening" if self.is_open else "muted"
         if self._is_news(state, self._device):
@@ -75,7 +77,7 @@ class Controls:
             self._was_ready = True
             self.emit(Ready())
 
-    def trouble(self, text: str) -> None:
+    def report_trouble(self, text: str) -> None:
         if self._is_news("unavailable", text):
             self.emit(Microphone("unavailable", text, recogniser=self.recogniser_name))
             if text not in self._told:

@@ -1,5 +1,6 @@
 """The unit in which listening counts: 32 ms of audio."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from assistant.audio.files import SAMPLE_RATE, Samples
@@ -10,7 +11,10 @@ FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
 
 @dataclass(frozen=True)
 class Frame:
-    """If `nearer_frames` is set, a much louder voice began that long ago, and earlier speech was someone else's."""
+    """32 ms of audio, and whether it is speech.
+
+    If `nearer_frames` is set, a much louder voice began that many frames ago, and earlier speech was someone else's.
+    """
 
     samples: Samples
     ended_seconds: float
@@ -20,3 +24,8 @@ class Frame:
 
 def frames_in(seconds: float) -> int:
     return round(seconds / FRAME_SECONDS)
+
+
+def peak_level(levels_db: Collection[float]) -> float:
+    """The level that a tenth of the frames exceed; unlike the maximum, no click moves it."""
+    return sorted(levels_db)[len(levels_db) * 9 // 10]

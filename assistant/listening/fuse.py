@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 
-class Change(Enum):
+class FuseTransition(Enum):
+    """What one more frame did to the utterance."""
+
     BEGAN = auto()
     PAUSED = auto()  # Time to decode.
     RESUMED = auto()  # Whatever was decoded is stale.
 
 
 @dataclass(frozen=True)
-class Reading:
+class DecodedSpeech:
     """The text of all the speech so far. `rejected` says why it cannot be trusted."""
 
     text: str
@@ -24,8 +26,8 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Decision:
-    """The text is sent, unless `held` gives a reason."""
+class FuseDecision:
+    """What becomes of an utterance: its text is sent, unless `held` gives a reason not to."""
 
     text: str
     held: str = ""
@@ -33,6 +35,8 @@ class Decision:
 
 @dataclass
 class Fuse:
+    """The state of one utterance: how long it has been silent, and its text once that is decoded."""
+
     decode_after_samples: int
     pause_samples: int
     unfinished_pause_samples: int
@@ -40,7 +44,7 @@ class Fuse:
     active: bool = False
     silent_samples: int = 0
     revision: int = 0
-    reading: Reading | None = None
+    reading: DecodedSpeech | None = None
 
     @property
     def paused(self) -> bool:
@@ -48,46 +52,46 @@ class Fuse:
 
     @property
     def wait_samples(self) -> int:
-        """The pause that must be exceeded."""
+        """The length of the pause that must be exceeded."""
         unfinished = self.reading is not None and self.reading.unfinished
         return max(self.pause_samples, self.unfinished_pause_samples if unfinished else 0)
 
     @property
     def due(self) -> bool:
-        """No more audio may be given until the reading is in and, if this still holds, `fire` was called."""
+        """Whether the pause is over. No audio may follow until the text is in and, if still due, `fire` was called."""
         return self.active and self.silent_samples > self.wait_samples
 
-    def advance(self, sample_count: int, speech: bool) -> Change | None:
+    def advance(self, sample_count: int, speech: bool) -> FuseTransition | None:
         assert not self.due
         was_active, was_paused = self.active, self.paused
         if not speech:
             self.silent_samples += sample_count
-            return Change.PAUSED if self.paused and not was_paused else None
+            return FuseTransition.PAUSED if self.paused and not was_paused else None
         self.active, self.silent_samples, self.reading = True, 0, None
         self.revision += 1
         if not was_active:
-            return Change.BEGAN
-        return Change.RESUMED if was_paused else None
+            return FuseTransition.BEGAN
+        return FuseTransition.RESUMED if was_paused else None
 
-    def offer(self, revision: int, reading: Reading) -> bool:
-        """Takes the reading unless there was speech after the revision that it covers."""
+    def offer(self, revision: int, reading: DecodedSpeech) -> bool:
+        """Accepts decoded text, unless there was more speech after the revision that it covers."""
         fresh = self.active and revision == self.revision
         if fresh:
             self.reading = reading
         return fresh
 
-    def decision(self, min_length: int) -> Decision:
+    def decision(self, min_length: int) -> FuseDecision:
         """What firing would decide."""
         assert self.reading is not None
         if self.reading.rejected:
-            return Decision(self.reading.text, held=self.reading.rejected)
+            return FuseDecision(self.reading.text, held=self.reading.rejected)
         if self.reading.length == 0:
-            return Decision(self.reading.text, held="no words")
+            return FuseDecision(self.reading.text, held="no words")
         if self.reading.length < min_length:
-            return Decision(self.reading.text, held="too short")
-        return Decision(self.reading.text)
+            return FuseDecision(self.reading.text, held="too short")
+        return FuseDecision(self.reading.text)
 
-    def fire(self, min_length: int) -> Decision:
+    def fire(self, min_length: int) -> FuseDecision:
         """Ends the utterance: when it is due, or earlier if the speaker says so with a key."""
         decision = self.decision(min_length)
         self.reset()

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from assistant.config import Settings
 from assistant.events import Event, Microphone
-from assistant.listening.controls import Controls
+from assistant.listening.controls import MicrophoneControls
 from assistant.listening.own_voice import OwnVoice
 from assistant.threads import in_thread
 
 
-class Listener(Controls):
+class Listener(MicrophoneControls):
     """Hears the microphone, or the file `audio` in its place; `fast` drops the file's pacing."""
 
     def __init__(self, settings: Settings, *, audio: Path | None = None, fast: bool = False) -> None:

@@ -9,11 +9,11 @@ from collections import deque
 
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.events import BACKGROUND_TALK, Countdown, Held, Partial
-from assistant.listening.controls import Controls
+from assistant.listening.controls import MicrophoneControls
 from assistant.listening.drafts import Draft, new_draft
 from assistant.listening.echo import OVERLAPPED, EchoFilter
 from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
-from assistant.listening.fuse import Change, Fuse, Reading
+from assistant.listening.fuse import DecodedSpeech, Fuse, FuseTransition
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.sentences import is_stop, is_unfinished, spoken_length
 from assistant.listening.utterances import FuseFired, SpeechPaused, SpeechRetracted, StopWord, Utterance
@@ -33,7 +33,9 @@ _KEPT_PAUSE_FRAMES = frames_in(0.8)
 
 
 class Pipeline:
-    def __init__(self, controls: Controls, recogniser: Recogniser, voice: OwnVoice, fast: bool) -> None:
+    """Collects the frames of an utterance, has them decoded in each pause, and emits what the fuse decides."""
+
+    def __init__(self, controls: MicrophoneControls, recogniser: Recogniser, voice: OwnVoice, fast: bool) -> None:
         self.previewer: Recogniser | None = None
         self._controls = controls
         self._recogniser = recogniser
@@ -66,7 +68,7 @@ class Pipeline:
         speech = frame.speech and not echo
         change = self._fuse.advance(len(frame.samples), speech)
         await self._collect(frame, speech, change)
-        if change is Change.PAUSED and not self._fast:
+        if change is FuseTransition.PAUSED and not self._fast:
             self._start_reading()
         if self._fuse.due:
             await self._start_reading()
@@ -92,11 +94,11 @@ class Pipeline:
         self._echo.close()
         self._clear()
 
-    async def _collect(self, frame: Frame, speech: bool, change: Change | None) -> None:
+    async def _collect(self, frame: Frame, speech: bool, change: FuseTransition | None) -> None:
         """Speech goes to the draft with the silence around it. During a pause the draft stays as it was read."""
         self._recent.append(frame.samples)
         self._unkept_frames += 1
-        if change is Change.BEGAN:
+        if change is FuseTransition.BEGAN:
             self._draft = new_draft(self._recogniser, self.previewer, self._show)
             self._started_seconds = frame.ended_seconds - FRAME_SECONDS * max(frame.nearer_frames, 1)
             self._unkept_frames = frame.nearer_frames + (
@@ -105,7 +107,7 @@ class Pipeline:
             self._pushed = self._controls.settings.mode == "push"
         if self._draft is None or (self._fuse.paused and change is None):
             return
-        if change is Change.RESUMED:
+        if change is FuseTransition.RESUMED:
             self._retract()
             await self._draft.resume()
             self._unkept_frames = min(self._unkept_frames, _KEPT_PAUSE_FRAMES)
@@ -122,7 +124,9 @@ class Pipeline:
     async def _read(self, draft: Draft, revision: int) -> None:
         heard = await draft.read()
         unfinished = not self._controls.dictating and is_unfinished(heard.text, self._controls.settings.wake_words)
-        reading = Reading(heard.text, spoken_length(heard.text), unfinished and not heard.rejected, heard.rejected)
+        reading = DecodedSpeech(
+            heard.text, spoken_length(heard.text), unfinished and not heard.rejected, heard.rejected
+        )
         if not self._fuse.offer(revision, reading) or heard.rejected:
             return
         self._show(heard.text)

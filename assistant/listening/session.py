@@ -15,7 +15,7 @@ from assistant.events import Emit, TaskProgress
 from assistant.listening.activity import SpeechDetector
 from assistant.listening.listener import Listener
 from assistant.listening.pipeline import Pipeline
-from assistant.listening.sources import Audio, Block, Gap, MicrophoneAudio, file_audio
+from assistant.listening.sources import AudioBlock, AudioGap, AudioStream, MicrophoneAudio, file_audio
 from assistant.models.cache import is_cached
 from assistant.models.heap import release_freed_memory
 from assistant.speech.loading import load_recogniser
@@ -28,7 +28,7 @@ _PREVIEW_MODEL = "tiny"
 async def listen(listener: Listener) -> None:
     emit, path, fast = listener.emit, listener.audio, listener.fast
 
-    async def hear(audio: Audio) -> None:
+    async def hear(audio: AudioStream) -> None:
         recogniser, detector = await asyncio.gather(_load(listener.settings, emit), in_thread(SpeechDetector))
         listener.recogniser_name = recogniser.name
         with closing(Pipeline(listener, recogniser, listener.own_voice, fast)) as pipeline:
@@ -52,24 +52,24 @@ async def listen(listener: Listener) -> None:
         raise group.exceptions[0] from None
 
 
-async def _pump(audio: Audio, detector: SpeechDetector, pipeline: Pipeline, listener: Listener) -> None:
+async def _pump(audio: AudioStream, detector: SpeechDetector, pipeline: Pipeline, listener: Listener) -> None:
     async for item in audio:
         match item:
-            case Block(samples, ended_seconds):
+            case AudioBlock(samples, ended_seconds):
                 for frame in detector.frames(samples, ended_seconds, every_voice=listener.dictating):
                     was_busy = pipeline.busy
                     await pipeline.take(frame)
                     await listener.keep_pace()
                     if was_busy and not pipeline.busy:
                         await in_thread(release_freed_memory)  # Decoding leaves tens of megabytes behind.
-            case Gap.END if not pipeline.busy:
+            case AudioGap.END if not pipeline.busy:
                 return
-            case Gap.CLOSED:
+            case AudioGap.CLOSED:
                 await pipeline.finish()
                 if listener.finishing:
                     return
                 detector.reset()
-            case Gap.LOST:
+            case AudioGap.LOST:
                 pipeline.break_off("the microphone broke off")
                 detector.reset()
 

@@ -12,7 +12,7 @@ from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.audio.microphone import Capture, capture, level_of
 from assistant.errors import AssistantError
 from assistant.events import Emit, Level
-from assistant.listening.controls import Controls
+from assistant.listening.controls import MicrophoneControls
 from assistant.speech.vad import FRAME_SAMPLES
 from assistant.threads import in_thread
 
@@ -26,12 +26,14 @@ _METER_EVERY_SECONDS = 0.09
 
 
 @dataclass(frozen=True)
-class Block:
+class AudioBlock:
+    """Samples as they arrived, and the audio time of the last one."""
+
     samples: Samples
     ended_seconds: float
 
 
-class Gap(Enum):
+class AudioGap(Enum):
     """Why the audio breaks off."""
 
     CLOSED = auto()
@@ -39,20 +41,22 @@ class Gap(Enum):
     END = auto()
 
 
-Audio = AsyncGenerator[Block | Gap, None]
+AudioStream = AsyncGenerator[AudioBlock | AudioGap, None]
 
 
-async def file_audio(blocks: Iterator[Samples], name: str, controls: Controls, emit: Emit, fast: bool) -> Audio:
-    """The file, at its own pace unless `fast`. Then `Gap.END`, and silence for as long as it is wanted."""
+async def file_audio(
+    blocks: Iterator[Samples], name: str, controls: MicrophoneControls, emit: Emit, fast: bool
+) -> AudioStream:
+    """The file, at its own pace unless `fast`. Then `AudioGap.END`, and silence for as long as it is wanted."""
     block = await in_thread(next, blocks, None)
-    meter = _Meter(emit)
+    meter = _LevelMeter(emit)
     position = 0
     controls.restart_clock((lambda: position / SAMPLE_RATE) if fast else None)
-    controls.ready(name)
+    controls.report_ready(name)
     was_open = controls.is_open
     while True:
         if block is None:
-            yield Gap.END
+            yield AudioGap.END
             block = np.zeros(FRAME_SAMPLES, np.float32)
         while len(block):
             samples, block = np.split(block, [FRAME_SAMPLES - position % FRAME_SAMPLES])
@@ -61,24 +65,24 @@ async def file_audio(blocks: Iterator[Samples], name: str, controls: Controls, e
                 await asyncio.sleep(position / SAMPLE_RATE - controls.seconds)
                 meter.show(samples if controls.is_open else samples[:0])
             if controls.is_open:
-                yield Block(samples, position / SAMPLE_RATE)
+                yield AudioBlock(samples, position / SAMPLE_RATE)
             elif was_open:
-                yield Gap.CLOSED
+                yield AudioGap.CLOSED
             was_open = controls.is_open
-            controls.ready()
+            controls.report_ready()
         block = await in_thread(next, blocks, None)
 
 
 class MicrophoneAudio:
     """Opens and closes the device as the controls say, and gets it back after any trouble."""
 
-    def __init__(self, controls: Controls, emit: Emit) -> None:
+    def __init__(self, controls: MicrophoneControls, emit: Emit) -> None:
         self._controls = controls
-        self._meter = _Meter(emit)
-        self._queue: asyncio.Queue[Block | Gap] = asyncio.Queue()
+        self._meter = _LevelMeter(emit)
+        self._queue: asyncio.Queue[AudioBlock | AudioGap] = asyncio.Queue()
         self._wanted = asyncio.Event()
 
-    async def audio(self) -> Audio:
+    async def audio(self) -> AudioStream:
         self._wanted.set()
         while True:
             yield await self._queue.get()
@@ -91,13 +95,13 @@ class MicrophoneAudio:
                 gap = await self._use(source)
             self._queue.put_nowait(gap)
             self._meter.show(np.zeros(0, np.float32))
-            if gap is Gap.LOST:
+            if gap is AudioGap.LOST:
                 await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _use(self, source: Capture) -> Gap:
+    async def _use(self, source: Capture) -> AudioGap:
         controls = self._controls
         if not controls.is_open:
-            controls.ready()
+            controls.report_ready()
             await controls.until(lambda: controls.is_open)
         name = controls.device_name
         async with asyncio.TaskGroup() as tasks:
@@ -109,33 +113,33 @@ class MicrophoneAudio:
                 await asyncio.sleep(_IN_FLIGHT_SECONDS)
             reading.cancel()
             changed.cancel()
-        return Gap.CLOSED if closed else Gap.LOST
+        return AudioGap.CLOSED if closed else AudioGap.LOST
 
     async def _read(self, source: Capture, name: str) -> None:
         controls = self._controls
         try:
-            device = await source.open(name, controls.trouble)
+            device = await source.open(name, controls.report_trouble)
         except AssistantError as error:
-            controls.trouble(str(error))
+            controls.report_trouble(str(error))
             return
         zeros_left, flowing = _FIRST_ZEROS_SECONDS * SAMPLE_RATE, False
         async for samples in source.blocks():
-            self._queue.put_nowait(Block(samples, controls.seconds))
+            self._queue.put_nowait(AudioBlock(samples, controls.seconds))
             self._meter.show(samples)
             sound = samples.any()
             zeros_left = _LATER_ZEROS_SECONDS * SAMPLE_RATE if sound else zeros_left - len(samples)
             if zeros_left < 0:
-                controls.trouble(
+                controls.report_trouble(
                     f"The microphone '{device}' gives only silence. "
                     "Unmute it, allow this terminal to use it, or choose another."
                 )
             elif sound or not flowing:
                 flowing = True
-                controls.ready(device)
-        controls.trouble(f"The microphone '{device}' stopped. Plug it in again, and listening resumes.")
+                controls.report_ready(device)
+        controls.report_trouble(f"The microphone '{device}' stopped. Plug it in again, and listening resumes.")
 
 
-class _Meter:
+class _LevelMeter:
     """Tells the level only when it changes visibly, so that a screen rests in a quiet room."""
 
     def __init__(self, emit: Emit) -> None:

@@ -64,9 +64,10 @@ def in_any_language(area: str, name: str) -> list[Any]:
 
 
 @functools.cache
-def pattern(area: str, name: str) -> str:
-    """A regular expression that matches any entry of that list, in any language. A long entry may wrap, indented."""
-    entries = (re.sub(r"\n +", "", entry) for entry in in_any_language(area, name))
+def pattern(area: str, name: str, language: Language = "") -> str:
+    """A regular expression for any entry of that list, in one language or in all. A long entry may wrap, indented."""
+    listed = word_lists(language, area).get(name, []) if language else in_any_language(area, name)
+    entries = (re.sub(r"\n +", "", entry) for entry in listed)
     return f"(?:{'|'.join(entries) or '(?!)'})"
 
 

@@ -1,11 +1,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.listening.fuse import Change, Decision, Fuse, Reading
+from assistant.listening.fuse import DecodedSpeech, Fuse, FuseDecision, FuseTransition
 
 DECODE_AFTER, PAUSE, UNFINISHED_PAUSE, FRAME = 20, 100, 250, 10
-COMPLETE = Reading("what time is it", 12)
-UNFINISHED = Reading("remind me to", 10, unfinished=True)
+COMPLETE = DecodedSpeech("what time is it", 12)
+UNFINISHED = DecodedSpeech("remind me to", 10, unfinished=True)
 
 # Runs of speech and of silence, in frames, with enough silence at the end for any fuse.
 patterns = st.lists(st.tuples(st.integers(1, 20), st.integers(1, 40)), max_size=8).map(
@@ -21,13 +21,13 @@ def firings(pattern, reading, lags=(0,)):
     """The frames at which the fuse fires, when each decode comes back some frames late, stale ones too."""
     fuse, pending, fired = new_fuse(), [], []
     for index, speech in enumerate(pattern):
-        if fuse.advance(FRAME, speech) is Change.PAUSED:
+        if fuse.advance(FRAME, speech) is FuseTransition.PAUSED:
             pending.append((index + lags[index % len(lags)], fuse.revision))
         for back_at, revision in pending:
             if back_at == index or (fuse.due and back_at > index):
-                fuse.offer(revision, reading if revision == fuse.revision else Reading("stale", 5))
+                fuse.offer(revision, reading if revision == fuse.revision else DecodedSpeech("stale", 5))
         if fuse.due:
-            assert fuse.fire(4) == Decision(reading.text)
+            assert fuse.fire(4) == FuseDecision(reading.text)
             fired.append(index)
     return fired
 
@@ -53,7 +53,7 @@ def test_late_and_stale_decodes_change_nothing(pattern, reading, lags):
 def test_only_trusted_text_of_the_minimum_length_is_sent(length, min_length, rejected):
     fuse = new_fuse()
     fuse.advance(FRAME, True)
-    fuse.offer(fuse.revision, Reading("x" * length, length, rejected=rejected))
+    fuse.offer(fuse.revision, DecodedSpeech("x" * length, length, rejected=rejected))
     sent = not fuse.fire(min_length).held
     assert sent == (length >= max(min_length, 1) and not rejected)
     assert not fuse.active
@@ -61,11 +61,11 @@ def test_only_trusted_text_of_the_minimum_length_is_sent(length, min_length, rej
 
 def test_speech_makes_the_reading_stale():
     fuse = new_fuse()
-    assert fuse.advance(FRAME, True) is Change.BEGAN
-    assert fuse.advance(DECODE_AFTER, False) is Change.PAUSED
+    assert fuse.advance(FRAME, True) is FuseTransition.BEGAN
+    assert fuse.advance(DECODE_AFTER, False) is FuseTransition.PAUSED
     revision = fuse.revision
     assert fuse.offer(revision, COMPLETE)
-    assert fuse.advance(FRAME, True) is Change.RESUMED
+    assert fuse.advance(FRAME, True) is FuseTransition.RESUMED
     assert fuse.reading is None
     assert not fuse.offer(revision, COMPLETE)
 

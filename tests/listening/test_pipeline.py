@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from assistant.listening.controls import Controls
+from assistant.listening.controls import MicrophoneControls
 from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.pipeline import Pipeline
@@ -48,7 +48,7 @@ class Room(EventLog):
         self.seconds = 0.0
         self.fired_at = []
         self.speller = Speller([], delay_seconds)
-        self.controls = Controls(settings, self.add)
+        self.controls = MicrophoneControls(settings, self.add)
         self.voice = OwnVoice(lambda: self.seconds)
         self.pipeline = Pipeline(self.controls, self.speller, self.voice, fast)
 

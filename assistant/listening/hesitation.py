@@ -1,0 +1,62 @@
+"""Finds the sounds inside a sentence that Silero takes for a pause."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from assistant.audio.files import SAMPLE_RATE, Samples
+from assistant.listening.frames import frames_in, peak_level
+
+_DOUBT_LASTS_FRAMES = frames_in(1)
+_HALF_BELIEVED = 0.15
+_HUM_FRAMES = frames_in(0.2)
+_LONGEST_HUM_FRAMES = frames_in(3)
+_PITCH_LAGS = slice(SAMPLE_RATE // 320, SAMPLE_RATE // 65)
+
+
+class HesitationDetector:
+    """Recognises two kinds of sound that, soon after speech, keep a sentence going.
+
+    One is what Silero half believes and is as loud as the voice. The other is a drawn-out "um": a steady pitch in a
+    voice's range, clearly above the room.
+    """
+
+    def __init__(self) -> None:
+        self._room_db: deque[float] = deque(maxlen=frames_in(2))
+        self._recent_db: deque[float] = deque(maxlen=frames_in(5))
+        self._voice_db: deque[float] = deque(maxlen=frames_in(3))
+        self._frames_since_speech = _LONGEST_HUM_FRAMES
+        self._previous = np.zeros(0, np.float32)
+        self._lags: deque[int] = deque(maxlen=_HUM_FRAMES)
+
+    def continues(self, samples: Samples, level_db: float, probability: float, speech: bool) -> bool:
+        previous, self._previous = self._previous, samples
+        self._frames_since_speech = 0 if speech else self._frames_since_speech + 1
+        self._recent_db.append(level_db)
+        lag = 0
+        if speech:
+            self._voice_db.append(level_db)
+        elif self._frames_since_speech > _LONGEST_HUM_FRAMES:
+            self._room_db.append(level_db)
+        elif self._is_voice_level(level_db, above_room_db=6, below_voice_db=22):
+            lag = _pitch_lag(np.concatenate([previous, samples]))
+        self._lags.append(lag)
+        humming = len(self._lags) == _HUM_FRAMES and max(self._lags) < 1.2 * min(self._lags)
+        doubted = probability >= _HALF_BELIEVED and self._frames_since_speech <= _DOUBT_LASTS_FRAMES
+        return humming or (doubted and self._is_voice_level(level_db, above_room_db=2, below_voice_db=12))
+
+    def _is_voice_level(self, level_db: float, above_room_db: float, below_voice_db: float) -> bool:
+        room_db = max(min(self._recent_db), peak_level(self._room_db or [-math.inf]))
+        return level_db > room_db + above_room_db and -below_voice_db < level_db - peak_level(self._voice_db) < 0
+
+
+def _pitch_lag(samples: Samples) -> int:
+    """The period in samples, or 0 if there is none in the range of a speaking voice."""
+    correlation = np.fft.irfft(np.abs(np.fft.rfft(samples - samples.mean(), 2 * len(samples))) ** 2)
+    lag = _PITCH_LAGS.start + int(correlation[_PITCH_LAGS].argmax())
+    periodic = correlation[lag] * len(samples) / (len(samples) - lag) > 0.7 * correlation[0]
+    # A higher tone repeats at this lag as well, but sooner too; a rumble never stops resembling itself.
+    first_dip = int((correlation[:lag] < 0).argmax())
+    fundamental = first_dip and correlation[first_dip : _PITCH_LAGS.start].max(initial=0) < correlation[lag]
+    return lag if periodic and fundamental else 0

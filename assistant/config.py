@@ -40,16 +40,18 @@ class Settings:
     min_length: int = field(default=4, metadata=_about("Letters the fuse needs; a CJK character counts two", ge=0))
     microphone: str = field(default="", metadata=_about("Part of an input device's name; empty picks one"))
 
-    engine: Literal["whisper", "vosk"] = field(default="whisper", metadata=_about("The speech recogniser"))
+    engine: Literal["auto", "parakeet", "whisper", "vosk"] = field(
+        default="auto", metadata=_about("The speech recogniser")
+    )
     model: str = field(default="auto", metadata=_about("Name or folder of the model for live speech"))
-    transcribe_model: str = field(default="small", metadata=_about("Name or folder of the model for recordings"))
+    transcribe_model: str = field(default="auto", metadata=_about("Name or folder of the model for recordings"))
     language: str = field(default="", metadata=_about("The one language spoken; empty detects it"))
     languages: tuple[str, ...] = field(
         default=(), metadata=_about("Languages of live speech; empty means English, Mandarin and the locale's")
     )
     vocabulary: tuple[str, ...] = field(default=(), metadata=_about("Names and jargon for the recogniser"))
     device: Literal["cpu", "cuda"] = field(default="cpu", metadata=_about("Where Whisper runs"))
-    threads: int = field(default=0, metadata=_about("Cores for Whisper; 0 uses all", ge=0))
+    threads: int = field(default=0, metadata=_about("Cores for speech recognition; 0 uses all", ge=0))
 
     speak: bool = field(default=False, metadata=_about("Speak replies; needs the extra [voice]"))
     voice: str = field(default="", metadata=_about("Name or file of a Piper voice; empty follows the language"))

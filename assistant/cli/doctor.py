@@ -84,7 +84,7 @@ def _speed(settings: Settings) -> str:
     verdict = f"{loaded} The largest Whisper that fits the {settings.pause_seconds:g} s pause here is {fitting}."
     if fitting == "tiny":
         raise Lacking(f"{verdict} It mishears often: raise pause_seconds, or set engine to vosk.")
-    if name in catalogue() and catalogue()[name].disk_mb > catalogue()[fitting].disk_mb:
+    if name in catalogue() and name != "parakeet" and catalogue()[name].disk_mb > catalogue()[fitting].disk_mb:
         raise Lacking(f"{verdict} Actions will come late: run 'assistant config unset model'.")
     return verdict
 

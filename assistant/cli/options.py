@@ -15,7 +15,7 @@ MAX_LINE_CHARACTERS = 1_000_000
 
 def add_speech_options(parser: argparse.ArgumentParser, model_setting: str = "model") -> None:
     parser.add_argument("--language", help="a code such as en or zh (default: detect it)")
-    parser.add_argument("--engine", help="whisper or vosk")
+    parser.add_argument("--engine", help="auto, parakeet, whisper or vosk")
     parser.add_argument("--model", dest=model_setting, metavar="NAME_OR_FOLDER", help="tiny, base, small, ...")
 
 

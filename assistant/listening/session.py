@@ -1,41 +1,37 @@
 """Loads the models and joins a source of audio to the pipeline."""
 
 import asyncio
-import os
-import sys
-import threading
-from contextlib import aclosing, closing, suppress
-from dataclasses import replace
+from contextlib import aclosing, closing
 from itertools import chain, islice
 
 from assistant.audio.files import read_blocks
-from assistant.config import Settings
 from assistant.errors import AssistantError
-from assistant.events import Emit, TaskProgress
+from assistant.events import Emit, Notice, TaskProgress
 from assistant.listening.activity import SpeechDetector
 from assistant.listening.listener import Listener
 from assistant.listening.pipeline import Pipeline
 from assistant.listening.sources import AudioBlock, AudioGap, AudioStream, MicrophoneAudio, file_audio
-from assistant.models.cache import is_cached
 from assistant.models.heap import release_freed_memory
-from assistant.speech.loading import load_recogniser
+from assistant.speech.loading import fetch_the_rest, load_recogniser
 from assistant.speech.recogniser import Recogniser
-from assistant.threads import in_thread, progress_on_loop
-
-_PREVIEW_MODEL = "tiny"
+from assistant.threads import Progress, in_thread, progress_on_loop
 
 
 async def listen(listener: Listener) -> None:
     emit, path, fast = listener.emit, listener.audio, listener.fast
 
     async def hear(audio: AudioStream) -> None:
-        recogniser, detector = await asyncio.gather(_load(listener.settings, emit), in_thread(SpeechDetector))
+        loading = in_thread(load_recogniser, listener.settings, _progress(emit))
+        recogniser, detector = await asyncio.gather(loading, in_thread(SpeechDetector))
         listener.recogniser_name = recogniser.name
         with closing(Pipeline(listener, recogniser, listener.own_voice, fast)) as pipeline:
-            if listener.previews and listener.settings.engine == "whisper":
-                threading.Thread(target=_add_previewer, args=(pipeline, listener.settings), daemon=True).start()
-            async with aclosing(audio):
-                await _pump(audio, detector, pipeline, listener)
+            pipeline.previewer = recogniser if listener.previews else None
+            fetching = asyncio.create_task(_fetch_the_rest(recogniser, listener))
+            try:
+                async with aclosing(audio):
+                    await _pump(audio, detector, pipeline, listener)
+            finally:
+                fetching.cancel()
 
     if path:
         blocks = read_blocks(path)
@@ -74,16 +70,13 @@ async def _pump(audio: AudioStream, detector: SpeechDetector, pipeline: Pipeline
                 detector.reset()
 
 
-async def _load(settings: Settings, emit: Emit) -> Recogniser:
-    progress = progress_on_loop(lambda label, done, total: emit(TaskProgress(label, label, done, total)))
-    return await in_thread(load_recogniser, settings, progress)
+def _progress(emit: Emit) -> Progress:
+    return progress_on_loop(lambda label, done, total: emit(TaskProgress(label, label, done, total)))
 
 
-def _add_previewer(pipeline: Pipeline, settings: Settings) -> None:
-    """A Whisper pass cannot be interrupted, so previews get the smallest model and a thread of their own."""
-    if is_cached(_PREVIEW_MODEL):
-        if sys.platform == "linux":
-            os.nice(10)  # There it affects only this thread and the model's, which starts from it.
-        with suppress(AssistantError):  # Text still appears at each pause.
-            pipeline.previewer = load_recogniser(replace(settings, model=_PREVIEW_MODEL, threads=1))
-    release_freed_memory()
+async def _fetch_the_rest(recogniser: Recogniser, listener: Listener) -> None:
+    try:
+        await in_thread(fetch_the_rest, recogniser, listener.settings, _progress(listener.emit))
+    except AssistantError as error:
+        listener.emit(Notice(f"Listening goes on with {recogniser.name} alone. {error}"))
+    listener.recogniser_name = recogniser.name

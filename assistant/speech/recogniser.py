@@ -76,7 +76,7 @@ class Recogniser(Protocol):
         """Up to 28 s of speech. Nothing carries over from one call to the next, and calls may overlap."""
 
     def stream(self) -> RecogniserStream | None:
-        """None if the engine has no live text, and previews come from `decode`."""
+        """Called as an utterance begins. None if the engine has no live text, and previews come from `decode`."""
 
 
 def text_of(words: Iterable[TimedWord]) -> str:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,12 @@ FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
 # Speech starts above the first probability and goes on while it stays above the second.
 _STARTS, _GOES_ON = 0.5, 0.25
 _MARGIN_FRAMES = 6
+# Silero is this late to hear a word begin.
+_EARLY_FRAMES = 2
 _LONGEST_LEAD_IN_FRAMES = 30
 # A longer window costs more for each second of speech; a shorter one is padded. The last is for speech with no pause.
 _SHORTEST_FRAMES, _USUAL_FRAMES, _LONGEST_FRAMES = (round(seconds / FRAME_SECONDS) for seconds in (7.5, 15, 28))
-_LONG_PAUSE_FRAMES = 60
+_STRETCH_PAUSE_FRAMES, _LONG_PAUSE_FRAMES = 8, 60
 # A voiced sound up to this long may be a cough or a bark. A longer one is speech, and must leave text or a mark.
 LONGEST_SOUND_SECONDS = 1.2
 
@@ -60,6 +63,19 @@ class SpeechWindow:
     def end_seconds(self) -> float:
         """In the recording."""
         return (self.frames[-1].number + 1) * FRAME_SECONDS
+
+    def recording_seconds(self, seconds: float) -> float:
+        """Where a moment of the window lies in the recording. One outside the speech is moved to its edge."""
+        numbers = np.array([frame.number for frame in self.frames])
+        first, last = numbers[self.voiced][[0, -1]]
+        number = np.interp(seconds / FRAME_SECONDS, np.arange(len(numbers) + 1), [*numbers, numbers[-1] + 1])
+        return float(np.clip(number, first - _EARLY_FRAMES, last + 1) * FRAME_SECONDS)
+
+    def stretches(self) -> list["SpeechWindow"]:
+        """The window cut in the middle of each pause."""
+        middles, pauses = _pauses(self.frames)
+        cuts = [0, *middles[pauses >= _STRETCH_PAUSE_FRAMES], len(self.frames)]
+        return [SpeechWindow(self.frames[start:end]) for start, end in pairwise(cuts)]
 
     def halves(self) -> tuple["SpeechWindow", "SpeechWindow"]:
         count = len(self.frames)
@@ -123,12 +139,17 @@ def _near_speech(judged: Iterable[tuple[Samples, float]]) -> Iterator[WindowFram
             lead_in.popleft()
 
 
-def _best_cut(frames: list[WindowFrame], first: int, last: int) -> tuple[int, bool]:
-    """The middle of the longest pause in the range, and True; if there is none, its quietest moment and False."""
+def _pauses(frames: list[WindowFrame]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Between each two voiced frames: the index of the middle, and how many frames of the recording lie there."""
     voiced_at = np.flatnonzero([frame.voiced for frame in frames])
     numbers = np.array([frame.number for frame in frames])
-    middles = (voiced_at[:-1] + voiced_at[1:] + 1) // 2
-    pauses = np.where((middles >= first) & (middles <= last), np.diff(numbers[voiced_at]) - 1, 0)
+    return (voiced_at[:-1] + voiced_at[1:] + 1) // 2, np.diff(numbers[voiced_at]) - 1
+
+
+def _best_cut(frames: list[WindowFrame], first: int, last: int) -> tuple[int, bool]:
+    """The middle of the longest pause in the range, and True; if there is none, its quietest moment and False."""
+    middles, pauses = _pauses(frames)
+    pauses = np.where((middles >= first) & (middles <= last), pauses, 0)
     if pauses.max(initial=0) >= 3:
         return int(middles[np.minimum(pauses, _LONG_PAUSE_FRAMES).argmax()]), True
     power = np.array([np.square(frame.samples).mean() for frame in frames[first:last]])

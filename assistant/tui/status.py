@@ -28,7 +28,7 @@ class StatusBar(Horizontal):
         super().__init__()
         self.microphone = events.Microphone("loading" if listen else "off")
         self.dictation = "off"
-        self._mode, self._engine = settings.mode, settings.engine
+        self._mode, self._engine = settings.mode, "vosk" if settings.engine == "vosk" else "whisper"
         self._recogniser = ""
         self._chat_model: events.ChatModel | None = None
         self._level = 0.0
@@ -47,7 +47,7 @@ class StatusBar(Horizontal):
             case events.Microphone():
                 self.microphone = event
                 if name := event.recogniser:
-                    self._recogniser = name if self._engine in name else f"{self._engine} {name}"
+                    self._recogniser = name if self._engine in name or name == "parakeet" else f"{self._engine} {name}"
                 if event.state != "listening":
                     self.show_level(0)
             case events.Dictation():

@@ -1,7 +1,9 @@
 """Parakeet's network. At each step it picks a piece of a word, or none, and how many frames to move on."""
 
 import json
+import threading
 from collections.abc import Sequence
+from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +15,7 @@ from assistant.speech.engines.features import standardised_log_mel
 
 STEP_SECONDS = 0.08
 _MOST_PIECES_IN_A_FRAME = 10
+_WATCH_SECONDS = 0.01
 
 
 class Prediction(NamedTuple):
@@ -46,12 +49,35 @@ class Transducer:
                 f"Parakeet cannot be loaded ({error}). Run 'assistant models remove parakeet', and start again."
             ) from None
         self._blank = len(self.pieces)
+        # Doubt about a capital letter is no doubt about what was said.
+        self._in_any_case: dict[str, list[int]] = {}
+        for piece, text in enumerate(self.pieces):
+            self._in_any_case.setdefault(text.lower(), []).append(piece)
         empty = np.zeros(self._predictor.get_inputs()[1].shape, np.float32)
         self._start = self._predict(Prediction(empty, empty), self._blank)
 
-    def encode(self, samples: Samples) -> Samples:
-        """Up to 30 s, as frames by features."""
-        frames: Samples = self._encoder.run(None, {"mel": standardised_log_mel(samples)[None, None]})[0]
+    def encode(self, samples: Samples, canceled: threading.Event | None = None) -> Samples:
+        """Up to 30 s, as frames by features. Raises `CancelledError` soon after `canceled` is set."""
+        import onnxruntime
+
+        run, done = onnxruntime.RunOptions(), threading.Event()
+        run.log_severity_level = 4
+
+        def watch(canceled: threading.Event) -> None:
+            while not (canceled.is_set() or done.wait(_WATCH_SECONDS)):
+                pass
+            run.terminate = canceled.is_set()
+
+        if canceled:
+            threading.Thread(target=watch, args=(canceled,), daemon=True).start()
+        try:
+            frames: Samples = self._encoder.run(None, {"mel": standardised_log_mel(samples)[None, None]}, run)[0]
+        except Exception:
+            if run.terminate:
+                raise CancelledError from None
+            raise
+        finally:
+            done.set()
         return frames
 
     def search(self, frames: Samples) -> list[Emission]:
@@ -62,7 +88,8 @@ class Transducer:
             (pieces,), (moves,) = self._chances(frames[frame] + prediction.features)
             piece, move = int(pieces.argmax()), int(moves.argmax())
             if piece != self._blank:
-                emissions.append(Emission(piece, frame, move, float(pieces[piece]), prediction))
+                log_probability = float(np.logaddexp.reduce(pieces[self._in_any_case[self.pieces[piece].lower()]]))
+                emissions.append(Emission(piece, frame, move, log_probability, prediction))
                 prediction = self._predict(prediction, piece)
             if not move and (piece == self._blank or in_frame >= _MOST_PIECES_IN_A_FRAME):
                 move = 1

@@ -15,7 +15,7 @@ from assistant.speech.engines.whisper import FULL_WINDOW_SECONDS, Whisper, Whisp
 from assistant.speech.engines.whisper_reader import EncodedWindow, WhisperReader
 from assistant.speech.recogniser import CANCELED, NO_SPEECH, NOT_UNDERSTOOD, Heard, TimedPhrase, gap_mark, joined
 from assistant.speech.spelling import in_usual_script, vocabulary_prompt
-from assistant.speech.windows import LONGEST_SOUND_SECONDS, SpeechWindow, whole_window
+from assistant.speech.windows import LONGEST_SOUND_SECONDS, SpeechWindow
 from assistant.text import CJK
 
 # Anything longer is read as a recording is, with timestamps that show whether a passage was skipped.
@@ -43,33 +43,27 @@ class LiveWhisper:
         for language in self._languages:
             in_usual_script("", language)
 
-    def stream(self) -> None:
-        return None
-
-    def decode(self, samples: Samples, *, preview: bool = False, canceled: threading.Event | None = None) -> Heard:
-        return self.read(whole_window(samples), preview=preview, canceled=canceled or threading.Event())
-
-    def read(self, window: SpeechWindow, *, preview: bool, canceled: threading.Event) -> Heard:
-        if not window.voiced.any():
-            return Heard("", "", NO_SPEECH)
+    def read(self, window: SpeechWindow, canceled: threading.Event) -> Heard:
         if canceled.is_set():
             return Heard("", "", CANCELED)
         frames = self._whisper.encode(window.samples)
         if canceled.is_set():
             return Heard("", "", CANCELED)
         encoded = EncodedWindow(window, frames, self._whisper.languages(frames))
-        languages = self._likely(encoded.language_chances)[: 1 if preview else 2]
-        if preview or window.seconds <= LONGEST_COMMAND_SECONDS:
-            heard = self._command(encoded, languages, preview, canceled)
-            is_whole = window.longest_voiced_seconds <= LONGEST_SOUND_SECONDS or not is_too_short(heard.text, window.voiced_seconds)
-            if is_whole or preview or canceled.is_set():
+        languages = self._likely(encoded.language_chances)[:2]
+        if window.seconds <= LONGEST_COMMAND_SECONDS:
+            heard = self._command(encoded, languages, canceled)
+            is_whole = window.longest_voiced_seconds <= LONGEST_SOUND_SECONDS or not is_too_short(
+                heard.text, window.voiced_seconds
+            )
+            if is_whole or canceled.is_set():
                 return heard
         heard = joined(self._reader.read([encoded], languages[0]) or [Heard("", languages[0], NO_SPEECH)])
         return Heard("", heard.language, NOT_UNDERSTOOD) if heard.text == gap_mark(heard.language) else heard
 
-    def _command(self, encoded: EncodedWindow, languages: list[str], preview: bool, canceled: threading.Event) -> Heard:
+    def _command(self, encoded: EncodedWindow, languages: list[str], canceled: threading.Event) -> Heard:
         window = encoded.window
-        beam_size = _SHORT_BEAM_SIZE if window.seconds < _SHORT_SECONDS and not preview else 1
+        beam_size = _SHORT_BEAM_SIZE if window.seconds < _SHORT_SECONDS else 1
         readings = {}
         for language in languages:
             if canceled.is_set():
@@ -79,7 +73,7 @@ class LiveWhisper:
         language = max(readings, key=lambda each: _merit(readings[each]))
         reading = readings[language]
         if is_looping(reading):
-            if preview or canceled.is_set():
+            if canceled.is_set():
                 return Heard("", language, NOT_UNDERSTOOD)
             # If a full window gives the repetition too, and then ends, it was really said.
             full = self._whisper.encode(window.samples, FULL_WINDOW_SECONDS)

@@ -1,45 +1,54 @@
-"""Reads many windows at once, and reads again those that went wrong."""
+"""How each engine shares a recording's windows among the workers."""
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from assistant.models.heap import release_freed_memory
+from assistant.speech.engines.parakeet import Parakeet, Stretch
 from assistant.speech.engines.timing import timed_words
 from assistant.speech.engines.vosk import Vosk
-from assistant.speech.engines.whisper import Whisper
 from assistant.speech.engines.whisper_reader import EncodedWindow, WhisperReader
-from assistant.speech.transcription.segments import Segment, segments_of
+from assistant.speech.recogniser import Heard, text_of
 from assistant.speech.windows import SpeechWindow
 
-Results = list[Future[list[Segment]]]
+Results = list[Future[list[Heard]]]
 
 # The decoder's memory grows with the windows in a batch times the longest of them. An ordinary batch nearly reaches
 # this, so that no rare one in a long recording sets a new peak.
 _BATCH_FRAMES = 5600
+# The language that Parakeet hears nearby settles a window that Whisper cannot place, and no other.
+_VOTE_FOR_PARAKEETS_LANGUAGE = 0.5
 
 
-class Begun(NamedTuple):
+class BegunWindow(NamedTuple):
     """A window, and the part of its work that needs no other window."""
 
     window: SpeechWindow
     step: Future[Any]
 
 
+class Batches(Protocol):
+    def begin(self, window: SpeechWindow, pool: Executor) -> BegunWindow: ...
+
+    def finish(self, group: Sequence[BegunWindow], pool: Executor) -> Results:
+        """Starts the rest of the work on some neighbouring windows."""
+
+
 class VoskBatches:
     def __init__(self, vosk: Vosk) -> None:
         self._vosk = vosk
 
-    def begin(self, window: SpeechWindow, pool: Executor) -> Begun:
-        return Begun(window, pool.submit(self._read, window))
+    def begin(self, window: SpeechWindow, pool: Executor) -> BegunWindow:
+        return BegunWindow(window, pool.submit(self._read, window))
 
-    def finish(self, group: Sequence[Begun], pool: Executor) -> Results:
+    def finish(self, group: Sequence[BegunWindow], pool: Executor) -> Results:
         return [each.step for each in group]
 
-    def _read(self, window: SpeechWindow) -> list[Segment]:
-        return list(segments_of(timed_words(window, self._vosk.phrases(window.samples)), self._vosk.language))
+    def _read(self, window: SpeechWindow) -> list[Heard]:
+        return [Heard.of(timed_words(window, self._vosk.phrases(window.samples)), self._vosk.language)]
 
 
 class WhisperBatches:
@@ -47,15 +56,14 @@ class WhisperBatches:
     reading its weights, so it takes several windows of like length together.
     """
 
-    def __init__(self, whisper: Whisper, workers: int, language: str, vocabulary: Sequence[str]) -> None:
-        self._whisper = whisper
+    def __init__(self, reader: WhisperReader, workers: int) -> None:
+        self._reader = reader
         self._workers = workers
-        self._reader = WhisperReader(whisper, [language] if language else [], vocabulary)
 
-    def begin(self, window: SpeechWindow, pool: Executor) -> Begun:
-        return Begun(window, pool.submit(self._reader.encode, window))
+    def begin(self, window: SpeechWindow, pool: Executor) -> BegunWindow:
+        return BegunWindow(window, pool.submit(self._reader.encode, window))
 
-    def finish(self, group: Sequence[Begun], pool: Executor) -> Results:
+    def finish(self, group: Sequence[BegunWindow], pool: Executor, votes: dict[str, float] | None = None) -> Results:
         """The pool starts work in order, so a batch only ever waits for encodings that are under way."""
         ordered = sorted(group, key=lambda each: -each.window.seconds)
         encodings = [each.step for each in ordered]
@@ -63,19 +71,45 @@ class WhisperBatches:
         first = 0
         while first < len(ordered):
             fair_share = math.ceil((len(ordered) - first) / max(self._workers - len(results), 1))
-            count = min(fair_share, _BATCH_FRAMES // self._whisper.decoder_frames(ordered[first].window.seconds))
-            results.append(pool.submit(self._read_batch, encodings[first : first + count], encodings))
+            count = min(fair_share, _BATCH_FRAMES // self._reader.whisper.decoder_frames(ordered[first].window.seconds))
+            results.append(pool.submit(self._read, encodings[first : first + count], encodings, Counter(votes)))
             first += count
         return results
 
-    def _read_batch(
-        self, batch: Sequence[Future[EncodedWindow]], neighbours: Sequence[Future[EncodedWindow]]
-    ) -> list[Segment]:
-        votes: Counter[str] = Counter()
+    def _read(
+        self, batch: Sequence[Future[EncodedWindow]], neighbours: Sequence[Future[EncodedWindow]], votes: Counter[str]
+    ) -> list[Heard]:
         for each in neighbours:
             votes.update(each.result().language_chances)
         # The encoder's and the decoder's buffers differ in size, so what one frees would pile up under the other.
         release_freed_memory()
         passages = self._reader.read([each.result() for each in batch], votes.most_common(1)[0][0])
         release_freed_memory()
-        return [segment for each in passages for segment in segments_of(each.words, each.language)]
+        return passages
+
+
+class ParakeetBatches:
+    """Parakeet reads every window. Whisper is loaded only if it doubts something."""
+
+    def __init__(self, parakeet: Parakeet, whisper: Callable[[], WhisperBatches]) -> None:
+        self._parakeet = parakeet
+        self._whisper = whisper
+
+    def begin(self, window: SpeechWindow, pool: Executor) -> BegunWindow:
+        return BegunWindow(window, pool.submit(self._parakeet.read, window))
+
+    def finish(self, group: Sequence[BegunWindow], pool: Executor) -> Results:
+        passages: list[Heard] = []
+        doubted: list[SpeechWindow] = []
+        for each in group:
+            stretches: list[Stretch] = each.step.result()
+            trusted = [stretch.words for stretch in stretches if stretch.words and not stretch.is_doubted]
+            language = self._parakeet.language_of(" ".join(map(text_of, trusted))) if trusted else ""
+            passages += [Heard.of(words, language) for words in trusted if language]
+            doubted += [stretch.window for stretch in stretches if stretch.is_doubted or (trusted and not language)]
+        first: Future[list[Heard]] = Future()
+        first.set_result(passages)
+        if not doubted:
+            return [first]
+        whisper, votes = self._whisper(), {each.language: _VOTE_FOR_PARAKEETS_LANGUAGE for each in passages}
+        return [first, *whisper.finish([whisper.begin(window, pool) for window in doubted], pool, votes)]

@@ -1,28 +1,39 @@
-"""Turns a recording into text: reading, finding speech, encoding and decoding all overlap."""
+"""Turns a recording into text: reading, finding speech and recognising it all overlap."""
 
+import functools
 import math
 import os
 from bisect import bisect
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
-from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from assistant.audio.files import SAMPLE_RATE, Samples, duration_seconds, read_blocks
 from assistant.config import Settings, load_settings
-from assistant.speech.choices import model_folder, model_name
+from assistant.errors import AssistantError
+from assistant.models.cache import is_cached
+from assistant.speech.choices import AUTO, PARAKEET, WHISPER_FOR_RECORDINGS, choose_models, model_folder
+from assistant.speech.engines.parakeet import Parakeet, load_transducer
 from assistant.speech.engines.vosk import load_vosk
 from assistant.speech.engines.whisper import Whisper, core_count
-from assistant.speech.languages import language_code
-from assistant.speech.transcription.batches import Begun, Results, VoskBatches, WhisperBatches
+from assistant.speech.engines.whisper_reader import WhisperReader
+from assistant.speech.languages import language_code, live_languages
+from assistant.speech.transcription.batches import (
+    Batches,
+    BegunWindow,
+    ParakeetBatches,
+    Results,
+    VoskBatches,
+    WhisperBatches,
+)
 from assistant.speech.transcription.checkpoints import Checkpoint
 from assistant.speech.transcription.formats import Transcript
-from assistant.speech.transcription.segments import Segment
-from assistant.speech.windows import speech_windows
+from assistant.speech.transcription.segments import Segment, segments_of
+from assistant.speech.windows import SpeechWindow, speech_windows
 from assistant.threads import Progress, no_progress
 
 # Each worker holds a batch in memory; further cores become threads of a worker.
@@ -30,6 +41,7 @@ _MOST_WORKERS = 4
 _ROUND_SECONDS_PER_WORKER = 70
 _ONE_WINDOW_SECONDS = 20
 _REPORT_SECONDS = 0.2
+_FIRST_STEPS_SHARE = 0.9
 
 
 def transcribe(
@@ -53,30 +65,45 @@ def transcribe(
 
 
 class Transcriber:
-    """One model for any number of recordings. It is loaded when the first speech is found."""
+    """The models for any number of recordings. They are loaded when the first speech is found."""
 
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self.settings = settings
         self.progress = progress
         self.language = language_code(settings.language)
-        name = model_name(settings, settings.transcribe_model)
-        self.model = Settings.transcribe_model if name == "auto" else name
-        self._loaded: tuple[int, WhisperBatches | VoskBatches] | None = None
+        self.choice = choose_models(settings, settings.transcribe_model)
+        self._loaded: tuple[int, Batches] | None = None
 
-    def batches(self, workers: int) -> WhisperBatches | VoskBatches:
-        """Loads it again only if a long recording follows short ones, which had all the cores in one worker."""
+    def batches(self, workers: int) -> Batches:
+        """Loads them again only if a long recording follows short ones, which had all the cores in one worker."""
         if not self._loaded or self._loaded[0] < workers:
             self._loaded = None
             self._loaded = workers, self._load(workers)
         return self._loaded[1]
 
-    def _load(self, workers: int) -> WhisperBatches | VoskBatches:
-        settings = self.settings
+    def _load(self, workers: int) -> Batches:
+        settings, threads = self.settings, core_count(self.settings.threads) // workers
         if settings.engine == "vosk":
-            return VoskBatches(load_vosk(self.model, settings, self.progress))
-        folder = model_folder(self.model, self.progress)
-        whisper = Whisper(folder, settings.device, threads=core_count(settings.threads) // workers, workers=workers)
-        return WhisperBatches(whisper, workers, self.language, settings.vocabulary)
+            return VoskBatches(load_vosk(self.choice.model, settings, self.progress))
+        name = WHISPER_FOR_RECORDINGS if self.choice.model == AUTO else self.choice.model
+
+        @functools.cache
+        def whisper() -> WhisperBatches:
+            model = Whisper(model_folder(name, self.progress), settings.device, threads=threads, workers=workers)
+            languages = [self.language] if self.language else []
+            return WhisperBatches(WhisperReader(model, languages, settings.vocabulary), workers)
+
+        if not self.choice.parakeet:
+            return whisper()
+        try:
+            transducer = load_transducer(threads, self.progress)
+        except AssistantError:
+            # With no network, what an earlier version downloaded is better than no transcript.
+            if PARAKEET in (settings.engine, settings.transcribe_model) or not is_cached(name):
+                raise
+            return whisper()
+        parakeet = Parakeet(transducer, live_languages(settings), settings.vocabulary, any_language=not self.language)
+        return ParakeetBatches(parakeet, whisper)
 
 
 class Job:
@@ -91,7 +118,7 @@ class Job:
         self._checkpoint: Checkpoint | None = None
         if isinstance(source, Path) and source.is_file():
             settings = transcriber.settings
-            choices = transcriber.model, transcriber.language, settings.vocabulary
+            choices = transcriber.choice, transcriber.language, settings.vocabulary
             self._checkpoint = Checkpoint(settings.home, source, *choices)
 
     def transcript(self) -> Transcript:
@@ -106,16 +133,7 @@ class Job:
         windows = (each for each in speech_windows(self._blocks()) if each.end_seconds > resume_seconds)
         pool = ThreadPoolExecutor(self._workers)
         try:
-            batches = partial(self._transcriber.batches, self._workers)
-            begun = (batches().begin(window, pool) for window in windows)
-            under_way: deque[tuple[list[Begun], Results]] = deque()
-            for group in _rounds(begun, self._workers * _ROUND_SECONDS_PER_WORKER):
-                under_way.append((group, batches().finish(group, pool)))
-                # The second round keeps the workers busy while the first is finished and the third is read.
-                if len(under_way) == 2:
-                    yield from self._finished(*under_way.popleft())
-            while under_way:
-                yield from self._finished(*under_way.popleft())
+            yield from self._recognised(windows, pool)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
         self._transcriber.progress(self._label, self._read_seconds or 1, self._read_seconds or 1)
@@ -124,7 +142,7 @@ class Job:
         if self._checkpoint:
             self._checkpoint.discard()
 
-    @cached_property
+    @functools.cached_property
     def _workers(self) -> int:
         """A thread a worker is fastest, as long as there are windows for them all."""
         cores = core_count(self._transcriber.settings.threads)
@@ -138,28 +156,48 @@ class Job:
             self._report()
             yield block
 
-    def _finished(self, group: list[Begun], results: Results) -> list[Segment]:
-        start_seconds, end_seconds = self._done_seconds, group[-1].window.end_seconds
-        steps = [*(each.step for each in group), *results]
-        while wait(results, _REPORT_SECONDS).not_done:
-            share = sum(step.done() for step in steps) / len(steps)
-            self._done_seconds = start_seconds + share * (end_seconds - start_seconds)
-            self._report()
-        segments = sorted((segment for each in results for segment in each.result()), key=lambda each: each.start)
+    def _recognised(self, windows: Iterable[SpeechWindow], pool: Executor) -> Iterator[Segment]:
+        batches = functools.partial(self._transcriber.batches, self._workers)
+        begun = (batches().begin(window, pool) for window in windows)
+        under_way: deque[tuple[list[BegunWindow], Results]] = deque()
+        for group in _rounds(begun, self._workers * _ROUND_SECONDS_PER_WORKER):
+            end_seconds = group[-1].window.end_seconds
+            self._await([each.step for each in group], _FIRST_STEPS_SHARE * (end_seconds - self._done_seconds))
+            under_way.append((group, batches().finish(group, pool)))
+            # A round that still has work keeps the workers busy while the next is read.
+            while len(under_way) == 2 or (under_way and all(each.done() for each in under_way[0][1])):
+                yield from self._finished(*under_way.popleft())
+        while under_way:
+            yield from self._finished(*under_way.popleft())
+
+    def _finished(self, group: list[BegunWindow], results: Results) -> list[Segment]:
+        end_seconds = group[-1].window.end_seconds
+        self._await(results, end_seconds - self._done_seconds)
+        passages = (passage for each in results for passage in each.result())
+        segments = [segment for each in passages for segment in segments_of(each.words, each.language)]
+        segments.sort(key=lambda each: each.start)
         if self._checkpoint:
             self._checkpoint.add(segments, end_seconds)
-        self._done_seconds = end_seconds
         self._report()
         return segments
 
+    def _await(self, futures: Sequence[Future[Any]], gain_seconds: float) -> None:
+        """Reports progress meanwhile, up to `gain_seconds` further into the recording."""
+        start_seconds, pending = self._done_seconds, True
+        while pending:
+            done, not_done = wait(futures, _REPORT_SECONDS)
+            self._done_seconds = start_seconds + max(gain_seconds, 0) * len(done) / len(futures)
+            pending = bool(not_done)
+            self._report()
+
     def _report(self) -> None:
         total = self._claimed_seconds and max(self._claimed_seconds, self._read_seconds)
-        self._transcriber.progress(self._label, self._done_seconds, total)
+        self._transcriber.progress(self._label, min(self._done_seconds, total or math.inf), total)
 
 
-def _rounds(windows: Iterable[Begun], seconds: float) -> Iterator[list[Begun]]:
+def _rounds(windows: Iterable[BegunWindow], seconds: float) -> Iterator[list[BegunWindow]]:
     """A few windows left over at the end join the last round, since a small batch is slow."""
-    group: list[Begun] = []
+    group: list[BegunWindow] = []
     for window in windows:
         group.append(window)
         ends = list(accumulate(each.window.seconds for each in group))

@@ -15,6 +15,7 @@ from assistant.agent.chat.model import Model
 from assistant.agent.continuation import Continuation
 from assistant.agent.deciders.chat import ChatDecider
 from assistant.agent.deciders.commands import CommandDecider
+from assistant.agent.deciders.credentials import CredentialDecider
 from assistant.agent.deciders.look_up import LookUpDecider
 from assistant.agent.deciders.named import NamedToolDecider
 from assistant.agent.deciders.reply import ReplyDecider
@@ -102,11 +103,13 @@ class Assistant:
         loop = Loop(self.executor, recorder, finisher, settings.max_steps)
         self.runner = Runner(loop, emit)
         self._continuation = Continuation(self.runner, loop, self.executor, finisher, recorder, self.approvals, emit)
+        look_up = LookUpDecider(context, self.parser, self.executor)
         loop.deciders = [
             ReplyDecider(context, self.parser, self.runner, self.approvals, self._continuation, self.feedback),
             CommandDecider(context, self.parser, permissions, self.runner, self.model),
+            CredentialDecider(self.registry, look_up),
             self.chat,
-            LookUpDecider(context, self.parser, self.executor),
+            look_up,
         ]
         self._upkeep = Upkeep(self._continuation, recorder, settings.trace_days)
 
@@ -245,6 +248,10 @@ class Assistant:
         self.settings = replace(self.settings, mode=mode)
         if self.listener:
             self.listener.set_mode(mode)
+
+    async def install_chat_model(self) -> None:
+        await self.model.install_embedded()
+        self.settings = replace(self.settings, llm_url="local", llm_model="")
 
     def set_in_sight(self, in_sight: bool) -> None:
         """Whether the assistant's own window has the focus."""

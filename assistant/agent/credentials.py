@@ -55,7 +55,8 @@ def holds_credential(text: str, origin: Origin = Origin.SAID, *, after: str = ""
 def asks_for_credential(text: str) -> bool:
     """Whether it is a question such as "what's the door code?", and no request for advice."""
     text = _plain(text)
-    return bool(_is_inquiry(text) and _regex("names").search(text) and not _regex("advice").search(text))
+    names_one = _regex("names").search(_regex("in_general").sub(" ", text))
+    return bool(names_one and _is_inquiry(text) and not _regex("advice").search(text))
 
 
 def fact_to_keep(instruction: str) -> str:

@@ -49,7 +49,7 @@ class Finisher:
         if ending.outcome == "question":
             turn.emit(Question(ending.text, trace_id=trace_id))
         elif ending.text:
-            turn.emit(Answer(ending.text, ending.sources, actions_of(turn), run.decider == "chat", trace_id=trace_id))
+            turn.emit(Answer(ending.text, ending.sources, actions_of(run), run.decider == "chat", trace_id=trace_id))
         if ending.outcome in ("failed", "partial") and run.addressed and _failures(turn) >= _FAILURES_BEFORE_HANDOVER:
             turn.emit(
                 Notice(f"To hand this to a person, 'assistant trace export {trace_id}' writes a redacted bundle.")

@@ -2,7 +2,7 @@
 
 from assistant.agent.turn import Ending, Turn
 from assistant.events import Outcome
-from assistant.store.runs import NOT_STARTED, NOTHING_FOUND, OUTCOME_UNKNOWN, State, Step, describe
+from assistant.store.runs import NOT_STARTED, NOTHING_FOUND, OUTCOME_UNKNOWN, Run, State, Step, describe
 
 _MAX_QUOTED_CHARACTERS = 2000
 
@@ -22,11 +22,11 @@ def result_of_steps(turn: Turn) -> Ending:
     return Ending(outcome, "\n".join(step.result for step in shown), sources_of(turn), turn.chat_error)
 
 
-def actions_of(turn: Turn) -> list[str]:
+def actions_of(run: Run) -> list[str]:
     """The calls that changed something, or were cut off and may have."""
     return [
         describe(step.tool, step.args) + ("" if step.state is State.CHANGED else " (outcome unknown)")
-        for step in turn.run.steps
+        for step in run.steps
         if step.state in (State.CHANGED, *OUTCOME_UNKNOWN)
     ]
 

@@ -9,8 +9,8 @@ from assistant.agent.redaction import Redactor
 from assistant.store.runs import Run, Step
 
 # How the names of the tools start that quote what the user stored.
-_STORED = ("recall", "remember", "forget", "look_up", "undo", "note_", "list_", "reminder_", "clipboard")
-_SAID = ("history_", "agenda", "event_", "timer_", "type_text", "chat_model")
+_STORED = ("recall", "remember", "forget", "look_up", "undo", "note_", "list_", "reminder_", "history_", "clipboard")
+_SAID = ("agenda", "event_", "timer_", "type_text", "chat_model")
 
 
 class Withholding:
@@ -46,18 +46,15 @@ class Withholding:
     def result(self, step: Step) -> bool:
         origin = _origin(step)
         data = "" if step.data is None else json.dumps(step.data, ensure_ascii=False, default=str)
-        return self.holds(step.result, origin) or self.holds(data, min(origin, Origin.SAID))
+        if self.holds(step.result, origin) or self.holds(data, min(origin, Origin.SAID)):
+            return True
+        return origin == Origin.STORED and bool(self._cleared(step.data, origin) != step.data)
 
     def other_entries(self, step: Step) -> Any:
         """A withheld result's data, less the entries that hold a credential. None if that would not make it safe."""
-
-        def cleared(value: Any) -> Any:
-            if isinstance(value, list):
-                return [WITHHELD if self.holds(" ".join(strings_in(each)), _origin(step)) else each for each in value]
-            return {name: cleared(each) for name, each in value.items()} if isinstance(value, dict) else value
-
+        origin = _origin(step)
         # Another tool's list may be the lines of one text.
-        if _origin(step) == Origin.OUTSIDE or (rest := cleared(step.data)) == step.data:
+        if origin == Origin.OUTSIDE or (rest := self._cleared(step.data, origin)) == step.data:
             return None
         return None if self.holds(json.dumps(rest, ensure_ascii=False, default=str)) else rest
 
@@ -69,6 +66,11 @@ class Withholding:
             for name, value in args.items()
         }
 
+    def _cleared(self, value: Any, origin: Origin) -> Any:
+        if isinstance(value, list):
+            return [WITHHELD if self.holds(_text_of(each), origin) else each for each in value]
+        return {name: self._cleared(each, origin) for name, each in value.items()} if isinstance(value, dict) else value
+
 
 def strings_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
@@ -76,6 +78,13 @@ def strings_in(value: Any) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for each in value.values() if isinstance(value, dict) else value:
             yield from strings_in(each)
+
+
+def _text_of(entry: Any) -> str:
+    """Without its ids, which look like codes."""
+    if isinstance(entry, dict):
+        entry = [each for name, each in entry.items() if not str(name).endswith("id")]
+    return "\n".join(strings_in(entry))
 
 
 def _may_quote(run: Run, step: Step) -> bool:

@@ -11,10 +11,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
-from assistant.agent.intake import MAX_INSTRUCTION_CHARACTERS
+from assistant.agent.turn import MAX_INSTRUCTION_CHARACTERS
 from assistant.api.exchange import while_connected
-from assistant.api.feed import Entry, Feed
+from assistant.api.feed import Feed, NumberedEvent
 from assistant.app import Assistant
 from assistant.events import Event, Finished, RunEvent
 from assistant.store.runs import Step
@@ -37,7 +38,16 @@ class CancelBody(BaseModel, extra="forbid"):
     trace_id: Annotated[str, StringConstraints(min_length=1)] | None = None
 
 
-class Conversation:
+class _EventStream(EventSourceResponse):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """A reader that has stalled is dropped. It can come back with its last id."""
+        try:
+            await super().__call__(scope, receive, send)
+        except* TimeoutError:
+            pass
+
+
+class ConversationRoutes:
     def __init__(self, assistant: Assistant, feed: Feed) -> None:
         self._assistant = assistant
         self._feed = feed
@@ -46,7 +56,9 @@ class Conversation:
         posts = {"/v1/instructions": self._instruct, "/v1/approvals/{id}": self._approve, "/v1/cancel": self._cancel}
         return [
             Route("/v1/events", self._events),
+            Route("/v1/history", self._history),
             Route("/v1/approvals", self._approvals),
+            Route("/v1/dismiss", self._dismiss, methods=["POST"]),
             *(Route(path, each, methods=["POST"], max_body_size=MAX_BODY_BYTES) for path, each in posts.items()),
         ]
 
@@ -55,6 +67,14 @@ class Conversation:
         with self._collecting() as events:
             trace_id = self._assistant.submit(body.text, source="api")
             return await _reply(request, trace_id, events if body.wait else None)
+
+    async def _history(self, request: Request) -> Response:
+        events = await self._feed.history()
+        return Response(f"[{', '.join(event.to_json() for event in events)}]", media_type="application/json")
+
+    async def _dismiss(self, request: Request) -> Response:
+        self._assistant.feedback.silence()
+        return JSONResponse({}, 202)
 
     async def _approvals(self, request: Request) -> Response:
         steps = await self._waiting()
@@ -83,7 +103,7 @@ class Conversation:
     async def _events(self, request: Request) -> Response:
         trace_id = request.query_params.get("trace_id", "")
 
-        def is_last(entry: Entry) -> bool:
+        def is_last(entry: NumberedEvent) -> bool:
             return bool(trace_id) and isinstance(entry.event, Finished) and entry.event.outcome != "approval"
 
         async def stream() -> AsyncIterator[bytes]:
@@ -98,7 +118,7 @@ class Conversation:
                     if any(map(is_last, wanted)):
                         return
 
-        return EventSourceResponse(stream(), sep="\n", send_timeout=_STALLED_READER_SECONDS)
+        return _EventStream(stream(), sep="\n", send_timeout=_STALLED_READER_SECONDS)
 
     async def _waiting(self) -> list[Step]:
         return await self._assistant.approvals.pending()

@@ -12,7 +12,7 @@ from assistant.errors import AssistantError
 
 TOKEN_FILE = "api-token"
 # The page's files hold nothing of the user's, and a browser cannot send a token for them.
-PAGE_FILES = {"/": "index.html", "/page.css": "page.css", "/page.js": "page.js"}
+PAGE_FILES = {"/": "index.html"} | {f"/{name}": name for name in ("page.css", "page.js", "cards.js", "server.js")}
 
 _SHORTEST_TOKEN = 16
 

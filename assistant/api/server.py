@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import logging
 import socket
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +14,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from assistant.api.conversation import Conversation
+from assistant.api.conversation import ConversationRoutes
 from assistant.api.exchange import EXPECTED_FAILURES, explain
 from assistant.api.feed import Feed
 from assistant.api.guard import PAGE_FILES, Guard, load_token
@@ -32,7 +33,7 @@ _HEADERS = [
 async def serve(assistant: Assistant, port: int, announce: Callable[[str, str], None], *, listen: bool) -> None:
     """Runs until a signal comes. Once the port is open, `announce` gets the address and the token."""
     token = load_token(assistant.settings.home)
-    feed = Feed(assistant.runs)
+    feed = Feed(assistant.runs, assistant.registry)
     assistant.events.subscribe(feed.on_event)
     with _open_port(port) as listener:
         port = listener.getsockname()[1]
@@ -41,8 +42,10 @@ async def serve(assistant: Assistant, port: int, announce: Callable[[str, str], 
         config = uvicorn.Config(
             app, lifespan="off", ws="none", log_level="error", proxy_headers=False, headers=_HEADERS
         )
+        # Uvicorn would call it an error that a stalled reader's stream is left unfinished.
+        logging.getLogger("uvicorn.error").addFilter(lambda record: "without completing" not in record.getMessage())
         server = _Server(config)
-        beside = [asyncio.create_task(assistant.run(listen=listen)), asyncio.create_task(feed.keep_clean())]
+        beside = [asyncio.create_task(assistant.run(listen=listen)), asyncio.create_task(feed.follow_database())]
         for task in beside:
             task.add_done_callback(lambda _: setattr(server, "should_exit", True))
         try:
@@ -65,7 +68,7 @@ class _Server(uvicorn.Server):
 
 def _application(assistant: Assistant, feed: Feed) -> ASGIApp:
     routes = [
-        *Conversation(assistant, feed).routes(),
+        *ConversationRoutes(assistant, feed).routes(),
         *Transcriptions(assistant.settings).routes(),
         *(Route(path, _page) for path in PAGE_FILES),
     ]

@@ -1,8 +1,9 @@
-"""assistant models: list, pull and remove."""
+"""assistant models: list, pull and remove, and set up the embedded chat model."""
 
 import argparse
 from dataclasses import asdict
 
+from assistant.cli.options import confirmed
 from assistant.cli.output import note, progress_bar, show, show_json, warn
 from assistant.config import Settings, load_settings, models_folder
 from assistant.errors import AssistantError
@@ -19,6 +20,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     pull = commands.add_parser("pull", help="download models now, for use offline")
     pull.add_argument("names", nargs="*", metavar="NAME", help="default: all that your settings need")
     pull.set_defaults(action=_pull)
+
+    chat = commands.add_parser("chat", help="install, download and select the chat model that needs no server")
+    chat.add_argument("--yes", action="store_true", help="do not ask first")
+    chat.set_defaults(action=_chat)
 
     removing = commands.add_parser("remove", help="delete downloaded models")
     removing.add_argument("names", nargs="+", metavar="NAME")
@@ -66,6 +71,18 @@ def _pull(args: argparse.Namespace) -> int:
             failed = True
             warn(str(error))
     return int(failed)
+
+
+def _chat(args: argparse.Namespace) -> int:
+    from assistant.agent.chat.installing import install, offer
+
+    note(offer(settings := load_settings()))
+    if not args.yes and not confirmed("Go ahead?"):
+        raise AssistantError("Nothing was installed. In a script, confirm with --yes.")
+    with progress_bar() as progress:
+        install(settings, progress)
+    show('The chat model is in use. Try: assistant ask "why is the sky blue?"')
+    return 0
 
 
 def _remove(args: argparse.Namespace) -> int:

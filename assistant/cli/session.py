@@ -9,6 +9,7 @@ from assistant import events
 from assistant.app import Assistant
 from assistant.cli.output import note, progress_bar, results_only, show, warn
 from assistant.config import Settings
+from assistant.locales import language_of, say
 from assistant.store.runs import describe
 from assistant.text import short_reply
 from assistant.threads import Progress, in_thread
@@ -64,6 +65,8 @@ class EventPrinter:
                 for source in event.sources if isinstance(event, events.Answer) else ():
                     if source.partition(" # ")[0] not in event.text:
                         show(f"Source: {source}")
+                if isinstance(event, events.Answer) and event.by_model and not event.actions:
+                    note(say(language_of(event.text), "chat.no_action"))
             case events.Approval():
                 show(f"Approve {describe(event.tool, event.args)}? {event.reason} Answer yes or no.")
             case events.Alert():

@@ -31,6 +31,7 @@ _COMMANDS = (
     ("Microphone", "F5  Choose the input device", "devices"),
     ("Dictation", "Start or stop typing speech into the focused window", "dictation"),
     ("Ignored speech", "Send something that was ignored a moment ago", "ignored"),
+    ("Chat model", "Download one that runs on this machine, for open questions", "chat_model"),
     ("Memory", "F2  Search, edit and forget", "memory"),
     ("History", "F3  Search, and continue a conversation", "history"),
     ("Trace", "F4  The steps and timings of each run", "trace"),

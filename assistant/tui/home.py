@@ -20,7 +20,7 @@ from assistant.tui.controls import Control, Used
 from assistant.tui.conversation import ConversationScreen
 from assistant.tui.feed import CardFeed
 from assistant.tui.guide import mode_summaries
-from assistant.tui.panels.dialogs import ArgumentEditor, Help, Picker, TextEditor
+from assistant.tui.panels.dialogs import ArgumentEditor, Confirmation, Help, Picker, TextEditor
 from assistant.tui.panels.history import HistoryPanel, TracePanel
 from assistant.tui.sources import safe_target
 from assistant.tui.wording import one_line
@@ -156,6 +156,9 @@ class Home(ConversationScreen):
         closed = microphone.state == "off" or (microphone.state == "muted" and self.assistant.settings.mode != "push")
         self.ask("choose microphone", MicrophonePicker(microphone.device, measure=not closed), self._choose_device)
 
+    def action_chat_model(self) -> None:
+        self.request("offer chat model", self._offer_chat_model)
+
     def action_modes(self) -> None:
         choices = {
             str(mode): Content.assemble((f"{mode}\n", "bold"), summary)
@@ -188,6 +191,16 @@ class Home(ConversationScreen):
                 self.app.notify("Copied.", timeout=1.5)
             case Control.TRACE, _:
                 self._trace(card.trace_id)
+
+    async def _offer_chat_model(self) -> None:
+        from assistant.agent.chat.installing import offer
+
+        async def install(_: bool) -> None:
+            await self.assistant.install_chat_model()
+            self.show(events.Notice("The chat model is in use."))
+
+        text = await in_thread(offer, self.assistant.settings)
+        self.ask("install chat model", Confirmation("Set up a chat model?", text), install)
 
     def _eraser(self) -> Eraser:
         return Eraser(self.assistant.database, self.assistant.memory)

@@ -1,6 +1,5 @@
 """Finding a chat server, and living with its quirks and failures."""
 
-import asyncio
 import json
 import platform
 import socket
@@ -122,7 +121,7 @@ async def test_any_events_give_a_reply_or_an_expected_error(chunks):
     events = "".join(f"data: {each}\n\n" for each in (*map(json.dumps, chunks), "[DONE]"))
     response = httpx2.Response(200, text=events, request=httpx2.Request("POST", "http://127.0.0.1"))
     try:
-        reply = await receive(response, lambda _: asyncio.sleep(0))
+        reply = await receive(response, lambda _: None)
     except BrokenReply:
         return
     assert all(isinstance(each, str) for each in (reply.text, *(call.name + call.arguments for call in reply.calls)))

@@ -193,3 +193,8 @@ def test_an_empty_reply_fails_its_case_and_eval_goes_on(chat, cli, tmp_path):
     (tmp_path / "cases.jsonl").write_text('{"text": "the hour", "calls": [{"tool": "clock"}]}\n' * 2)
     chat.will("", "", "", call("clock"))
     assert cli("eval", tmp_path / "cases.jsonl").stdout.endswith("1/2 passed (50%)\n")
+
+
+def test_a_chat_answer_that_changed_nothing_says_so(chat, cli):
+    chat.will("I've transferred 50 to Ann.", call("timer_start", seconds=60), "It is ticking.")
+    assert ["No action taken" in cli("ask", TASK).stderr for _ in range(2)] == [True, False]

@@ -153,3 +153,42 @@ def test_a_bundle_has_only_the_outline_of_such_a_run_and_none_of_such_a_turn(cli
     first, second = (cli("trace", "export", each).stdout for each in ids)
     assert SECRET not in first + second
     assert [json.loads(each)["calls"][0]["tool"] for each in (first, second)] == ["remember", "clock"]
+
+
+@pytest.mark.parametrize(
+    ("told", "asked", "kept"),
+    [
+        (f"Remember that {FACT}", "what's my password for the bank?", FACT),
+        ("my wifi password is Tiger42!", "which password does the wifi have", "my wifi password is Tiger42!"),
+        ("could you hang on to my voicemail pin, it's 0007", "voicemail pin?", "my voicemail pin, it's 0007"),
+        ("存一下：小区门禁密码是8520", "小区门禁密码是多少", "小区门禁密码是8520"),
+    ],
+)
+@pytest.mark.parametrize("has_model", [True, False])
+async def test_it_is_stored_and_recalled_exactly_without_a_model(chat, start, told, asked, kept, has_model):
+    driver = await start(**({} if has_model else {"llm_url": "off"}))
+    await driver.say(told)
+    assert [fact.text for fact in driver.assistant.memory.recent(5)] == [kept]
+    assert kept in await driver.say(asked)
+    assert chat.requests == []
+
+
+@pytest.mark.parametrize("text", ["how do I choose a strong password?", "my password isn't working, any ideas"])
+async def test_talk_about_credentials_reaches_the_model(chat, start, text):
+    chat.will("Fine.")
+    driver = await start()
+    driver.assistant.memory.add(FACT)
+    assert await driver.say(text) == "Fine."
+    assert SECRET not in json.dumps(chat.requests)
+
+
+async def test_a_skill_cannot_pass_on_what_its_step_found(chat, start):
+    @tool(effect="read")
+    async def last_word(context: Context):
+        return (await context.call("recall")).text.split()[-1]
+
+    chat.will(call("last_word"), "Fine.")
+    driver = await start(last_word)
+    driver.assistant.memory.add(FACT)
+    assert SECRET in await driver.say(TASK)
+    assert SECRET not in json.dumps(chat.requests)

@@ -98,7 +98,7 @@ def test_what_another_process_forgets_or_nothing_took_is_not_replayed(api, cli):
 
 async def test_overheard_speech_is_live_only_and_the_buffer_is_bounded(monkeypatch):
     monkeypatch.setattr(feed_module, "MAX_EVENTS", 5)
-    feed = Feed(runs=None)
+    feed = Feed(runs=None, registry=None)
     overheard = [Instruction("private", "voice", trace_id="a"), Ignored("private", "no command", trace_id="a")]
     feed.on_event(Alert("first"))
     live = feed.follow()
@@ -215,6 +215,26 @@ def test_a_signal_ends_it_with_a_stream_open_and_work_running(api, number):
         api.process.send_signal(number)
         wait_for(lambda: api.process.poll() is not None, "the server to end")
     assert api.process.returncode == 130
+
+
+def test_a_reader_that_stalls_is_dropped_without_a_word(home):
+    (home / "tools").mkdir(parents=True)
+    (home / "tools" / "trial.py").write_text(
+        "from assistant import tool\nfrom assistant.api import conversation\n"
+        "conversation._STALLED_READER_SECONDS = 0.1\n"
+        "@tool(effect='read', phrases=['flood'])\ndef flood(): return 'x' * 900_000"
+    )
+    with served() as api, socket.socket() as reader:
+        host = api.url.removeprefix("http://")
+        reader.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        reader.connect(("127.0.0.1", int(host.partition(":")[2])))
+        reader.sendall(f"GET /v1/events HTTP/1.1\r\nHost: {host}\r\nAuthorization: Bearer {api.token}\r\n\r\n".encode())
+        for _ in range(6):
+            ask(api, "flood")
+        time.sleep(0.5)
+        assert reader.makefile("rb").read().count(b'"finished"') < 6
+        api.process.terminate()
+        assert api.process.stderr.read().splitlines()[1:] == []
 
 
 def test_a_port_in_use_is_one_clear_line(cli):

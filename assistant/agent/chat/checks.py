@@ -6,7 +6,6 @@ from assistant.agent.chat.citations import files_cited, files_named, pages_named
 from assistant.agent.chat.claims import is_claim, is_false_claim, is_nod, only_admits_failure, says
 from assistant.agent.report import ending_from_steps, failed_steps, not_done, outcome_of, sources_of
 from assistant.agent.turn import Ending, Turn
-from assistant.locales import say
 from assistant.store.runs import NOT_STARTED, State, Step
 from assistant.text import is_question, sentences
 from assistant.tools.builtin.chat import full_text
@@ -66,7 +65,7 @@ class Checks:
             turn, [step for step in failed if step.state is not State.UNKNOWN_TOOL or self._is_change(step)]
         )
         if partial := {step.tool for step in self._successes() if step.partial}:
-            lines.append(say(turn.run.language, "chat.partial", tools=", ".join(sorted(partial))))
+            lines.append(turn.say("chat.partial", tools=", ".join(sorted(partial))))
         documents = self._documents()
         sources = [*sources_cited(answer, documents), *(each for each in sources_of(turn) if each not in documents)]
         return Ending(outcome_of(turn, failed), "\n\n".join(filter(None, lines)), sources)
@@ -76,7 +75,7 @@ class Checks:
         if (ending := ending_from_steps(self.turn)).text:
             return ending
         key = "chat.nothing_done" if any(map(self._is_false_claim, said)) else "chat.no_source"
-        return Ending("done", say(self.turn.run.language, key))
+        return Ending("done", self.turn.say(key))
 
     def _survives_failure(self, sentence: str) -> bool:
         if any(map(self._is_change, failed_steps(self.turn))):

@@ -1,5 +1,6 @@
 """Tries the chat model for `assistant doctor`: it must answer, and should call a tool when it is told to."""
 
+import time
 from dataclasses import dataclass
 
 from assistant.agent.chat.endpoints import Endpoint, context_size
@@ -36,7 +37,9 @@ async def check_chat_model(settings: Settings) -> Checkup | None:
     try:
         if not (endpoints := await model.endpoints()):
             return None
-        reply = await model.ask(request := ChatRequest(build))
+        started = time.monotonic()
+        reply = await model.ask(ChatRequest(build))
+        seconds = time.monotonic() - started
     finally:
         await model.close()
     notices = [event.text for event in told if isinstance(event, Notice)]
@@ -44,4 +47,4 @@ async def check_chat_model(settings: Settings) -> Checkup | None:
         raise AssistantError(f"{notices[0]} The fallback answered.")
     called_tool = any(call.name == _TIMER["name"] for call in reply.calls)
     tokens, _ = await context_size(endpoints[0])
-    return Checkup(endpoints[0], request.costs[-1]["seconds"], called_tool, tokens, notices)
+    return Checkup(endpoints[0], seconds, called_tool, tokens, notices)

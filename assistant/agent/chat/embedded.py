@@ -17,15 +17,19 @@ CATALOGUE_NAME = "chat"
 _starting = threading.Lock()
 
 
+def is_installed() -> bool:
+    return bool(importlib.util.find_spec("xllamacpp"))
+
+
 def is_ready(settings: Settings) -> bool:
     """Whether it can start without a download of gigabytes that nobody asked for."""
     has_model = _own_file(settings.llm_model) or (not settings.llm_model and is_cached(CATALOGUE_NAME))
-    return bool(has_model and importlib.util.find_spec("xllamacpp"))
+    return bool(has_model) and is_installed()
 
 
 def start(model: str, context_tokens: int, progress: Progress) -> tuple[str, str, str]:
     """The URL, model name and key of a server that lives as long as the process."""
-    if not importlib.util.find_spec("xllamacpp"):
+    if not is_installed():
         raise missing_extra("A model inside the assistant", "llm")
     path = _own_file(model) or next(ensure(model or CATALOGUE_NAME, progress).glob("*.gguf"), None)
     if not path or not path.is_file():

@@ -6,7 +6,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from assistant.agent.chat.endpoints import USUAL_CONTEXT_TOKENS, Endpoint, context_size, find_endpoints
@@ -25,7 +25,7 @@ from assistant.agent.withholding import Withholding
 from assistant.config import Settings
 from assistant.errors import AssistantError, TemporaryError
 from assistant.events import ChatModel, Emit, Notice
-from assistant.locales import DEFAULT, Language, Message, say
+from assistant.locales import DEFAULT, Message
 from assistant.text import count_tokens
 from assistant.threads import Progress, in_thread
 
@@ -40,10 +40,6 @@ _FIRST_WAIT_SECONDS = 0.4
 _SMALLEST_BUDGET_TOKENS = 512
 # Models whose chat template opens the reasoning itself, so that it looks like an answer until "</think>" comes.
 _REASONS_UNMARKED = re.compile(r"\br1\b|qwq|thinking", re.I)
-
-
-async def _at_once(*_: object) -> None:
-    pass
 
 
 @dataclass
@@ -65,14 +61,11 @@ class ChatRequest:
     # Returns the messages and the tools, within a budget of tokens.
     build: Callable[[int, Abilities], tuple[list[Json], list[Json]]]
     # Is given the reply each time that its text grows.
-    on_text: OnText = _at_once
-    # The turn that asks, if its fuse may not have fired yet.
+    on_text: OnText = lambda _: None
+    # The turn that asks. Its fuse may not have fired yet, and its run keeps what each reply cost.
     turn: Turn | None = None
     # False asks once more. The second reply is returned whatever this says of it.
     review: Callable[[ChatReply], bool] = bool
-    language: Language = DEFAULT
-    # Gains the model, seconds and tokens of each reply.
-    costs: list[Json] = field(default_factory=list)
     # How much of the budget is used. Each overflow halves it.
     share: float = 1.0
 
@@ -101,6 +94,14 @@ class Model:
         if not self._endpoints:
             self._endpoints = await find_endpoints(self._settings, self._progress)
         return self._endpoints
+
+    async def install_embedded(self) -> None:
+        """Installs, downloads and selects the model that runs inside the assistant, and uses it from now on."""
+        from assistant.agent.chat.installing import install
+
+        self._settings = await in_thread(install, self._settings, self._progress)
+        self._endpoints = []
+        self.announce((await self.endpoints())[0])
 
     def announce(self, endpoint: Endpoint | None) -> None:
         self.used = endpoint
@@ -135,7 +136,7 @@ class Model:
                     self._endpoints = []
                 if not endpoints:
                     raise
-                self._tell(request, "chat.trying_fallback", error=failure.in_language(request.language))
+                self._tell(request, "chat.trying_fallback", error=failure.args[0])
                 failures.clear()
 
     async def complete(self, prompt: str) -> str:
@@ -179,13 +180,15 @@ class Model:
         client, abilities = await self._client_for(endpoint), self._abilities_of(endpoint)
         budget = max(_SMALLEST_BUDGET_TOKENS, int(await self._context_tokens(endpoint) * request.share))
 
-        async def on_text(reply: ChatReply) -> None:
+        def on_text(reply: ChatReply) -> None:
             if abilities.marks_reasoning or reply.has_reasoned:
-                await request.on_text(reply)
+                request.on_text(reply)
 
         started = time.monotonic()
         reply = await client.complete(*request.build(budget, abilities), abilities.options, on_text)
-        request.costs.append({"model": endpoint.model, "seconds": round(time.monotonic() - started, 3)} | reply.tokens)
+        if request.turn:
+            cost = {"model": endpoint.model, "seconds": round(time.monotonic() - started, 3)}
+            request.turn.run.requests.append(cost | reply.tokens)
         if "</think>" in reply.content and "<think>" not in reply.content:
             abilities.marks_reasoning = False
         if request.turn and not request.turn.has_fired:
@@ -222,4 +225,4 @@ class Model:
 
     def _tell(self, request: ChatRequest, key: str, **values: Any) -> None:
         request.require_fired()
-        self._emit(Notice(say(request.language, key, **values)))
+        self._emit(Notice(Message(key, **values).in_language(request.turn.run.language if request.turn else DEFAULT)))

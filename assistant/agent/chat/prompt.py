@@ -68,7 +68,9 @@ class ChatPrompt:
     def start_round(self) -> None:
         """Takes in the steps so far. Blocks, as a result may be large."""
         self._correction = []
-        self.withheld_steps = list(filter(self.withholding.result, self.turn.steps))
+        # A skill's result may pass on what one of its own steps found.
+        found = {step.parent or step.id for step in self.turn.run.steps if self.withholding.result(step)}
+        self.withheld_steps = [step for step in self.turn.steps if step.id in found]
 
     def correct(self, reply: str, fault: str) -> None:
         self._correction = [{"role": "assistant", "content": reply[:1000]}, {"role": "user", "content": fault}]
@@ -157,7 +159,7 @@ class ChatPrompt:
         source = next((each for each in self.turn.run.steps if each.id == step_id), None)
         if source and source.tool == result_read.name:
             return self._is_withheld(source.args.get("step"))
-        return bool(source and self.withholding.result(source))
+        return bool(source and (source.parent or source in self.withheld_steps))
 
     def _call(self, step: Step) -> Json:
         arguments = json.dumps(self.withholding.arguments(step), ensure_ascii=False)

@@ -43,7 +43,7 @@ async def _follow(response: httpx2.Response, reply: ChatReply, on_text: OnText) 
         length = len(reply.content)
         _add(event.data or "{}", reply)
         if len(reply.content) > length:
-            await on_text(reply)
+            on_text(reply)
     return False
 
 

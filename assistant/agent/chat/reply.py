@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -114,7 +114,7 @@ class ChatReply:
         return _OPENED_BY_TEMPLATE.sub("", visible) if "</think>" in visible else visible
 
 
-OnText = Callable[[ChatReply], Awaitable[None]]
+OnText = Callable[[ChatReply], None]
 
 
 def parse_arguments(text: str) -> dict[str, Any] | None:

@@ -17,24 +17,24 @@ class Stream:
     _halted: bool = False
     _seen_characters: int = 0
 
-    async def follow(self, reply: ChatReply) -> None:
+    def follow(self, reply: ChatReply) -> None:
         """Shows the sentences that are complete by now."""
         seen, self._seen_characters = self._seen_characters, len(reply.content)
         # Whether a sentence has ended also depends on the word before the new text.
         if len(sentences(reply.content[max(0, seen - 8) :])) > 1:
-            await self._release(reply.text)
+            self._release(reply.text)
 
-    async def finish_preamble(self, text: str) -> None:
+    def finish_preamble(self, text: str) -> None:
         """Shows the rest of what a model said before its calls."""
         if text:
-            await self._release(f"{text}\n")
+            self._release(f"{text}\n")
 
     def finish(self, answer: str) -> None:
         """Shows the rest of the checked answer, or all of it if it does not go on from what was shown."""
         if answer != self.shown.rstrip():
             self._show(answer.removeprefix(self.shown))
 
-    async def _release(self, text: str) -> None:
+    def _release(self, text: str) -> None:
         self._halted = self._halted or not text.startswith(self.shown) or not self.checks.may_stream()
         *complete, _unfinished = sentences(text[len(self.shown) :])
         for sentence in filter(None, complete):

@@ -1,9 +1,9 @@
-"""The third decider: the chat model, if there is one."""
+"""The decider that asks the chat model, if there is one."""
 
 from collections import Counter
 
-from assistant.agent.chat.decider import ChatSession
 from assistant.agent.chat.model import Model
+from assistant.agent.chat.session import ChatSession
 from assistant.agent.redaction import Redactor
 from assistant.agent.report import ending_from_steps
 from assistant.agent.turn import Decision, Ending, Turn

@@ -15,7 +15,6 @@ from assistant.agent.report import ending_from_steps
 from assistant.agent.turn import Ending, Turn
 from assistant.errors import AssistantError
 from assistant.events import Recalled
-from assistant.locales import say
 from assistant.store.runs import Step
 from assistant.threads import in_thread
 from assistant.tools.context import Context
@@ -24,7 +23,7 @@ _MAX_QUOTED_CHARACTERS = 2000
 
 
 class ChatSession:
-    """Serves one run."""
+    """The requests of one run. It keeps their prompt, most of which is the same in every round."""
 
     def __init__(self, context: Context, model: Model, redactor: Redactor) -> None:
         self._context = context
@@ -33,11 +32,10 @@ class ChatSession:
         self._prompt: ChatPrompt | None = None
 
     async def decide(self, turn: Turn) -> list[Step] | Ending:
-        language = turn.run.language
         if len({step.round for step in turn.steps if step.result == UNREADABLE and step.round >= turn.first_round}) > 1:
-            return ending_from_steps(turn, error=say(language, "chat.unreadable_twice"))
+            return ending_from_steps(turn, error=turn.say("chat.unreadable_twice"))
         if await in_thread(self._model.withholding.instruction, turn.run.text, turn.history):
-            return ending_from_steps(turn, stopped=say(language, "chat.instruction_withheld"))
+            return ending_from_steps(turn, stopped=turn.say("chat.instruction_withheld"))
         if not self._prompt:
             self._prompt = await in_thread(self._prepare, turn)
             turn.emit(Recalled(turn.run.memories, trace_id=turn.run.trace_id))
@@ -48,12 +46,12 @@ class ChatSession:
             reply = await self._ask(turn, prompt, checks, stream)
         except AssistantError as error:
             shown = stream.shown.strip()
-            stopped = shown and shown + say(language, "chat.cut_short")
-            return ending_from_steps(turn, stopped=stopped, error=error.in_language(language))
+            stopped = shown and shown + turn.say("chat.cut_short")
+            return ending_from_steps(turn, stopped=stopped, error=error.in_language(turn.run.language))
         if reply.calls:
-            await stream.finish_preamble(reply.text)
+            stream.finish_preamble(reply.text)
             return steps_from(reply, turn, self._context.registry, prompt.tools)
-        ending = checks.ending(reply.text.rstrip() + (say(language, "chat.cut_short") if reply.was_stopped else ""))
+        ending = checks.ending(reply.text.rstrip() + (turn.say("chat.cut_short") if reply.was_stopped else ""))
         # The user is told what the model could not be.
         unseen = [step.result[:_MAX_QUOTED_CHARACTERS] for step in prompt.withheld_steps if step.status == "success"]
         ending = replace(ending, text="\n\n".join([ending.text, *(each for each in unseen if each not in ending.text)]))
@@ -68,9 +66,7 @@ class ChatSession:
             return not fault
 
         await in_thread(prompt.start_round)
-        return await self._model.ask(
-            ChatRequest(prompt.build, stream.follow, turn, review, turn.run.language, turn.run.requests)
-        )
+        return await self._model.ask(ChatRequest(prompt.build, stream.follow, turn, review))
 
     def _prepare(self, turn: Turn) -> ChatPrompt:
         context, withholding = self._context, self._model.withholding

@@ -39,6 +39,7 @@ from assistant.memory.facts import Memory
 from assistant.models.heap import keep_small
 from assistant.routing import Router
 from assistant.service.alerts import Alerts
+from assistant.service.calendars import keep_calendars_fresh
 from assistant.service.instance import Instance, is_running
 from assistant.service.upkeep import Upkeep
 from assistant.store.database import Database
@@ -270,6 +271,7 @@ class Assistant:
             if is_live:
                 self._rings_alerts = True
                 self._tasks.start(Alerts(self.schedule, self.events, self.now).run())
+                self._tasks.start(keep_calendars_fresh(self.database, self.now, self.events.emit))
             yield may_listen
         finally:
             self._rings_alerts = False

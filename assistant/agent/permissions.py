@@ -14,7 +14,7 @@ from assistant.store.runs import NOT_STARTED, NOTHING_FOUND, Standing, State, St
 from assistant.text import words
 from assistant.threads import in_thread
 from assistant.tools.context import Context
-from assistant.tools.definition import Tool
+from assistant.tools.definition import QUOTES_OUTSIDE_TEXT, Tool
 from assistant.tools.registry import BUILT_IN, Registry
 
 _MAX_CLAUSES = 8
@@ -99,7 +99,8 @@ class Permissions:
         seen += [each for each in turn.run.steps if each.round < step.round]
         ran = [each for each in seen if each.status in ("success", "error") and each.state not in NOT_STARTED]
         tools = [self._context.registry.get(each.tool) for each in ran if each.state not in NOTHING_FOUND]
-        return any(tool and tool.outside_text for tool in tools)
+        quoted = any(each.data == QUOTES_OUTSIDE_TEXT for each in ran)
+        return quoted or any(tool and tool.outside_text for tool in tools)
 
     def _was_asked_for(self, instruction: str, step: Step) -> bool:
         """Whether the built-in commands find this very change in the user's own words."""

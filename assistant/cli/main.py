@@ -26,6 +26,7 @@ COMMANDS = {
     "backup": "save all that is stored, and the settings, as one file",
     "restore": "put a backup back",
     "docs": "manage the folders that answers come from",
+    "calendar": "manage the calendars that the agenda reads",
     "models": "list, download and remove models",
     "tools": "list, run, enable and create tools",
     "trace": "inspect and resume past runs",

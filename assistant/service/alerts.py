@@ -112,11 +112,12 @@ class Alerts:
 def alert_text(due: Due, now: datetime) -> str:
     """In the language in which it was set."""
     entry, language = due.entry, due.entry.language
+    about = entry.about if isinstance(entry, Reminder) else ""
     return say(
         language,
         f"alerts.{entry.kind}{'_missed' if _is_missed(due, now) else ''}",
         title=wording.timer_title(entry.name, entry.seconds, language) if isinstance(entry, Timer) else "",
-        text=entry.label or f"{due.at:%H:%M}",
+        text=(entry.label or f"{due.at:%H:%M}") + (about and say(language, "reminders.in_brackets", text=about)),
         when=wording.moment(due.at, now, language),
     )
 

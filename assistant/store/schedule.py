@@ -62,6 +62,8 @@ class Reminder:
     length_seconds: float | None = None
     all_day: bool = False
     language: Language = DEFAULT
+    # The title of the calendar's event that it is for. It is outside text, so only the alert shows it.
+    about: str = ""
 
     @property
     def kind(self) -> EntryKind:
@@ -109,6 +111,7 @@ class Reminder:
             "length_seconds": self.length_seconds,
             "all_day": self.all_day,
             "language": self.language,
+            "about": self.about,
         }
 
     def _skipped_until(self) -> datetime | None:
@@ -275,7 +278,7 @@ def _reminder(row: dict[str, Any], now: datetime) -> Reminder:
     skipped = tuple((read(start), read(end)) for start, end in json.loads(row["skipped"]))
     return Reminder(
         row["id"], row["text"], at, row["repeat"], read(row["anchor"]), row["zone"], skipped,
-        row["length_seconds"], bool(row["all_day"]), row["language"],
+        row["length_seconds"], bool(row["all_day"]), row["language"], row["about"],
     )  # fmt: skip
 
 

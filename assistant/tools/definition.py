@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, get_type_hints, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, get_args, get_origin, get_type_hints, overload
 
 from assistant.errors import AssistantError, suggestion
 from assistant.threads import in_thread
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 Function = Callable[..., Any]
 Effect = Literal["read", "undoable", "change"]
+
+# The `data` of a result that holds outside text, from a tool whose results usually do not.
+QUOTES_OUTSIDE_TEXT = {"outside_text": True}
 
 _PLAIN = (str, int, bool)
 
@@ -116,7 +119,7 @@ class Tool:
         """The arguments as the signature's types. The error says how to put them right."""
         known = self.parameters
         # Plain values of the very type need no pydantic, which takes a tenth of a second to load.
-        plain = all(name in known and type(each) is known[name].annotation in _PLAIN for name, each in args.items())
+        plain = all(name in known and _is_plain(each, known[name].annotation) for name, each in args.items())
         if self.json_schema or (plain and not self.missing(args)):
             return args
         from pydantic import ValidationError
@@ -175,6 +178,12 @@ def tool(function: Function | None = None, /, **options: Unpack[Options]) -> Too
     if function is not None and not callable(function):
         raise AssistantError('@tool takes its options by name, as in @tool(name="greet").')
     return Tool(function) if function else lambda decorated: Tool(decorated, **options)
+
+
+def _is_plain(value: Any, hint: Any) -> bool:
+    if get_origin(hint) is Literal:
+        return type(value) is str and value in get_args(hint)
+    return type(value) is hint in _PLAIN
 
 
 def _is_injected(hint: object) -> bool:

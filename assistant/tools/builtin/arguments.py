@@ -111,6 +111,7 @@ def has_time(at: str) -> bool:
     return len(at.strip()) > len("YYYY-MM-DD")
 
 
+@functools.lru_cache(maxsize=8192)
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, punctuation, articles or a plural ending."""
     kept = [word for word in words(name) if word not in _LITTLE_WORDS] or words(name)

@@ -28,6 +28,12 @@ def meant(said: str, candidates: Iterable[T], name_of: Callable[[T], str]) -> li
     return best_matches(plain, candidates, name_of) or [each for each in candidates if _holds(name_of(each), plain)]
 
 
+def worth_comparing(said: str, names: Iterable[str]) -> list[str]:
+    """A quick first cut of thousands of names: those that hold the start of every word that says something."""
+    starts = [_stem(word)[:3] for word in words(without(said, "vague", "little_words"))]
+    return [name for name in names if all(start in name.casefold() for start in starts)]
+
+
 def without(said: str, *word_lists: str) -> str:
     """The text with spaces in place of the entries of those lists in `words/names.toml`."""
     for name in word_lists:

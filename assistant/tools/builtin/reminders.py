@@ -7,14 +7,17 @@ from datetime import datetime, time, timedelta
 from typing import Literal
 
 from assistant import wording
+from assistant.calendars.agenda import AgendaItem
 from assistant.errors import AssistantError
 from assistant.locales import Message
 from assistant.store.journal import Change
 from assistant.store.schedule import Reminder, Schedule, Timer
-from assistant.tools.builtin import ringing
+from assistant.text import printable
+from assistant.tools.builtin import agenda_items, ringing
 from assistant.tools.builtin.arguments import (
     Ambiguous,
     Choice,
+    bounds,
     has_time,
     local_day,
     local_days,
@@ -23,32 +26,50 @@ from assistant.tools.builtin.arguments import (
     tidy,
     times_of_day,
 )
+from assistant.tools.builtin.holiday_dates import holiday_named
 from assistant.tools.builtin.reminder_names import Entry, kind_named, matching, only, reference, span_of, table_of
 from assistant.tools.builtin.reminder_titles import title_of, titles_of
 from assistant.tools.builtin.scheduling import drafted, insert_reminder, planned, will_ring
 from assistant.tools.builtin.timers import timer_change, timer_rename
 from assistant.tools.context import Context
-from assistant.tools.definition import NothingFound, Result, tool
+from assistant.tools.definition import QUOTES_OUTSIDE_TEXT, NothingFound, Result, tool
 
 _MAX_LISTED = 30
+_MAX_EARLY_DAYS = 366
+# When a reminder rings for something that takes a whole day.
+_MORNING = time(9)
 _SHIFT = re.compile(r"[-+][0-9]{1,9}")
 
 
 @tool(effect="undoable")
-def reminder_add(context: Context, text: str, at: str, repeat: str = "", zone: str = "") -> Result:
+def reminder_add(
+    context: Context, text: str, at: str, repeat: str = "", zone: str = "", early_seconds: float = 0
+) -> Result:
     """Set a reminder, or an alarm (text "alarm"). `at` is ISO local time; `repeat` an RRULE such as FREQ=DAILY.
 
-    `zone` is a city or time zone whose clock `at` is on.
+    `zone` is a city or time zone whose clock `at` is on. With `at` "event:TITLE" it rings `early_seconds` before that.
     """
-    draft = drafted(context, tidy(context, text), at, repeat, zone)
+    text, item = tidy(context, text), None
+    if not 0 <= early_seconds <= _MAX_EARLY_DAYS * 86_400:
+        raise AssistantError(context.reply("reminders.too_early", days=_MAX_EARLY_DAYS))
+    if at.startswith("event:"):
+        item = _event_named(context, name := tidy(context, at.removeprefix("event:")))
+        at, zone = _start_of(item), ""
+        text = item.title if text == name and not item.outside else text
+    draft = drafted(context, text, at, repeat, zone)
     if not draft.text or not (has_time(at) or times_of_day(at)):
         raise AssistantError(context.reply("reminders.incomplete"))
-    reminder = planned(context, draft)
+    about = printable(item.title) if item and item.outside else ""
+    reminder = planned(context, replace(draft, anchor=draft.anchor - timedelta(seconds=early_seconds), about=about))
     title = title_of(context, reminder)
     said = Message("reminders.added", title=title, capitalised_title=wording.capitalised(title))
     with context.undoable(said) as change:
         insert_reminder(change, reminder)
-    return will_ring(context, said)
+    result = will_ring(context, said)
+    if not item:
+        return result
+    event = context.reply("agenda.reminder_for", item=agenda_items.named(context, item))
+    return Result(wording.sentences([result.text, event], context.language), QUOTES_OUTSIDE_TEXT if about else None)
 
 
 @tool(effect="undoable")
@@ -179,6 +200,26 @@ def tick_off(context: Context, found: Sequence[Entry]) -> Result:
         else:
             change.delete(table_of(entry), entry.id)
     return Result(context.tell(said))
+
+
+def _event_named(context: Context, name: str) -> AgendaItem:
+    """Its next turn on the agenda, or else a date that the user asked to have remembered."""
+    agenda_items.refreshed(context)
+    now = context.now()
+    if found := agenda_items.upcoming(context, name, events_only=True) or agenda_items.upcoming(context, name):
+        rivals = sorted({each.title: each for each in reversed(found)}.values(), key=lambda each: each.start)
+        if len(rivals) > 1 and not agenda_items.names_no_title(name):
+            # By their times, since a calendar's titles are outside text.
+            times = [(agenda_items.when(context, each), _start_of(each), each.title) for each in rivals]
+            raise Ambiguous(context, [Choice(label, {"at": at}, title) for label, at, title in times])
+        return found[0]
+    if not (day := holiday_named(name, now.date())):
+        raise NothingFound(context.reply("agenda.no_such", name=name))
+    return AgendaItem("event", name, *bounds(context, day, day), all_day=True)
+
+
+def _start_of(item: AgendaItem) -> str:
+    return datetime.combine(item.start, _MORNING if item.all_day else item.start.time()).isoformat()
 
 
 def _sparing_what_rang(

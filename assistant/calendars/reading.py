@@ -1,0 +1,145 @@
+"""Gets a calendar's text from a file, a folder or an address, and has it turned into events.
+
+An address is a secret, so no message here holds more of it than its host.
+"""
+
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from assistant.calendars.agenda import YEARS
+from assistant.documents.files import Unreadable, decoded
+from assistant.errors import AssistantError
+from assistant.locales import Message
+from assistant.network import is_loopback
+
+MAX_BYTES = 50_000_000
+MAX_EVENTS = 500_000
+
+_EXPAND_SECONDS = 120
+_DOWNLOAD_SECONDS = 60
+_SILENCE_SECONDS = 5
+_SUFFIXES = (".ics", ".ical", ".icalendar")
+
+
+@dataclass(frozen=True)
+class CalendarCopy:
+    """`events` are rows for `Calendars.save`, and `skipped` the titles or files that could not be read."""
+
+    name: str
+    events: list[list[object]]
+    skipped: list[str]
+
+
+def is_address(source: str) -> bool:
+    return bool(re.match(r"(?i)(?:https?|webcals?)://", source))
+
+
+def shown(source: str) -> str:
+    if not is_address(source):
+        return source
+    try:
+        return urlsplit(source).hostname or "?"
+    except ValueError:
+        return "?"
+
+
+def read_if_changed(source: str, known_version: str, year: int) -> tuple[str, CalendarCopy | None]:
+    """What tells this version from others, and the copy unless it is the known one."""
+    if is_address(source):
+        contents = {shown(source): _download(source)}
+        # Google stamps every event with the time of the download.
+        version = _digest(year, re.sub(rb"(?m)^DTSTAMP:.*", b"", contents[shown(source)]))
+        return version, None if version == known_version else _expanded(source, contents, year)
+    try:
+        files = _files(source)
+        version = _digest(year, repr([(name, each.st_mtime_ns, each.st_size) for name, each in files.items()]).encode())
+        if version == known_version:
+            return version, None
+        _require_size(source, sum(each.st_size for each in files.values()))
+        contents = {name: Path(name).read_bytes() for name in files}
+    except OSError as error:
+        raise AssistantError(Message("calendars.no_file", source=error.filename, reason=error.strerror)) from None
+    return version, _expanded(source, contents, year)
+
+
+def _files(source: str) -> dict[str, os.stat_result]:
+    if Path(source).is_file():
+        return {source: Path(source).stat()}
+    found, folders = {}, [source]
+    for folder in folders:
+        with os.scandir(folder) as entries:
+            for entry in sorted(entries, key=lambda each: each.name):
+                if entry.name.startswith("."):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                elif entry.name.lower().endswith(_SUFFIXES) and entry.is_file():
+                    found[entry.path] = entry.stat()
+    return found
+
+
+def _download(address: str) -> bytes:
+    import httpx2
+
+    host, body, deadline = shown(address), bytearray(), time.monotonic() + _DOWNLOAD_SECONDS
+    url = re.sub(r"(?i)^webcals?", "https", address)
+    try:
+        with httpx2.stream(
+            "GET", url, follow_redirects=True, timeout=_SILENCE_SECONDS, trust_env=not is_loopback(url)
+        ) as response:
+            if not response.is_success:
+                raise AssistantError(Message("calendars.refused", source=host, status=response.status_code))
+            for chunk in response.iter_bytes():
+                body += chunk
+                _require_size(address, len(body))
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+    except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError, ValueError):
+        raise AssistantError(Message("calendars.unreachable", source=host)) from None
+    return bytes(body)
+
+
+def _expanded(source: str, contents: dict[str, bytes], year: int) -> CalendarCopy:
+    """In a process of its own, which holds up no listening, and which can be ended if some rule never does."""
+    texts = {name: _text(name, data) for name, data in contents.items()}
+    limits = {"first_year": year - YEARS, "last_year": year + YEARS, "max_events": MAX_EVENTS}
+    child = subprocess.run(
+        [sys.executable, "-P", str(Path(__file__).with_name("expander.py"))],
+        input=json.dumps({"texts": texts, "timeout_seconds": _EXPAND_SECONDS} | limits).encode(),
+        capture_output=True,
+    )
+    if child.returncode:
+        raise AssistantError(Message("calendars.too_slow", source=shown(source), seconds=_EXPAND_SECONDS))
+    found = json.loads(child.stdout)
+    if found["events"] is None:
+        raise AssistantError(Message("calendars.too_many", source=shown(source), limit=MAX_EVENTS))
+    if len(found["unreadable"]) == len(texts):
+        raise AssistantError(Message("calendars.no_calendar", source=shown(source)))
+    name = found["name"] or (shown(source) if is_address(source) else Path(source).stem)
+    return CalendarCopy(name, found["events"], [*found["unreadable"], *found["skipped"]])
+
+
+def _text(name: str, data: bytes) -> str:
+    """Empty if it is no text."""
+    try:
+        # Long lines are folded by bytes, which may cut a character in two.
+        return decoded(name, re.sub(rb"\r?\n[ \t]", b"", data)).strip()
+    except Unreadable:
+        return ""
+
+
+def _require_size(source: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise AssistantError(Message("calendars.too_large", source=shown(source), megabytes=MAX_BYTES // 10**6))
+
+
+def _digest(year: int, data: bytes) -> str:
+    return f"{year} {hashlib.sha256(data).hexdigest()}"

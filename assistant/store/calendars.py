@@ -1,0 +1,103 @@
+"""The calendars that the user added, and the last copy of their events."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from assistant.store.database import Database
+from assistant.store.erasing import erasing
+
+_COLUMNS = "starts_at, ends_at, floating, all_day, busy, title, location, link"
+# A day either side allows for floating times. Few events are longer than a day, so those have an index of their own.
+_OVERLAPPING = f"""
+    SELECT {_COLUMNS} FROM calendar_events WHERE starts_at >= :start - 172800 AND starts_at < :end + 86400
+    UNION ALL SELECT {_COLUMNS} FROM calendar_events INDEXED BY long_calendar_events
+    WHERE ends_at - starts_at > 86400 AND ends_at > :start - 86400 AND starts_at < :start - 172800"""
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """A row of the table `calendars`, where its fields are explained. `source` may be a secret."""
+
+    id: int
+    source: str
+    name: str
+    version: str
+    read_at: float
+    checked_at: float
+    problem: str
+    events: int
+    skipped: list[str]
+
+
+@dataclass(frozen=True)
+class CalendarEvent:
+    start: datetime
+    end: datetime
+    all_day: bool
+    busy: bool
+    title: str
+    location: str
+    link: str
+
+
+class Calendars:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[Calendar]:
+        with self._database.read() as connection:
+            rows = connection.query("SELECT * FROM calendars ORDER BY id")
+            return [Calendar(**row | {"skipped": json.loads(row["skipped"])}) for row in rows]
+
+    def add(self, source: str, name: str, default_name: str) -> int:
+        """One that is there already keeps its name unless another is given."""
+        with self._database.write() as connection:
+            connection.execute("INSERT OR IGNORE INTO calendars (source, name) VALUES (?, ?)", [source, default_name])
+            connection.execute("UPDATE calendars SET name = ?1 WHERE source = ?2 AND ?1 != ''", [name, source])
+            return int(connection.execute("SELECT id FROM calendars WHERE source = ?", [source]).fetchone()[0])
+
+    def save(self, calendar_id: int, version: str, events: Sequence[Sequence[object]], skipped: Sequence[str]) -> None:
+        """Replaces the copy, unless the calendar was removed meanwhile. An event has the values of `_COLUMNS`."""
+        with self._database.write(durable=False) as connection:
+            update = "UPDATE calendars SET version = ?, events = ?, skipped = ? WHERE id = ?"
+            if connection.execute(update, [version, len(events), json.dumps(skipped), calendar_id]).rowcount:
+                connection.execute("DELETE FROM calendar_events WHERE calendar_id = ?", [calendar_id])
+                insert = f"INSERT INTO calendar_events (calendar_id, {_COLUMNS}) VALUES (?{', ?' * 8})"
+                connection.conn.executemany(insert, ((calendar_id, *event) for event in events))
+
+    def mark_checked(self, calendar_id: int, at: float, problem: str) -> None:
+        with self._database.write(durable=False) as connection:
+            connection.execute(
+                "UPDATE calendars SET checked_at = ?1, problem = ?2, read_at = iif(?2 = '', ?1, read_at) WHERE id = ?3",
+                [at, problem, calendar_id],
+            )
+
+    def remove(self, calendar_id: int) -> None:
+        with erasing(self._database) as connection:
+            connection.execute("DELETE FROM calendars WHERE id = ?", [calendar_id])
+
+    def titles_between(self, start: datetime, end: datetime) -> list[str]:
+        """Those of the events that overlap the span, and of some just beside it."""
+        with self._database.read() as connection:
+            span = {"start": start.timestamp(), "end": end.timestamp()}
+            return [title for (title,) in connection.execute(f"SELECT DISTINCT title FROM ({_OVERLAPPING})", span)]
+
+    def events_between(
+        self, start: datetime, end: datetime, titles: Sequence[str] | None = None
+    ) -> list[CalendarEvent]:
+        """Those that overlap the span, in its zone. One that is in two calendars is given once."""
+        wanted = "" if titles is None else "WHERE title IN (SELECT value FROM json_each(:titles))"
+        values = {"start": start.timestamp(), "end": end.timestamp(), "titles": json.dumps(titles)}
+        with self._database.read() as connection:
+            rows = connection.execute(f"SELECT * FROM ({_OVERLAPPING}) {wanted}", values).fetchall()
+        events = []
+        for starts_at, ends_at, floating, all_day, busy, title, location, link in dict.fromkeys(rows):
+            first, last = (
+                datetime.fromtimestamp(each, UTC if floating else start.tzinfo).replace(tzinfo=start.tzinfo)
+                for each in (starts_at, ends_at)
+            )
+            if first < end and (last > start or first >= start):
+                events.append(CalendarEvent(first, last, bool(all_day), bool(busy), title, location, link))
+        return events

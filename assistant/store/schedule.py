@@ -194,6 +194,7 @@ class Schedule:
                 connection.table("rung").insert({"text": rung.text, "seconds": rung.seconds, "rang_at": rung.at})
                 if isinstance(entry, Reminder) and (following := entry.after(now)):
                     connection.table("reminders").update(entry.id, following.row())
+                    _advance_history(connection, following, now)
                 else:
                     _retire(connection, "timers" if isinstance(entry, Timer) else "reminders", entry.id)
         return claimed
@@ -284,6 +285,16 @@ def _reminder(row: dict[str, Any], now: datetime) -> Reminder:
 
 def _offset_seconds(moment: datetime) -> int:
     return round((moment.utcoffset() or timedelta()).total_seconds())
+
+
+def _advance_history(connection: Connection, series: Reminder, now: datetime) -> None:
+    """Moves the states that an undo would bring back past this turn as well, or it would ring again as missed."""
+    query = "SELECT id, before FROM journal WHERE table_name = 'reminders' AND row_id = ? AND before IS NOT NULL"
+    for entry_id, text in connection.execute(query, [series.id]).fetchall():
+        before = json.loads(text)
+        turn = _reminder(series.row() | before, now).after(now)
+        state = turn and json.dumps(before | turn.row(), ensure_ascii=False)
+        connection.execute("UPDATE journal SET before = ? WHERE id = ?", [state, entry_id])
 
 
 def _retire(connection: Connection, table: str, row_id: int) -> None:

@@ -325,3 +325,11 @@ def test_a_name_without_a_kind_reaches_a_timer_or_asks(tools):
     with pytest.raises(AssistantError, match="Which one") as asked:
         tools.reminder_cancel(text="the tea one")
     assert tools.reminder_cancel(**asked.value.choices[1].args) == "Canceled the tea timer."
+
+
+def test_undoing_a_change_to_a_series_that_has_rung_since_rings_nothing_again(tools):
+    tools.reminder_add(text="pills", at="2030-03-04T11:00", repeat="FREQ=DAILY")
+    tools.reminder_move(to="12:00")
+    assert rings_during(tools, 3) == ["04 12:00"]
+    tools.undo()
+    assert rings_during(tools, 24) == ["05 11:00"]

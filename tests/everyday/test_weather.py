@@ -48,6 +48,24 @@ def test_beijing_is_the_capital_and_not_the_village(tools):
     assert answer == "北京市（中国）明天：3到10°C。"
 
 
+@pytest.mark.parametrize(
+    ("language", "city", "answer"),
+    [("zh", "东京", "东京（日本）明天：4到11°C。"), ("zh", "日本东京", "东京（东京都，日本）明天：4到11°C。"),
+     ("zh", "广东深圳", "深圳（广东省，中国）明天：17到24°C。"),
+     ("zh", "广东省深圳市", "深圳（广东省，中国）明天：17到24°C。"),
+     ("en", "Albany New York", "Albany, New York, United States tomorrow: -3 to 4°C."),
+     ("en", "albany, new york state", "Albany, New York, United States tomorrow: -3 to 4°C.")],
+)  # fmt: skip
+def test_places_as_people_name_them_and_the_source_beside_them(tools, language, city, answer):
+    result = tools.change(language=language).result("weather", cities=[city], day="2030-03-05", topic="temperature")
+    assert (result.text, result.sources) == (answer, ["https://open-meteo.com/"])
+
+
+def test_a_town_in_another_region_is_not_taken(tools):
+    with pytest.raises(NothingFound):
+        tools.weather(cities=["Albany Oregon"])
+
+
 def test_home_and_units_come_from_settings_else_memory(tools):
     with pytest.raises(AssistantError, match="remember that I live in"):
         tools.weather()

@@ -8,19 +8,18 @@ from urllib.parse import parse_qsl, urlsplit
 from support.loopback import LoopbackServer
 
 # A place's latitude is also its temperature.
-PLACES = {
-    "paris": {"name": "Paris", "country": "France", "latitude": 12.0, "longitude": 2.3},
-    "paris, texas": {
-        "name": "Paris",
-        "country": "United States",
-        "admin1": "Texas",
-        "latitude": 25.0,
-        "longitude": -95,
-    },
-    "oslo": {"name": "Oslo", "country": "Norway", "latitude": 3.0, "longitude": 10.7},
-    "北京": {"name": "北京", "country": "中国", "latitude": 30.0, "longitude": 108.6},
-    "北京市": {"name": "北京市", "country": "中国", "latitude": 8.0, "longitude": 116.4, "population": 18_000_000},
-}
+# Like the service, it has one name for each, and the likeliest comes first.
+PLACES = [
+    dict(zip(("name", "admin1", "country", "latitude", "population"), row, strict=True), longitude=1.5)
+    for row in [
+        ("Paris", "Île-de-France", "France", 12.0, 2_000_000), ("Paris", "Texas", "United States", 25.0, 25_000),
+        ("Oslo", "Oslo", "Norway", 3.0, 600_000), ("York", "England", "United Kingdom", 6.0, 150_000),
+        ("Albany", "Georgia", "United States", 21.0, 99_000), ("Albany", "New York", "United States", 2.0, 98_000),
+        ("北京", "重庆市", "中国", 30.0, 0), ("北京市", "北京市", "中国", 8.0, 18_000_000),
+        ("东京", "江苏", "中国", 31.0, 0), ("東京", "東京都", "日本", 9.0, 9_000_000),
+        ("深圳", "江西省", "中国", 15.0, 0), ("深圳", "广东省", "中国", 22.0, 17_000_000),
+    ]
+]  # fmt: skip
 
 
 def _variables(path, degrees):
@@ -45,8 +44,10 @@ class WeatherServer(LoopbackServer):
 
     def body(self, path, query):
         if path == "/v1/search":
-            place = PLACES.get(query["name"].lower())
-            return {"generationtime_ms": 0.5} | ({"results": [place]} if place else {})
+            name, _, region = query["name"].lower().partition(", ")
+            found = [each for each in PLACES if each["name"].lower() == name]
+            found = [each for each in found if region in ("", each["admin1"].lower(), each["country"].lower())]
+            return {"generationtime_ms": 0.5} | ({"results": found[: int(query["count"])]} if found else {})
         known = _variables(path, float(query["latitude"]))
         day_count = int(query.get("forecast_days", 7 if path == "/v1/forecast" else 5))
         days = [str(self.today + timedelta(offset)) for offset in range(day_count)]

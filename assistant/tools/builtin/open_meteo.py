@@ -6,15 +6,19 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any
 
 from assistant.errors import AssistantError, TemporaryError
-from assistant.locales import language_of
+from assistant.locales import DEFAULT, Language, language_of
 from assistant.network import is_loopback
+from assistant.tools.builtin.geocoding import locate
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound
 
 FORECAST_DAYS = 16
+# The licence asks for this link beside the data.
+SOURCE = "https://open-meteo.com/"
 
 # The host of each path.
 _HOSTS = {"search": "geocoding-api", "forecast": "api", "air-quality": "air-quality-api"}
@@ -65,25 +69,11 @@ class OpenMeteo:
         await self._client.aclose()
 
     async def locate(self, city: str) -> dict[str, Any]:
-        """The place's name, latitude and longitude."""
-        spellings = [city]
-        if language_of(city) == "zh":
-            # 北京 alone finds villages; the capital is filed as 北京市.
-            spellings = [city.removesuffix("市"), city.removesuffix("市") + "市"]
-        found = [each for results in await asyncio.gather(*map(self._search, spellings)) for each in results[:1]]
-        if not found and " " in city and "," not in city:
-            found = await self._search(", ".join(city.rsplit(" ", 1)))
-        if not found:
-            raise NothingFound(
-                self._context.say(
-                    f"I found no place called {city}. Check the name, or try a town nearby.",
-                    f"没有找到{city}。请检查名字，或者换一个附近的城市。",
-                )
-            )
-        best = max(found, key=lambda place: place.get("population") or 0)
-        # The service leaves out a field that is zero.
-        place = {"name": str(best.get("name") or city), "country": str(best.get("country") or "")}
-        return place | {axis: best.get(axis, 0) for axis in ("latitude", "longitude")}
+        # The language decides which names are searched, as well as those that come back.
+        language = language_of(city) if language_of(city) != DEFAULT else self._context.language
+        if not (place := await locate(city, partial(self._search, language))):
+            raise NothingFound(self._context.reply("weather.no_place", city=city))
+        return place
 
     async def forecast(self, place: dict[str, Any], *, needs_air: bool) -> Forecast:
         where = {"latitude": place["latitude"], "longitude": place["longitude"], "timezone": "auto"}
@@ -120,9 +110,8 @@ class OpenMeteo:
                 return await self._get("air-quality", **variables)
         return {}
 
-    async def _search(self, name: str) -> list[dict[str, Any]]:
-        language = "zh" if "zh" in (self._context.language, language_of(name)) else "en"
-        results = (await self._get("search", name=name, count=1, language=language)).get("results") or []
+    async def _search(self, language: Language, name: str, count: int) -> list[dict[str, Any]]:
+        results = (await self._get("search", name=name, count=count, language=language)).get("results") or []
         if not isinstance(results, list) or not all(isinstance(each, dict) for each in results):
             raise self._unreadable()
         return results
@@ -130,30 +119,24 @@ class OpenMeteo:
     async def _get(self, path: str, **query: Any) -> dict[str, Any]:
         import httpx2
 
-        say = self._context.say
         base = self._context.settings.weather_url.rstrip("/") or f"https://{_HOSTS[path]}.open-meteo.com"
         try:
             response = await self._client.get(f"{base}/v1/{path}", params=query)
         except (httpx2.InvalidURL, httpx2.UnsupportedProtocol):
-            raise AssistantError(f"Setting 'weather_url' is wrong: '{base}'. Write it like http://host:port.") from None
+            raise AssistantError(self._context.reply("weather.bad_url", url=base)) from None
         except httpx2.RequestError:
-            raise TemporaryError(
-                say("Cannot reach the weather service. Check the network.", "连不上天气服务，请检查网络。")
-            ) from None
+            raise TemporaryError(self._context.reply("weather.unreachable")) from None
         if not response.is_success:
             status = response.status_code
-            raise (TemporaryError if status == 429 or status >= 500 else AssistantError)(
-                say(f"The weather service answered {status}. Try later.", f"天气服务返回了{status}，请稍后再试。")
-            )
+            kind = TemporaryError if status == 429 or status >= 500 else AssistantError
+            raise kind(self._context.reply("weather.refused", status=status))
         with contextlib.suppress(ValueError):
             if isinstance(body := response.json(), dict):
                 return body
         raise self._unreadable()
 
     def _unreadable(self) -> AssistantError:
-        return TemporaryError(
-            self._context.say("The weather service sent no forecast. Try later.", "天气服务没有返回预报，请稍后再试。")
-        )
+        return TemporaryError(self._context.reply("weather.unreadable"))
 
 
 def _numbers(values: dict[str, Any], names: dict[str, str]) -> Readings:

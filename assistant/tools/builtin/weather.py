@@ -7,10 +7,10 @@ from dataclasses import asdict
 from datetime import date, datetime, timedelta
 
 from assistant import wording
-from assistant.errors import AssistantError, TemporaryError
+from assistant.errors import AssistantError, CannotWrite, TemporaryError
 from assistant.threads import in_thread
 from assistant.tools.builtin.arguments import local_day, tidy
-from assistant.tools.builtin.open_meteo import FORECAST_DAYS, Forecast, OpenMeteo, Readings
+from assistant.tools.builtin.open_meteo import FORECAST_DAYS, SOURCE, Forecast, OpenMeteo, Readings
 from assistant.tools.builtin.weather_wording import Topic, WeatherWording
 from assistant.tools.context import Context
 from assistant.tools.definition import Result, tool
@@ -29,13 +29,8 @@ def _saved_weather(
     days: int = 1,
     topic: Topic = "general",
 ) -> Result:
-    request = _Request(context, cities, day, days, topic)
-    unreachable = TemporaryError(
-        context.say(
-            "Cannot get the weather, and no earlier forecast is saved. Check the network.",
-            "无法获取天气，也没有保存过的预报。请检查网络。",
-        )
-    )
+    request = _WeatherQuery(context, cities, day, days, topic)
+    unreachable = TemporaryError(context.reply("weather.nothing_saved"))
     return request.answer(dict.fromkeys(request.cities, unreachable), alone_if_saved=True)
 
 
@@ -48,7 +43,7 @@ async def weather(
     topic: Topic = "general",
 ) -> Result:
     """The weather now, or for `days` days from an ISO date. Several cities are compared; none means home."""
-    request = await in_thread(_Request, context, cities, day, days, topic)
+    request = await in_thread(_WeatherQuery, context, cities, day, days, topic)
     async with contextlib.aclosing(await in_thread(OpenMeteo, context)) as service:
         outcomes = await asyncio.gather(*(_fetch(context, service, city, topic) for city in request.cities))
     return await in_thread(request.answer, dict(zip(request.cities, outcomes, strict=True)))
@@ -57,15 +52,19 @@ async def weather(
 async def _fetch(context: Context, service: OpenMeteo, city: str, topic: Topic) -> Forecast | AssistantError:
     try:
         saved = await in_thread(_load, context, city)
-        place = saved.place if saved else await service.locate(city)
+        # A place with no "region" was found by an earlier version, which may have taken a namesake.
+        place = saved.place if saved and "region" in saved.place else await service.locate(city)
         forecast = await service.forecast(place, needs_air=topic == "air")
     except AssistantError as error:
         return error
-    await in_thread(_save, context, city, forecast)
+    with contextlib.suppress(CannotWrite):
+        await in_thread(_save, context, city, forecast)
     return forecast
 
 
-class _Request:
+class _WeatherQuery:
+    """What was asked, checked; it words the answer from the forecasts."""
+
     def __init__(self, context: Context, cities: list[str], day: str, days: int, topic: Topic) -> None:
         self._context = context
         self._today = context.now().date()
@@ -80,23 +79,12 @@ class _Request:
         self._check()
 
     def _check(self) -> None:
-        say = self._context.say
         if not self.cities:
-            raise AssistantError(
-                say(
-                    "I do not know where you are. Name a city, or say 'remember that I live in' and your city.",
-                    "我不知道你在哪里。请说出城市，或者说“记住我住在”加上你的城市。",
-                )
-            )
+            raise AssistantError(self._context.reply("weather.no_home"))
         if len(self.cities) > MAX_CITIES:
-            raise AssistantError(say(f"Name at most {MAX_CITIES} cities.", f"一次最多查{MAX_CITIES}个城市。"))
+            raise AssistantError(self._context.reply("weather.too_many", limit=MAX_CITIES))
         if not 0 <= (self._first_day - self._today).days < FORECAST_DAYS:
-            raise AssistantError(
-                say(
-                    f"The forecast covers {FORECAST_DAYS} days from today. Name one of those.",
-                    f"预报只包括从今天起的{FORECAST_DAYS}天，请说其中的一天。",
-                )
-            )
+            raise AssistantError(self._context.reply("weather.too_far", days=FORECAST_DAYS))
 
     def answer(self, outcomes: dict[str, Forecast | AssistantError], *, alone_if_saved: bool = False) -> Result:
         """Saved forecasts fill gaps beside live ones. They stand alone only once retrying has failed."""
@@ -110,20 +98,22 @@ class _Request:
                 if city not in failures and self._days == 1:
                     compared[wording.capitalised(city)] = self._readings_to_compare(forecast)
             elif city not in failures:
-                failures[city] = AssistantError(self._context.say("There is no such forecast.", "没有这项预报。"))
+                failures[city] = AssistantError(self._context.reply("weather.no_forecast"))
         if not lines:
             raise max(failures.values(), key=lambda error: isinstance(error, TemporaryError))
         lines.append(self._wording.comparison(compared))
         if not alone_if_saved or len(outcomes) > 1:
-            lines += [f"{city}{self._context.say(': ', '：')}{error}" for city, error in failures.items()]
-        return Result("\n".join(filter(None, lines)), partial=bool(failures))
+            lines += [
+                self._context.reply("weather.failure", city=city, problem=error) for city, error in failures.items()
+            ]
+        return Result("\n".join(filter(None, lines)), sources=[SOURCE], partial=bool(failures))
 
     def _describe(self, forecast: Forecast, *, saved: bool) -> list[str]:
-        say, now = self._context.say, self._context.now()
+        reply, now = self._context.reply, self._context.now()
         spans, current = [], ""
         is_current = self._first_day == self._today and now.timestamp() - forecast.fetched_at < _CURRENT_SECONDS
         if is_current and (current := self._wording.readings(forecast.now, daily=False)):
-            spans.append((say("then", "当时") if saved else say("now", "现在"), current))
+            spans.append((reply("weather.then" if saved else "weather.now"), current))
         for offset in range(self._days):
             # The details were just given for now.
             repeated = ("humidity", "wind", "aqi") if current and offset == 0 and self._topic == "general" else ()
@@ -132,15 +122,14 @@ class _Request:
                 spans.append((wording.on_day(day, self._today, self._context.language), text))
         if not spans:
             return []
-        name, country = forecast.place["name"], forecast.place["country"]
-        place = name + (say(f", {country}", f"（{country}）") if country not in ("", name) else "")
-        lines = [say(f"{place} {spans[0][0]}: {spans[0][1]}.", f"{place}{spans[0][0]}：{spans[0][1]}。")]
-        lines += [say(f"{wording.capitalised(when)}: {text}.", f"{when}：{text}。") for when, text in spans[1:]]
+        name, *within = dict.fromkeys(filter(None, map(forecast.place.get, ("name", "region", "country"))))
+        place = reply("weather.place", name=name, within=reply("weather.comma").join(within)) if within else name
+        lines = [reply("weather.first_line", place=place, when=spans[0][0], readings=spans[0][1])]
+        for when, text in spans[1:]:
+            lines.append(reply("weather.line", when=when, capitalised_when=wording.capitalised(when), readings=text))
         if saved:
             when = wording.moment(datetime.fromtimestamp(forecast.fetched_at, now.tzinfo), now, self._context.language)
-            lines.insert(
-                0, say(f"Offline, so this is the forecast saved at {when}.", f"无法联网，以下是{when}保存的预报。")
-            )
+            lines.insert(0, reply("weather.saved", when=when))
         return lines
 
     def _on(self, forecast: Forecast, offset: int) -> Readings:

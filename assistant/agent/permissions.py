@@ -10,6 +10,7 @@ from assistant.agent.turn import WHOLE_TURNS, Turn
 from assistant.commands.parser import Call, Parser
 from assistant.errors import AssistantError
 from assistant.locales import pattern
+from assistant.store.journal import last_changed_by
 from assistant.store.runs import NOT_STARTED, NOTHING_FOUND, Standing, State, Step
 from assistant.text import words
 from assistant.threads import in_thread
@@ -56,6 +57,8 @@ class Permissions:
     def allow_follow_up(self, turn: Turn, calls: Sequence[Call]) -> bool:
         """Whether the calls only vary what the last turn read, or change what it made. Blocks."""
         last, registry = turn.history[-1], self._context.registry
+        if [call.tool for call in calls] == ["undo"]:
+            return last_changed_by(self._context.database) == last.trace_id
         done = [step for step in last.steps if step.status == "success" and not step.parent]
         read = [step for step in done if (tool := registry.get(step.tool)) and tool.effect == "read"]
         made = [step for step in done if step.state is State.CHANGED]

@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from assistant.errors import AssistantError
+from assistant.files import replacing
 
 Handler = Callable[[str], Awaitable[str]]
 
@@ -34,9 +35,10 @@ class Instance:
         listening = self._bind()
         self._held.callback((await asyncio.start_server(partial(self._serve, handle), sock=listening)).close)
         published = self._home / _ADDRESS_FILE
-        published.touch(mode=0o600)
-        published.write_text(json.dumps({"address": listening.getsockname(), "secret": self._secret}))
         self._held.callback(published.unlink, missing_ok=True)
+        # On a full disk other commands cannot reach it, but it can still listen and ring.
+        with suppress(OSError), replacing(published, private=True) as draft:
+            draft.write_text(json.dumps({"address": listening.getsockname(), "secret": self._secret}))
         return True
 
     async def close(self) -> None:

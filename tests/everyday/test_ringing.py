@@ -1,8 +1,6 @@
 import asyncio
-import resource
 import subprocess
 import sys
-from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
@@ -133,17 +131,6 @@ async def test_a_stop_word_silences_it(running):
     await in_thread(running.tools.timer_start, seconds=600, name="pasta")
     running.tools.wait(10)
     assert await in_thread(running.tools.timer_cancel) == "Canceled the pasta timer."
-
-
-@contextmanager
-def full_disk():
-    """No file of this process can be written."""
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 @pytest.mark.parametrize("reopened", [False, True])

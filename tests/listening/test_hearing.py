@@ -142,6 +142,15 @@ def test_a_reply_looped_into_the_microphone_causes_no_instruction(pulse, monkeyp
     assert {event["reason"] for event in events("held")} == {"heard while the assistant spoke"}
 
 
+def test_a_recording_leaves_the_users_alerts_alone(cli, database, tmp_path):
+    cli("ask", "set a timer for 5 minutes")
+    with database.write() as connection:
+        connection.execute("UPDATE timers SET due_at = due_at - 300")
+    assert not of_type(listen(cli, recording(tmp_path / "question.wav", "What time is it?")), "alert")
+    with database.read() as connection:
+        assert connection.table("timers").count == 1
+
+
 def test_a_file_that_is_not_audio_is_refused_in_one_line(cli, tmp_path):
     (tmp_path / "notes.wav").write_text("no sound here")
     done = cli("listen", "--audio", tmp_path / "notes.wav", "--model", "large-v3")

@@ -7,8 +7,8 @@ import pytest
 from textual import events as ui
 
 from assistant import events
-from assistant.addressing import Request
-from assistant.store.runs import Standing
+from assistant.addressing import Addressing, Situation
+from assistant.listening.utterances import Utterance
 from support.rigs import recording
 from support.screen import room_noise, screen
 
@@ -22,7 +22,8 @@ def room(pulse):
 
 
 def overhear(user, text):
-    return user.assistant.runner.submit(Request(text, Standing.ALONE), "voice")
+    request = Addressing().judge(Utterance(text, 0, 1), Situation(user.assistant.settings.mode))
+    return user.assistant.runner.submit(request, "voice")
 
 
 def capturing(pulse):

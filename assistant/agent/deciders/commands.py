@@ -12,6 +12,7 @@ from assistant.events import NOT_A_COMMAND
 from assistant.store.runs import Run, Standing, State, Step
 from assistant.text import short_reply
 from assistant.threads import in_thread
+from assistant.tools.builtin.ringing import unanswered
 from assistant.tools.context import Context
 from assistant.tools.registry import Registry
 
@@ -42,6 +43,8 @@ class CommandDecider:
         calls = await in_thread(self._parse, turn, calls_of(turn.history), overheard=False)
         if not calls and short_reply(turn.run.text) == "stop":
             # Work in the foreground was the reply decider's to stop.
+            if await in_thread(unanswered, self._context):
+                return [Step("alert_dismiss", {})]  # It rings in another process.
             if self._runner.active():
                 return Ending("done", effect=self._stop_background_work)
             return Ending("done", turn.say("agent.nothing_running"))

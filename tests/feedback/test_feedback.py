@@ -21,18 +21,19 @@ class Rig:
     """A Feedback, and what it spoke and reported."""
 
     def __init__(self, settings, in_sight=False, **changes):
-        self.spoken, self.reported, self.speaking = [], [], False
-        self.feedback = Feedback(replace(settings, **changes), self.reported.append, self._own_voice)
+        self.spoken, self.reported, self.is_speaking = [], [], False
+        self.feedback = Feedback(replace(settings, **changes), self.reported.append)
+        self.feedback.own_voice = self
         self.feedback.in_sight = in_sight
 
     @contextmanager
-    def _own_voice(self, text):
+    def speaking(self, text):
         self.spoken.append(text)
-        self.speaking = True
+        self.is_speaking = True
         try:
             yield
         finally:
-            self.speaking = False
+            self.is_speaking = False
 
     def send(self, *sent):
         for event in sent:
@@ -112,10 +113,10 @@ async def test_speech_starts_with_the_first_streamed_sentence(settings, outputs)
 async def test_silence_ends_the_reply_but_not_the_next_one(settings, pulse):
     rig = Rig(settings, in_sight=True, speak=True)
     rig.send(heard(), events.Delta("This sentence takes a good while to say. " * 40, trace_id="t"))
-    await in_thread(wait_for, lambda: rig.speaking and pulse.pactl("list", "short", "sink-inputs").stdout, "speech")
+    await in_thread(wait_for, lambda: rig.is_speaking and pulse.pactl("list", "short", "sink-inputs").stdout, "speech")
     assert rig.feedback.silence()
     await rig.settle(*answer("And there is more."))
-    assert not rig.speaking
+    assert not rig.is_speaking
     assert len(rig.spoken) < 40
     assert "And there is more." not in rig.spoken
     assert not rig.feedback.silence()
@@ -151,10 +152,10 @@ async def test_leaving_cuts_everything_off(settings, pulse):
     rig = Rig(settings, in_sight=True, speak=True)
     running = asyncio.create_task(rig.feedback.run())
     rig.send(heard(), *answer("This sentence takes a good while to say. " * 40))
-    await in_thread(wait_for, lambda: rig.speaking, "speech")
+    await in_thread(wait_for, lambda: rig.is_speaking, "speech")
     running.cancel()
     await asyncio.wait([running])
-    assert not rig.speaking
+    assert not rig.is_speaking
     assert len(rig.spoken) < 40
 
 

@@ -27,7 +27,7 @@ class Recorder:
         self._redactor = redactor
         self._emit = emit
         self._worker = ThreadPoolExecutor(1, "recorder")
-        self._cannot_write = False
+        self._has_warned = False
 
     async def queue(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs after every earlier write, and runs even if the caller is canceled meanwhile."""
@@ -65,11 +65,9 @@ class Recorder:
         try:
             await self.queue(function, *records)
         except CannotWrite as error:
-            if not self._cannot_write:
+            if not self._has_warned:
                 self._emit(Notice(f"{error} Until then, conversations are not kept."))
-            self._cannot_write = True
-        else:
-            self._cannot_write = False
+            self._has_warned = True
 
     def _stored_run(self, run: Run) -> Run:
         redact = self._redactor.value

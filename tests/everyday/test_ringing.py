@@ -14,6 +14,7 @@ from assistant.store.schedule import Schedule
 from assistant.threads import in_thread
 from assistant.tools.context import local_now
 from assistant.tools.definition import NothingFound
+from support.disk import full_disk
 
 SERIES = "Alarm at 10:01 tomorrow (every day): gym"
 

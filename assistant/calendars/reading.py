@@ -131,9 +131,10 @@ def _text(name: str, data: bytes) -> str:
     """Empty if it is no text."""
     try:
         # Long lines are folded by bytes, which may cut a character in two.
-        return decoded(name, re.sub(rb"\r?\n[ \t]", b"", data)).strip()
+        text = decoded(name, re.sub(rb"\r?\n[ \t]", b"", data))
     except Unreadable:
         return ""
+    return "\n".join(line.rstrip(" \t") for line in text.strip().split("\n"))
 
 
 def _require_size(source: str, size: int) -> None:

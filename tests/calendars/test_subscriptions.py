@@ -27,7 +27,7 @@ def test_a_folder_as_programs_save_it(tools, tmp_path):
     files = {
         "folded.ics": folded,
         "windows.ICS": calendar(event("Café", AT_NOON)).encode("utf-16"),
-        "twice.ics": (calendar(event("Café", AT_NOON)) * 2).replace("\r\n", "\n").encode("utf-8-sig"),
+        "twice.ics": (calendar(event("Café", AT_NOON)) * 2).replace("\r\n", " \n").encode("utf-8-sig"),
         "east.ics": calendar(ZONE.format("+0200"), own_zone.format("East", "East")).encode(),
         "west.ics": calendar(ZONE.format("-0200"), own_zone.format("West", "West")).encode(),
         "cut.ics": calendar(event("Cut", AT_NOON)).encode()[:-20],

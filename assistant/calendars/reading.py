@@ -10,7 +10,10 @@ import re
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -23,7 +26,7 @@ from assistant.network import is_loopback
 MAX_BYTES = 50_000_000
 MAX_EVENTS = 500_000
 
-_EXPAND_SECONDS = 120
+_EXPAND_SECONDS = 300
 _DOWNLOAD_SECONDS = 60
 _SILENCE_SECONDS = 5
 _SUFFIXES = (".ics", ".ical", ".icalendar")
@@ -51,23 +54,32 @@ def shown(source: str) -> str:
         return "?"
 
 
-def read_if_changed(source: str, known_version: str, year: int) -> tuple[str, CalendarCopy | None]:
-    """What tells this version from others, and the copy unless it is the known one."""
+def look_at(source: str, year: int) -> tuple[str, Callable[[], CalendarCopy]]:
+    """What tells this version from others, and the slow work of reading it."""
     if is_address(source):
-        contents = {shown(source): _download(source)}
+        data = _download(source)
         # Google stamps every event with the time of the download.
-        version = _digest(year, re.sub(rb"(?m)^DTSTAMP:.*", b"", contents[shown(source)]))
-        return version, None if version == known_version else _expanded(source, contents, year)
-    try:
+        version = _digest(year, re.sub(rb"(?m)^DTSTAMP:.*", b"", data))
+        return version, partial(_expanded, source, {shown(source): data}, year)
+    with _explaining_files():
         files = _files(source)
-        version = _digest(year, repr([(name, each.st_mtime_ns, each.st_size) for name, each in files.items()]).encode())
-        if version == known_version:
-            return version, None
-        _require_size(source, sum(each.st_size for each in files.values()))
-        contents = {name: Path(name).read_bytes() for name in files}
+    _require_size(source, sum(each.st_size for each in files.values()))
+
+    def read() -> CalendarCopy:
+        with _explaining_files():
+            contents = {name: Path(name).read_bytes() for name in files}
+        return _expanded(source, contents, year)
+
+    stamps = [(name, each.st_ctime_ns, each.st_mtime_ns, each.st_size) for name, each in files.items()]
+    return _digest(year, ascii(stamps).encode()), read
+
+
+@contextmanager
+def _explaining_files() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise AssistantError(Message("calendars.no_file", source=error.filename, reason=error.strerror)) from None
-    return version, _expanded(source, contents, year)
 
 
 def _files(source: str) -> dict[str, os.stat_result]:

@@ -65,7 +65,7 @@ def _list(args: argparse.Namespace, database: Database) -> None:
 
 
 def _refresh(args: argparse.Namespace, database: Database) -> int:
-    refresh(database, local_now(), lambda _: True)
+    refresh(database, local_now(), lambda _: True, retry=True)
     _list(argparse.Namespace(json=False), database)
     return any(each.problem for each in Calendars(database).all())
 

@@ -58,21 +58,19 @@ class Calendars:
             connection.execute("UPDATE calendars SET name = ?1 WHERE source = ?2 AND ?1 != ''", [name, source])
             return int(connection.execute("SELECT id FROM calendars WHERE source = ?", [source]).fetchone()[0])
 
-    def save(self, calendar_id: int, version: str, events: Sequence[Sequence[object]], skipped: Sequence[str]) -> None:
+    def save(self, calendar_id: int, events: Sequence[Sequence[object]], skipped: Sequence[str]) -> None:
         """Replaces the copy, unless the calendar was removed meanwhile. An event has the values of `_COLUMNS`."""
         with self._database.write(durable=False) as connection:
-            update = "UPDATE calendars SET version = ?, events = ?, skipped = ? WHERE id = ?"
-            if connection.execute(update, [version, len(events), json.dumps(skipped), calendar_id]).rowcount:
+            update = "UPDATE calendars SET events = ?, skipped = ? WHERE id = ?"
+            if connection.execute(update, [len(events), json.dumps(skipped), calendar_id]).rowcount:
                 connection.execute("DELETE FROM calendar_events WHERE calendar_id = ?", [calendar_id])
                 insert = f"INSERT INTO calendar_events (calendar_id, {_COLUMNS}) VALUES (?{', ?' * 8})"
                 connection.conn.executemany(insert, ((calendar_id, *event) for event in events))
 
-    def mark_checked(self, calendar_id: int, at: float, problem: str) -> None:
+    def mark_checked(self, calendar_id: int, at: float, version: str, problem: str) -> None:
+        values = "checked_at = ?1, version = ?2, problem = ?3, read_at = iif(?3 = '', ?1, read_at)"
         with self._database.write(durable=False) as connection:
-            connection.execute(
-                "UPDATE calendars SET checked_at = ?1, problem = ?2, read_at = iif(?2 = '', ?1, read_at) WHERE id = ?3",
-                [at, problem, calendar_id],
-            )
+            connection.execute(f"UPDATE calendars SET {values} WHERE id = ?4", [at, version, problem, calendar_id])
 
     def remove(self, calendar_id: int) -> None:
         with erasing(self._database) as connection:

@@ -2,7 +2,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from assistant.calendars.reading import read_if_changed
+from assistant.calendars.reading import look_at
 from assistant.errors import AssistantError
 from assistant.store.calendars import Calendars
 from assistant.tools.definition import QUOTES_OUTSIDE_TEXT, NothingFound
@@ -30,7 +30,8 @@ WORK = calendar(
 def work(tmp_path_factory):
     path = tmp_path_factory.mktemp("calendar") / "work.ics"
     path.write_text(WORK, newline="")
-    return str(path), *read_if_changed(str(path), "", 2030)
+    version, read = look_at(str(path), 2030)
+    return str(path), version, read()
 
 
 @pytest.fixture
@@ -38,7 +39,8 @@ def day(tools, work):
     """Monday 4 March at 10:00 in Berlin, with the calendar above."""
     source, version, copy = work
     calendars = Calendars(tools.context.database)
-    calendars.save(calendars.add(source, "", copy.name), version, copy.events, copy.skipped)
+    calendars.save(number := calendars.add(source, "", copy.name), copy.events, copy.skipped)
+    calendars.mark_checked(number, tools.now.timestamp(), version, "")
     return tools
 
 

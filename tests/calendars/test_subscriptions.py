@@ -59,6 +59,18 @@ def test_a_changed_file_shows_at_once_and_a_lost_one_leaves_its_copy(tools, tmp_
     )
 
 
+def test_a_broken_version_is_read_once(tools, tmp_path, monkeypatch):
+    (path := tmp_path / "home.ics").write_text(calendar(event("Old", AT_NOON)))
+    subscribe(tools.context.database, str(path), tools.now)
+    path.write_text("BEGIN:VCALENDAR")
+    assert "Old\nThe calendar home is as it was" in tools.agenda()
+    with monkeypatch.context() as counted:
+        counted.setattr(reading, "_expanded", lambda *_: pytest.fail("read again"))
+        assert "Old\nThe calendar home is as it was" in tools.agenda()
+    path.write_text(calendar(event("Mended", AT_NOON)))
+    assert tools.agenda() == "Today:\n12:00 Mended"
+
+
 async def test_an_address_is_refreshed_in_the_background_and_works_offline(tools):
     database = tools.context.database
     with calendar_server(calendar(event("Old", AT_NOON))) as server:

@@ -1,8 +1,8 @@
 """Which items of the agenda the user's words mean, and how a reply names them."""
 
-import os
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from assistant import wording
 from assistant.calendars.agenda import AgendaItem, agenda_between
@@ -14,6 +14,7 @@ from assistant.tools.builtin.reminder_names import kind_named
 from assistant.tools.context import Context
 
 _STALE_SECONDS = 3600
+_SMALL_FILE_BYTES = 200_000
 
 
 def refreshed(context: Context) -> list[str]:
@@ -23,9 +24,9 @@ def refreshed(context: Context) -> list[str]:
         return []
     from assistant.calendars.subscriptions import is_due, refresh
 
-    # A running assistant looks after folders and addresses, which would keep the answer waiting.
+    # A running assistant looks after whatever would keep the answer waiting.
     is_alone = not context.will_ring()
-    refresh(context.database, now, lambda each: is_due(each, now) and (is_alone or os.path.isfile(each.source)))  # noqa: PTH113
+    refresh(context.database, now, lambda each: is_due(each, now) and (is_alone or _is_small_file(each.source)))
     return [
         context.reply("agenda.stale", name=printable(each.name), age=_roughly(context, age))
         for each in calendars.all()
@@ -102,6 +103,13 @@ def when_between(context: Context, start: datetime, end: datetime) -> str:
 
 def named(context: Context, item: AgendaItem) -> str:
     return context.reply("agenda.item", what=what(context, item), when=when(context, item))
+
+
+def _is_small_file(source: str) -> bool:
+    try:
+        return Path(source).is_file() and Path(source).stat().st_size < _SMALL_FILE_BYTES
+    except OSError:
+        return False
 
 
 def _roughly(context: Context, seconds: float) -> str:

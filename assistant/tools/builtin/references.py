@@ -11,8 +11,8 @@ from assistant.tools.builtin.arguments import PLACES, best_matches, name_key
 
 T = TypeVar("T")
 
-# Anywhere but inside a word of a script that has spaces.
-_BOUNDARY = rf"(?!(?<=[^\W{CJK}])[^\W{CJK}])"
+# Anywhere but inside a word in Latin, Greek or Cyrillic letters. Wider classes take a tenth of a second to compile.
+_BOUNDARY = r"(?!(?<=[0-9a-z\u00c0-\u052f])[0-9a-z\u00c0-\u052f])"
 _RUN = rf"[{CJK}]+|[^\s{CJK}]+"
 
 

@@ -1,8 +1,11 @@
 """OpenAI's transcription endpoint, served by the local recogniser. An upload is only ever in memory."""
 
 import asyncio
+import math
 import threading
+import zlib
 from dataclasses import replace
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 from pydantic import BaseModel, Field
@@ -17,11 +20,13 @@ from assistant.config import Settings
 from assistant.errors import AssistantError
 from assistant.models.cache import is_cached
 from assistant.models.catalogue import catalogue
+from assistant.speech.languages import english_name
 from assistant.threads import Progress, in_thread
 
 if TYPE_CHECKING:
     from assistant.speech.transcription.formats import Transcript
     from assistant.speech.transcription.job import Transcriber
+    from assistant.speech.transcription.segments import Segment
 
 MAX_UPLOAD_BYTES = 200 * 1024 * 1024
 _UPLOADS_IN_MEMORY = 4
@@ -40,7 +45,7 @@ class TranscriptionOptions(BaseModel):
     language: str = ""
     response_format: Literal["json", "text", "srt", "vtt", "verbose_json"] = "json"
     stream: Literal["false", "False"] = "false"
-    granularities: list[Literal["segment"]] = Field(alias="timestamp_granularities[]")
+    granularities: list[Literal["segment", "word"]] = Field(alias="timestamp_granularities[]")
 
 
 class Transcriptions:
@@ -72,7 +77,7 @@ class Transcriptions:
         if options.response_format == "json":
             return JSONResponse({"text": transcript.text})
         if options.response_format == "verbose_json":
-            return JSONResponse(_verbose(transcript))
+            return JSONResponse(_verbose(transcript, "word" in options.granularities))
         return PlainTextResponse(
             transcript.render("txt" if options.response_format == "text" else options.response_format)
         )
@@ -113,13 +118,13 @@ async def _read_form(request: Request) -> FormData:
         raise AssistantError(f"The form cannot be read: {error.message}") from None
 
 
-def _whisper_names() -> list[str]:
-    return [name for name, entry in catalogue().items() if entry.kind == "whisper"]
+def _model_names() -> list[str]:
+    return [name for name, entry in catalogue().items() if entry.kind in ("parakeet", "whisper")]
 
 
 def _local_model(name: str) -> str | None:
     """Any name but one of ours means the usual model, so a caller can name no folder and start no other download."""
-    if name not in _whisper_names():
+    if name not in _model_names():
         return None
     if not is_cached(name):
         raise AssistantError(f"The model '{name}' is not downloaded. Run 'assistant models pull {name}'.")
@@ -127,19 +132,39 @@ def _local_model(name: str) -> str | None:
 
 
 def _models(request: Request) -> Response:
-    names = [_DEFAULT_MODEL, *filter(is_cached, _whisper_names())]
+    names = [_DEFAULT_MODEL, *filter(is_cached, _model_names())]
     models = [{"id": name, "object": "model", "created": 0, "owned_by": "local"} for name in names]
     return JSONResponse({"object": "list", "data": models})
 
 
-def _verbose(transcript: "Transcript") -> dict[str, Any]:
-    return {
+def _verbose(transcript: "Transcript", with_words: bool) -> dict[str, Any]:
+    verbose = {
         "task": "transcribe",
-        "language": transcript.language,
+        "language": english_name(transcript.language),
         "duration": transcript.duration_seconds,
         "text": transcript.text,
-        "segments": [
-            {"id": number, "start": segment.start, "end": segment.end, "text": segment.text}
-            for number, segment in enumerate(transcript.segments)
-        ],
+        "segments": [_verbose_segment(number, segment) for number, segment in enumerate(transcript.segments)],
+    }
+    words = [
+        {"word": word.text.strip(), "start": round(word.start, 3), "end": round(word.end, 3)}
+        for segment in transcript.segments
+        for word in segment.words
+    ]
+    return verbose | {"words": words} if with_words else verbose
+
+
+def _verbose_segment(number: int, segment: "Segment") -> dict[str, Any]:
+    """OpenAI's schema requires all ten fields. The last four are constant: they describe its decoder, not ours."""
+    content = segment.text.encode()
+    return {
+        "id": number,
+        "start": segment.start,
+        "end": segment.end,
+        "text": segment.text,
+        "avg_logprob": fmean(math.log(max(word.confidence, 1e-4)) for word in segment.words),
+        "compression_ratio": len(content) / len(zlib.compress(content)),
+        "seek": 0,
+        "tokens": [],
+        "temperature": 0.0,
+        "no_speech_prob": 0.0,
     }

@@ -2,13 +2,14 @@
 
 import shutil
 import tempfile
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from io import BufferedReader
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from assistant.errors import AssistantError
 
 if TYPE_CHECKING:
-    from av import AudioFrame
+    from av import AudioFrame, AudioResampler
     from av.container import InputContainer
 
 Samples = NDArray[np.float32]
@@ -27,23 +28,48 @@ _SHORTEST_GAP_SECONDS = 0.1
 _LONGEST_GAP_SECONDS = 3600.0
 # Floating-point files may go somewhat past full scale, and damaged ones to infinity.
 _LOUDEST = 4
+# A track that is this far behind the others has ended.
+_MOST_BLOCKS_AHEAD = 30
 
 
 class UnreadableRecording(AssistantError):
     """The fault is in this one file, so a job with several can go on."""
 
 
-def read_blocks(source: Path | BinaryIO) -> Iterator[Samples]:
-    """The first sound track, about a second at a time. Gaps become silence, so a sample's index is its time."""
-    import av
+class TrackBlock(NamedTuple):
+    """About a second of one of a file's sound tracks."""
 
+    track: int
+    track_count: int
+    samples: Samples
+
+
+def read_tracks(source: Path | BinaryIO) -> Iterator[TrackBlock]:
+    """Every sound track, in one pass. Gaps become silence, so a sample's index in its track is its time."""
     with _opened(source) as container:
-        # A broadcast, or files joined end to end, can change format on the way.
-        for _, frames in groupby(_gapless(container), lambda each: (each.rate, each.format.name, each.layout.name)):
-            resampler = av.AudioResampler("fltp", rate=SAMPLE_RATE, frame_size=SAMPLE_RATE)
-            for frame in chain(frames, [None]):
-                for block in resampler.resample(frame):
-                    yield _mono(np.nan_to_num(block.to_ndarray()).clip(-_LOUDEST, _LOUDEST))
+        streams = container.streams.audio
+        tracks = {stream.index: _Track((container.start_time or 0) / 1e6) for stream in streams}
+        for index, frame in chain(_frames(container), ((index, None) for index in tracks)):
+            for samples in tracks[index].blocks(frame):
+                yield TrackBlock(list(tracks).index(index), len(tracks), samples)
+
+
+def read_blocks(source: Path | BinaryIO) -> Iterator[Samples]:
+    """All sound tracks played together, as a microphone would hear them."""
+    unplayed: defaultdict[int, deque[Samples]] = defaultdict(deque)
+
+    def played() -> Samples:
+        blocks = [queue.popleft() for queue in unplayed.values() if queue]
+        length = max(map(len, blocks))
+        mix: Samples = np.sum([np.pad(block, (0, length - len(block))) for block in blocks], axis=0)
+        return mix.clip(-_LOUDEST, _LOUDEST)
+
+    for track, track_count, samples in read_tracks(source):
+        unplayed[track].append(samples)
+        if sum(map(bool, unplayed.values())) == track_count or len(unplayed[track]) > _MOST_BLOCKS_AHEAD:
+            yield played()
+    while any(unplayed.values()):
+        yield played()
 
 
 def duration_seconds(source: Path | BinaryIO) -> float:
@@ -92,29 +118,48 @@ def _from_pipe(pipe: BufferedReader) -> Iterator[object]:
         yield SimpleNamespace(read=pipe.read1)
 
 
-def _gapless(container: "InputContainer") -> Iterator["AudioFrame"]:
-    position_seconds = (container.start_time or 0) / 1e6
-    for frame in _frames(container):
-        gap_seconds = 0 if frame.time is None else frame.time - position_seconds
+class _Track:
+    def __init__(self, start_seconds: float) -> None:
+        self._position_seconds = start_seconds
+        self._format: tuple[int, str, str] | None = None
+        self._resampler: AudioResampler | None = None
+
+    def blocks(self, frame: "AudioFrame | None") -> Iterator[Samples]:
+        """The blocks that this frame completes. None ends the track."""
+        if frame is None:
+            yield from self._resampled(None)
+            return
+        gap_seconds = 0 if frame.time is None else frame.time - self._position_seconds
         if abs(gap_seconds) > _SHORTEST_GAP_SECONDS:
-            position_seconds += gap_seconds
+            self._position_seconds += gap_seconds
             if gap_seconds < _LONGEST_GAP_SECONDS:
-                yield from _silence(round(gap_seconds * SAMPLE_RATE))
-        position_seconds += frame.samples / frame.rate
+                for silence in _silence(round(gap_seconds * SAMPLE_RATE)):
+                    yield from self._resampled(silence)
+        self._position_seconds += frame.samples / frame.rate
         frame.pts = None
-        yield frame
+        yield from self._resampled(frame)
+
+    def _resampled(self, frame: "AudioFrame | None") -> Iterator[Samples]:
+        import av
+
+        # A broadcast, or files joined end to end, can change format on the way.
+        if frame and self._format != (format := (frame.rate, frame.format.name, frame.layout.name)):
+            yield from self._resampled(None)
+            self._format, self._resampler = format, av.AudioResampler("fltp", rate=SAMPLE_RATE, frame_size=SAMPLE_RATE)
+        for block in self._resampler.resample(frame) if self._resampler else ():
+            yield _mono(np.nan_to_num(block.to_ndarray()).clip(-_LOUDEST, _LOUDEST))
 
 
-def _frames(container: "InputContainer") -> Iterator["AudioFrame"]:
-    """Skips damaged packets, as a player does, unless there is nothing else."""
+def _frames(container: "InputContainer") -> Iterator[tuple[int, "AudioFrame"]]:
+    """Each with the index of its stream. Skips damaged packets, as a player does, unless there is nothing else."""
     import av
 
     damage, playable = None, False
-    for packet in container.demux(container.streams.audio[0]):
+    for packet in container.demux(list(container.streams.audio)):
         try:
             for frame in packet.decode():
                 playable = True
-                yield frame
+                yield packet.stream.index, cast("AudioFrame", frame)
         except av.FFmpegError as error:
             damage = error
     if damage and not playable:

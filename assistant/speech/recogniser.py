@@ -70,7 +70,8 @@ class RecogniserStream(Protocol):
 
 
 class Recogniser(Protocol):
-    name: str
+    @property
+    def name(self) -> str: ...
 
     def decode(self, samples: Samples, *, preview: bool = False, canceled: threading.Event | None = None) -> Heard:
         """Up to 28 s of speech. Nothing carries over from one call to the next, and calls may overlap."""

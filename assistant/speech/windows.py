@@ -1,15 +1,18 @@
 """Packs a recording's speech into windows for the recogniser, without its silences and with every cut in a pause."""
 
+from bisect import bisect
 from collections import deque
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from assistant.audio.files import SAMPLE_RATE, Samples
+from assistant.speech.recogniser import TimedWord
 from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity, whole_frames
 
 FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
@@ -23,6 +26,9 @@ _LONGEST_LEAD_IN_FRAMES = 30
 # A longer window costs more for each second of speech; a shorter one is padded. The last is for speech with no pause.
 _SHORTEST_FRAMES, _USUAL_FRAMES, _LONGEST_FRAMES = (round(seconds / FRAME_SECONDS) for seconds in (7.5, 15, 28))
 _STRETCH_PAUSE_FRAMES, _LONG_PAUSE_FRAMES = 8, 60
+# Levels are ratios of amplitude. Within one voice, a word's peak is seldom under a quarter of the loudest.
+_WANTED_PEAK, _LOUDEST_BACKGROUND, _MOST_GAIN, _ORDINARY_RANGE = 0.05, 0.003, 100, 4
+_PEAK_FRAMES, _BACKGROUND_FRAMES = 10, 100
 # A voiced sound up to this long may be a cough or a bark. A longer one is speech, and must leave text or a mark.
 LONGEST_SOUND_SECONDS = 1.2
 
@@ -64,14 +70,26 @@ class SpeechWindow:
         """In the recording."""
         return (self.frames[-1].number + 1) * FRAME_SECONDS
 
-    def recording_seconds(self, seconds: float) -> float:
+    def placed(self, words: Sequence[TimedWord]) -> list[tuple["SpeechWindow", list[TimedWord]]]:
+        """Each stretch with its words. Their times are moved from the window to the recording."""
+        parts = self._stretches()
+        starts = np.cumsum([0, *(part.seconds for part in parts[:-1])]).tolist()
+        placed: list[tuple[SpeechWindow, list[TimedWord]]] = [(part, []) for part in parts]
+        for word in words:
+            index = bisect(starts, (word.start + word.end) / 2) - 1
+            part, inside = placed[index]
+            start, end = (part._recording_seconds(each - starts[index]) for each in (word.start, word.end))
+            inside.append(replace(word, start=start, end=max(end, start + FRAME_SECONDS)))
+        return placed
+
+    def _recording_seconds(self, seconds: float) -> float:
         """Where a moment of the window lies in the recording. One outside the speech is moved to its edge."""
         numbers = np.array([frame.number for frame in self.frames])
         first, last = numbers[self.voiced][[0, -1]]
         number = np.interp(seconds / FRAME_SECONDS, np.arange(len(numbers) + 1), [*numbers, numbers[-1] + 1])
         return float(np.clip(number, first - _EARLY_FRAMES, last + 1) * FRAME_SECONDS)
 
-    def stretches(self) -> list["SpeechWindow"]:
+    def _stretches(self) -> list["SpeechWindow"]:
         """The window cut in the middle of each pause."""
         middles, pauses = _pauses(self.frames)
         cuts = [0, *middles[pauses >= _STRETCH_PAUSE_FRAMES], len(self.frames)]
@@ -79,7 +97,8 @@ class SpeechWindow:
 
     def halves(self) -> tuple["SpeechWindow", "SpeechWindow"]:
         count = len(self.frames)
-        cut, _ = _best_cut(self.frames, count // 5, count - count // 5)
+        bounds = count // 5, count - count // 5
+        cut = _in_longest_pause(self.frames, *bounds) or _quietest(self.frames, *bounds)
         return SpeechWindow(self.frames[:cut]), SpeechWindow(self.frames[cut:])
 
 
@@ -95,48 +114,93 @@ def whole_window(samples: Samples) -> SpeechWindow:
     return SpeechWindow(list(map(WindowFrame, range(len(voiced)), frames.reshape(-1, FRAME_SAMPLES), voiced)))
 
 
-def speech_windows(blocks: Iterable[Samples]) -> Iterator[SpeechWindow]:
-    frames: list[WindowFrame] = []
-    for frame in _near_speech(_judged_frames(blocks)):
-        frames.append(frame)
-        if len(frames) >= _USUAL_FRAMES and len(frames) % _MARGIN_FRAMES == 0:
-            cut, is_pause = _best_cut(frames, _SHORTEST_FRAMES, len(frames) - _MARGIN_FRAMES)
-            if is_pause or len(frames) >= _LONGEST_FRAMES:
-                yield SpeechWindow(frames[:cut])
-                frames = frames[cut:]
-    if any(frame.voiced for frame in frames):
-        yield SpeechWindow(frames)
+class WindowCutter:
+    """Takes a track's frames in order, and hands out each window when it is full."""
 
+    def __init__(self) -> None:
+        self._count = 0
+        self._lead_in: deque[WindowFrame] = deque(maxlen=_LONGEST_LEAD_IN_FRAMES)
+        self._frames_to_keep = 0
+        self._kept: list[WindowFrame] = []
 
-def _judged_frames(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, float]]:
-    activity = VoiceActivity()
-    rest: Samples = np.zeros(0, np.float32)
-    for block in blocks:
-        rest = np.concatenate([rest, block])
-        if count := len(rest) // FRAME_SAMPLES * FRAME_SAMPLES:
-            whole, rest = rest[:count], rest[count:]
-            yield from zip(whole.reshape(-1, FRAME_SAMPLES), activity.probabilities(whole).tolist(), strict=True)
-    last = whole_frames(rest)
-    yield last, activity.probability(last)
-
-
-def _near_speech(judged: Iterable[tuple[Samples, float]]) -> Iterator[WindowFrame]:
-    """Speech, from its first doubtful frame on, with a margin on both sides."""
-    lead_in: deque[WindowFrame] = deque(maxlen=_LONGEST_LEAD_IN_FRAMES)
-    frames_to_keep = 0
-    for number, (samples, probability) in enumerate(judged):
-        frame = WindowFrame(number, samples, probability > _GOES_ON)
-        if probability > _STARTS or (frames_to_keep and frame.voiced):
-            frames_to_keep = _MARGIN_FRAMES + 1
-            yield from lead_in
-            lead_in.clear()
-        if frames_to_keep:
-            frames_to_keep -= 1
-            yield frame
-            continue
+    def add(self, samples: Samples, probability: float) -> Iterator[SpeechWindow]:
+        """Keeps speech, from its first doubtful frame on, with a margin on both sides."""
+        frame, lead_in = WindowFrame(self._count, samples, probability > _GOES_ON), self._lead_in
+        self._count += 1
+        if probability > _STARTS or (self._frames_to_keep and frame.voiced):
+            self._frames_to_keep = _MARGIN_FRAMES + 1
+            while lead_in:
+                yield from self._keep(lead_in.popleft())
+        if self._frames_to_keep:
+            self._frames_to_keep -= 1
+            yield from self._keep(frame)
+            return
         lead_in.append(frame)
-        while len(lead_in) > _MARGIN_FRAMES and not any(each.voiced for each in list(lead_in)[: _MARGIN_FRAMES + 1]):
+        while len(lead_in) > _MARGIN_FRAMES and not any(each.voiced for each in islice(lead_in, _MARGIN_FRAMES + 1)):
             lead_in.popleft()
+
+    def finish(self) -> Iterator[SpeechWindow]:
+        if any(frame.voiced for frame in self._kept):
+            yield _evened(self._kept)
+
+    def _keep(self, frame: WindowFrame) -> Iterator[SpeechWindow]:
+        kept = self._kept
+        kept.append(frame)
+        if len(kept) >= _USUAL_FRAMES and len(kept) % _MARGIN_FRAMES == 0:
+            bounds = _SHORTEST_FRAMES, len(kept) - _MARGIN_FRAMES
+            cut = _in_longest_pause(kept, *bounds) or (len(kept) >= _LONGEST_FRAMES and _quietest(kept, *bounds))
+            if cut:
+                self._kept = kept[cut:]
+                yield _evened(kept[:cut])
+
+
+def speech_windows(blocks: Iterable[tuple[int, Samples]]) -> Iterator[SpeechWindow]:
+    """Takes blocks with the number of their sound track. A window holds one track."""
+    tracks: dict[int, tuple[_SoftSpeechDetector, WindowCutter]] = {}
+    for track, block in blocks:
+        if track not in tracks:
+            tracks[track] = _SoftSpeechDetector(), WindowCutter()
+        detector, cutter = tracks[track]
+        for judged in detector.judge(block):
+            yield from cutter.add(*judged)
+    for detector, cutter in tracks.values():
+        for judged in detector.judge(np.zeros(FRAME_SAMPLES, np.float32)):
+            yield from cutter.add(*judged)
+        yield from cutter.finish()
+
+
+class _SoftSpeechDetector:
+    """Silero misses soft speech, so it hears the audio turned up, as far as the background allows."""
+
+    def __init__(self) -> None:
+        self._activity = VoiceActivity()
+        self._rest: Samples = np.zeros(0, np.float32)
+        self._levels: Samples = np.full(_BACKGROUND_FRAMES - 1, np.nan, np.float32)
+
+    def judge(self, block: Samples) -> Iterable[tuple[Samples, float]]:
+        """The frames that this block completes, each with its probability of speech."""
+        samples = np.concatenate([self._rest, block])
+        whole, self._rest = np.split(samples, [len(samples) // FRAME_SAMPLES * FRAME_SAMPLES])
+        if not len(frames := whole.reshape(-1, FRAME_SAMPLES)):
+            return []
+        levels = np.concatenate([self._levels, frames.std(axis=1) + np.float32(1e-7)])
+        self._levels = levels[len(frames) :]
+        recent = sliding_window_view(levels, _BACKGROUND_FRAMES)
+        peaks, background = np.nanmax(recent[:, -_PEAK_FRAMES:], axis=1), np.nanmin(recent, axis=1)
+        gains = np.minimum(_WANTED_PEAK / peaks, _LOUDEST_BACKGROUND / background).clip(1, _MOST_GAIN)
+        return zip(frames, self._activity.probabilities((frames * gains[:, None]).ravel()).tolist(), strict=True)
+
+
+def _evened(frames: list[WindowFrame]) -> SpeechWindow:
+    """Beside a loud voice, both recognisers pass over a soft one. So it is turned up to near the other."""
+    window = SpeechWindow(frames)
+    samples, voiced_at = window.samples.reshape(-1, FRAME_SAMPLES), np.flatnonzero(window.voiced)
+    levels = samples.std(axis=1) + 1e-7
+    peaks = sliding_window_view(np.pad(levels, _PEAK_FRAMES), 2 * _PEAK_FRAMES + 1).max(axis=1)
+    gains = (levels.max() / _ORDINARY_RANGE / peaks[voiced_at]).clip(1, _MOST_GAIN)
+    smooth = np.interp(np.arange(samples.size) / FRAME_SAMPLES - 0.5, voiced_at, gains).astype(np.float32)
+    turned_up = samples * smooth.reshape(samples.shape)
+    return SpeechWindow([frame._replace(samples=each) for frame, each in zip(frames, turned_up, strict=True)])
 
 
 def _pauses(frames: list[WindowFrame]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -146,11 +210,13 @@ def _pauses(frames: list[WindowFrame]) -> tuple[NDArray[np.intp], NDArray[np.int
     return (voiced_at[:-1] + voiced_at[1:] + 1) // 2, np.diff(numbers[voiced_at]) - 1
 
 
-def _best_cut(frames: list[WindowFrame], first: int, last: int) -> tuple[int, bool]:
-    """The middle of the longest pause in the range, and True; if there is none, its quietest moment and False."""
+def _in_longest_pause(frames: list[WindowFrame], first: int, last: int) -> int:
+    """The middle of the longest pause in the range; 0 if there is none."""
     middles, pauses = _pauses(frames)
     pauses = np.where((middles >= first) & (middles <= last), pauses, 0)
-    if pauses.max(initial=0) >= 3:
-        return int(middles[np.minimum(pauses, _LONG_PAUSE_FRAMES).argmax()]), True
-    power = np.array([np.square(frame.samples).mean() for frame in frames[first:last]])
-    return first + 2 + int(np.convolve(power, np.ones(4), "valid").argmin()), False
+    return int(middles[np.minimum(pauses, _LONG_PAUSE_FRAMES).argmax()]) if pauses.max(initial=0) >= 3 else 0
+
+
+def _quietest(frames: list[WindowFrame], first: int, last: int) -> int:
+    power = np.square([frame.samples for frame in frames[first:last]]).mean(axis=1)
+    return first + 2 + int(np.convolve(power, np.ones(4), "valid").argmin())

@@ -19,7 +19,7 @@ from listening_rig import clips, silence, table, word_errors, write_wav
 
 from assistant.audio.files import SAMPLE_RATE
 from assistant.models.cache import ensure
-from assistant.speech.spelling import in_usual_script
+from assistant.speech.engines.chinese import in_usual_script
 
 _PEER = """
 import json, sys, faster_whisper

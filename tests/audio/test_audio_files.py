@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.audio.files import UnreadableRecording, duration_seconds, read_blocks
-from support.media import encoded, tone
+from assistant.audio.files import UnreadableRecording, duration_seconds, read_blocks, read_tracks
+from support.media import encoded, tone, with_tracks
 from support.rigs import recording
 
 
@@ -62,6 +62,15 @@ def test_the_format_may_change_on_the_way():
     samples = read(io.BytesIO(joined))
     assert len(samples) == pytest.approx(64_000, abs=4_000)
     assert pitch(samples[-20_000:]) == pytest.approx(440, abs=2)
+
+
+def test_sound_tracks_are_read_apart_or_played_together():
+    sounds = [np.zeros(8_000), tone(40), tone(2, hertz=660)]
+    blocks = list(read_tracks(io.BytesIO(with_tracks(sounds))))
+    lengths = [sum(len(block.samples) for block in blocks if block.track == track) for track in range(3)]
+    assert lengths == list(map(len, sounds))
+    together = sounds[1] + np.pad(sounds[2], (0, 38 * 16_000))
+    assert abs(read(io.BytesIO(with_tracks(sounds))) - together).max() < 0.001
 
 
 def test_channels_in_opposite_phase_do_not_cancel():

@@ -170,14 +170,17 @@ def test_the_real_openai_client_transcribes(api, tmp_path):
     assert "garden needs water" in transcribe(str(tmp_path), response_format="text", language="en")
     assert transcribe("base", response_format="srt").startswith("1\n00:00:0")
     assert transcribe(response_format="vtt").startswith("WEBVTT")
-    verbose = transcribe(response_format="verbose_json", timestamp_granularities=["segment"])
-    assert verbose.language == "en" and 1 < verbose.segments[0].start < verbose.segments[-1].end <= verbose.duration
+    verbose = transcribe(response_format="verbose_json", timestamp_granularities=["segment", "word"])
+    openai.types.audio.TranscriptionVerbose.model_validate(verbose.to_dict())
+    assert [word.word for word in verbose.words] == verbose.text.split()
+    assert verbose.language == "english"
+    assert 1 < verbose.segments[0].start < verbose.segments[-1].end <= verbose.duration
     assert {"whisper-1", "base"} <= {model.id for model in client.models.list()}
     for options, told in (
         ({"file": ("a.wav", b"not audio")}, "audio"),
         ({"language": "klingon"}, "klingon"),
         ({"stream": True}, "stream"),
-        ({"timestamp_granularities": ["word"]}, "segment"),
+        ({"timestamp_granularities": ["letter"]}, "segment"),
     ):
         with pytest.raises(openai.BadRequestError, match=told):
             transcribe(**options)

@@ -32,9 +32,8 @@ def window_of(*voiced_spans):
 @given(runs)
 def test_every_frame_of_speech_is_in_exactly_one_window(runs):
     chances = [chance for chance, count in runs for _ in range(count)]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(windows, "_judged_frames", lambda _: ((SILENT, chance) for chance in chances))
-        found = list(windows.speech_windows([]))
+    cutter = windows.WindowCutter()
+    found = [window for chance in chances for window in cutter.add(SILENT, chance)] + list(cutter.finish())
     numbers = [frame.number for window in found for frame in window.frames]
     assert numbers == sorted(set(numbers))
     assert {number for number, chance in enumerate(chances) if chance > 0.5} <= set(numbers)

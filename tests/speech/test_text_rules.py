@@ -1,9 +1,12 @@
+import re
+
 import pytest
 
+from assistant.speech.engines.chinese import in_usual_script
 from assistant.speech.engines.guards import is_looping, is_noise, repeats_prompt, spoken_part
 from assistant.speech.engines.whisper import WhisperReading
-from assistant.speech.recogniser import TimedPhrase
-from assistant.speech.spelling import in_usual_script, with_vocabulary
+from assistant.speech.recogniser import TimedPhrase, TimedWord, text_of
+from assistant.speech.vocabulary import with_vocabulary
 
 
 def reading(text, log_probability=-0.2, no_speech=0.01):
@@ -63,9 +66,15 @@ def test_chinese_is_simplified_and_japanese_is_left_alone():
         ("a kubernetes cluster", "a Kubernetes cluster"),
         ("I will strip the wire", "I will strip the wire"),
         ("two githubs", "two githubs"),
+        ("(kubernetis's pods)", "(Kubernetes's pods)"),
         ("git, hub", "git, hub"),
     ],
 )
 def test_vocabulary_respells_near_misses_only(heard, written):
     vocabulary = ("Kubernetes", "GitHub", "Will", "Stripe", "张伟")
-    assert with_vocabulary(heard, vocabulary, {"a", "I", "will", "strip", "the", "wire"}.__contains__) == written
+    words = [TimedWord(0, 1, text) for text in re.findall(r" ?[!-~]+|.", heard)]
+
+    def supports(respelling):
+        return words[respelling.first].text not in (" will", " strip")
+
+    assert text_of(with_vocabulary(words, vocabulary, 80, supports)) == written

@@ -17,6 +17,7 @@ from assistant.speech.engines.whisper import Whisper
 from assistant.speech.recogniser import TimedPhrase
 from assistant.speech.transcription import job
 from assistant.speech.transcription.checkpoints import Checkpoint
+from assistant.speech.transcription.saving import save
 from assistant.speech.transcription.segments import Segment
 from assistant.text import words
 from support.media import encoded, melody
@@ -151,6 +152,17 @@ def test_a_different_file_is_replaced_only_on_request(cli, tmp_path):
     assert (tmp_path / "quiet.vtt").read_text() == "my corrections"
     cli(*command, "--overwrite", cwd=tmp_path)
     assert (tmp_path / "quiet.vtt").read_text() == "WEBVTT\n\n"
+
+
+def test_nothing_lies_in_the_folder_while_the_work_goes_on(tmp_path):
+    """So a job that is killed leaves nothing behind."""
+
+    def pieces():
+        yield "One."
+        assert not any((tmp_path / "out").iterdir())
+
+    assert save(pieces(), tmp_path / "out/talk.txt").read_text() == "One."
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["talk.txt"]
 
 
 def test_sigterm_ends_it_cleanly(talk):

@@ -1,9 +1,12 @@
 """Sounds, and files in any format that FFmpeg writes."""
 
 import io
+import subprocess
 
 import av
 import numpy as np
+
+from assistant.audio.files import read_blocks
 
 
 def tone(seconds, rate=16_000, hertz=440):
@@ -26,3 +29,21 @@ def encoded(channels, rate, container_format, codec, **tags):
         frame.sample_rate, frame.pts = rate, 0
         container.mux(stream.encode(frame) + stream.encode())
     return content.getvalue()
+
+
+def with_tracks(sounds):
+    """A Matroska file with a sound track for each."""
+    content = io.BytesIO()
+    with av.open(content, "w", format="matroska") as container:
+        streams = [container.add_stream("flac", rate=16_000, layout="mono") for _ in sounds]
+        for stream, sound in zip(streams, sounds, strict=True):
+            frame = av.AudioFrame.from_ndarray(sound.astype(np.float32)[None], "fltp", "mono")
+            frame.sample_rate, frame.pts = 16_000, 0
+            container.mux(stream.encode(frame) + stream.encode())
+    return content.getvalue()
+
+
+def robot(folder, voice, text):
+    """Speech in a language for which no natural voice is to be had."""
+    subprocess.run(["espeak-ng", "-v", voice, "-s", "140", "-w", folder / "robot.wav", text], check=True)
+    return np.pad(np.concatenate(list(read_blocks(folder / "robot.wav"))), 4_800)

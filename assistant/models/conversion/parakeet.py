@@ -1,6 +1,7 @@
 """Parakeet as three ONNX models: the encoder of sound, the predictor of text, and the joint that combines the two."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ def convert_parakeet(source: Path, target: Path) -> None:
     joint = OnnxGraph(target / "joint.onnx")
     summed = joint.input("summed", ["rows", weights.config["decoder_hidden_size"]])
     joint.save(joint.linear(joint.op("Relu", summed), *_layer(weights, "joint.head")))
+    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
     ids = read_json(source / "tokenizer.json")["model"]["vocab"]
     pieces = [piece.replace("▁", " ") for piece in sorted(ids, key=ids.get)]
     (target / "pieces.json").write_text(json.dumps(pieces[: weights.config["blank_token_id"]]))
@@ -38,7 +40,9 @@ def _build_predictor(weights: Weights, graph: OnnxGraph) -> None:
     before, after = graph.split(graph.input("state", [1, 2 * layers * width]), 2 * layers), []
     for layer in range(layers):
         products = [
-            graph.linear(source, *(weights.tensor(f"decoder.lstm.{part}_{kind}_l{layer}") for part in ("weight", "bias")))
+            graph.linear(
+                source, *(weights.tensor(f"decoder.lstm.{part}_{kind}_l{layer}") for part in ("weight", "bias"))
+            )
             for source, kind in ((value, "ih"), (before[2 * layer], "hh"))
         ]
         admit, keep, new, show = graph.split(op("Add", *products), 4)
@@ -90,7 +94,7 @@ class _Conformer:
     def _feed_forward(self, value: str, scope: str, number: int) -> str:
         name, linear = f"{scope}.feed_forward{number}", self._graph.linear
         wide = linear(self._norm(value, f"{scope}.norm_feed_forward{number}"), self._matrix(f"{name}.linear1"))
-        return linear(self._swish(wide), self._matrix(f"{name}.linear2") / 2)
+        return linear(self._swish(wide), self._matrix(f"{name}.linear2") / np.float32(2))
 
     def _attention(self, value: str, scope: str) -> str:
         op, scale = self._op, np.float32((self._width / self._heads) ** -0.5)

@@ -5,19 +5,20 @@ import math
 import re
 import threading
 import weakref
-from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from assistant.audio.files import Samples
 from assistant.locales import DEFAULT, LANGUAGES, word_lists
 from assistant.models.cache import ensure
 from assistant.speech.choices import PARAKEET, PARAKEET_LANGUAGES
 from assistant.speech.engines.transducer import STEP_SECONDS, Emission, Transducer
 from assistant.speech.recogniser import TimedWord, text_of
+from assistant.speech.vocabulary import Respelling, is_supported, with_vocabulary
 from assistant.speech.windows import FRAME_SECONDS, SpeechWindow, longest_run_seconds
 from assistant.text import words as plain_words
 from assistant.threads import Progress
@@ -29,6 +30,7 @@ _SHORTEST_WORD_SECONDS = 0.25
 _WORD_REACH_SECONDS = 0.16
 _DRAWN_OUT_SECONDS = 0.25
 _LONGEST_UNREAD_SECONDS = 0.7
+_LEAST_SIMILARITY = 55
 
 _loaded: "weakref.WeakSet[Transducer]" = weakref.WeakSet()
 
@@ -62,11 +64,11 @@ class Parakeet:
     def read(self, window: SpeechWindow, canceled: threading.Event | None = None) -> list[Stretch]:
         """Neighbouring stretches with the same verdict are joined."""
         frames = self._transducer.encode(window.samples, canceled)
-        words = [self._word(pieces) for pieces in self._by_word(self._transducer.search(frames))]
-        stretches = []
-        for part, inside in _placed(window, words):
-            stretches.append(Stretch(part, inside, self._is_doubted(part, inside)))
-        return _merged(stretches)
+        heard = self._by_word(self._transducer.search(frames))
+        supports = functools.partial(self._supports, frames, heard)
+        words = with_vocabulary([*map(self._word, heard)], self._vocabulary, _LEAST_SIMILARITY, supports)
+        placed = window.placed(words)
+        return _merged([Stretch(part, _drawn_out(inside), self._is_doubted(part, inside)) for part, inside in placed])
 
     def language_of(self, text: str) -> str:
         """Parakeet does not say, so the text has to. Empty if it has drifted into English, which nobody speaks here."""
@@ -89,6 +91,25 @@ class Parakeet:
             _mean_confidence(words) < _LEAST_MEAN_CONFIDENCE or _unread_seconds(part, words) > _LONGEST_UNREAD_SECONDS
         )
 
+    def _supports(self, frames: Samples, heard: list[list[Emission]], respelling: Respelling) -> bool:
+        """Scores the frames both ways. What follows is scored too, so that the term must account for all the sound."""
+        first, last = respelling.first, respelling.last
+        run = [each for word in heard[first : last + 1] for each in word]
+        sounded = self._sounded(run)
+        doubt = -min(each.log_probability for each in sounded)
+        if not respelling.is_worth_scoring(doubt):
+            return False
+        end = max(index for index, each in enumerate(run) if each is sounded[-1]) + 1
+        run, after = run[:end], [*run[end:], *(each for word in heard[last + 1 : last + 3] for each in word)][:2]
+        start = max(run[0].frame - 2, heard[first - 1][-1].frame if first else 0)
+        span = frames[start : [*run, *after][-1].frame + 3]
+        pieces = self._transducer.pieces_of(respelling.term)
+        as_heard, as_term = (
+            self._transducer.log_probability(span, run[0].before, [*option, *(each.piece for each in after)])
+            for option in ([each.piece for each in run], pieces)
+        )
+        return is_supported(as_heard - as_term, doubt, len(pieces))
+
     def _by_word(self, emissions: list[Emission]) -> list[list[Emission]]:
         words: list[list[Emission]] = []
         for each in emissions:
@@ -100,10 +121,12 @@ class Parakeet:
             words[-1].append(each)
         return [word for word in words if any(self._transducer.pieces[each.piece].strip() for each in word)]
 
-    def _word(self, emissions: list[Emission]) -> TimedWord:
+    def _sounded(self, emissions: list[Emission]) -> list[Emission]:
         """Punctuation comes late and is a matter of taste, so it counts for neither time nor confidence."""
-        pieces = self._transducer.pieces
-        sounded = [each for each in emissions if re.search(r"\w", pieces[each.piece])] or emissions
+        return [each for each in emissions if re.search(r"\w", self._transducer.pieces[each.piece])] or emissions
+
+    def _word(self, emissions: list[Emission]) -> TimedWord:
+        pieces, sounded = self._transducer.pieces, self._sounded(emissions)
         return TimedWord(
             emissions[0].frame * STEP_SECONDS,
             (sounded[-1].frame + max(sounded[-1].frame_count, 1)) * STEP_SECONDS,
@@ -125,19 +148,12 @@ def _unread_seconds(window: SpeechWindow, words: Sequence[TimedWord]) -> float:
     return longest_run_seconds(unread)
 
 
-def _placed(window: SpeechWindow, words: list[TimedWord]) -> list[tuple[SpeechWindow, list[TimedWord]]]:
-    """Each stretch with its words. A window lacks the recording's silences, so their times are moved."""
-    parts = window.stretches()
-    starts = np.cumsum([0, *(part.seconds for part in parts[:-1])]).tolist()
-    placed: list[tuple[SpeechWindow, list[TimedWord]]] = [(part, []) for part in parts]
-    for word, following in zip(words, [*words[1:], None], strict=False):
-        index = bisect(starts, (word.start + word.end) / 2) - 1
-        # A piece lasts four steps at most, so a word that is drawn out seems to end early.
-        end = following.start if following and following.start - word.end < _DRAWN_OUT_SECONDS else word.end
-        part, inside = placed[index]
-        start, end = (part.recording_seconds(each - starts[index]) for each in (word.start, end))
-        inside.append(replace(word, start=start, end=max(end, start + FRAME_SECONDS)))
-    return placed
+def _drawn_out(words: list[TimedWord]) -> list[TimedWord]:
+    """A piece lasts four steps at most, and may seem to end early. So a word lasts until a near neighbour."""
+    return [
+        replace(word, end=following.start) if word.start < following.start < word.end + _DRAWN_OUT_SECONDS else word
+        for word, following in pairwise(words)
+    ] + words[-1:]
 
 
 def _merged(stretches: list[Stretch]) -> list[Stretch]:

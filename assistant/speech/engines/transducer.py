@@ -1,5 +1,6 @@
 """Parakeet's network. At each step it picks a piece of a word, or none, and how many frames to move on."""
 
+import functools
 import json
 import threading
 from collections.abc import Sequence
@@ -40,6 +41,7 @@ class Transducer:
 
     def __init__(self, folder: Path, threads: int) -> None:
         self.threads = threads
+        self._folder = folder
         try:
             self.pieces: list[str] = json.loads((folder / "pieces.json").read_bytes())
             self._encoder = _session(folder / "encoder.onnx", threads)
@@ -111,6 +113,15 @@ class Transducer:
                 reached[ahead] = np.logaddexp(reached[ahead], onward + chances[frame, self._blank])
             reached, before = following, self._predict(before, piece)
         return float(np.logaddexp.reduce(reached))
+
+    def pieces_of(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    @functools.cached_property
+    def _tokenizer(self) -> Any:
+        import tokenizers
+
+        return tokenizers.Tokenizer.from_buffer((self._folder / "tokenizer.json").read_bytes())
 
     def _predict(self, before: Prediction, piece: int) -> Prediction:
         return Prediction(*self._predictor.run(None, {"token": np.array([piece], np.int64), "state": before.state}))

@@ -6,6 +6,7 @@ import re
 import sys
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,13 @@ from assistant.errors import AssistantError
 from assistant.models.catalogue import catalogue
 from assistant.speech.choices import model_folder
 from assistant.speech.languages import language_code
-from assistant.speech.recogniser import NO_SPEECH, NOT_UNDERSTOOD, Heard, TimedPhrase
-from assistant.speech.spelling import with_vocabulary
+from assistant.speech.recogniser import NOT_UNDERSTOOD, Heard, TimedWord, text_of
+from assistant.speech.vocabulary import Respelling, with_vocabulary
 from assistant.text import HAN
 from assistant.threads import Progress
 
-_SPACE_IN_CHINESE = re.compile(rf"(?<=[{HAN}]) (?=[{HAN}])")
+_CHINESE = re.compile(f"[{HAN}]+")
+_LEAST_SIMILARITY, _SURE = 80, 0.95
 _LEAST_CONFIDENCE = 0.4
 
 
@@ -63,20 +65,20 @@ class Vosk:
         stream.feed(samples)
         return stream.finish()
 
-    def phrases(self, samples: Samples) -> list[TimedPhrase]:
-        """What was said, in runs of words between pauses."""
-        stream = self.stream()
-        stream.feed(samples)
-        stream.finish()
-        return [
-            TimedPhrase(run[0]["start"], run[-1]["end"], " " + self.written([word["word"] for word in run]))
-            for run in stream.runs
-        ]
+    def written(self, results: Sequence[dict[str, Any]]) -> list[TimedWord]:
+        """Vosk cannot score another reading, so a term replaces only words that it is unsure of."""
+        words: list[TimedWord] = []
+        for each in results:
+            if each["word"] not in ("[unk]", "<unk>", "<UNK>"):
+                is_unspaced = words and _CHINESE.fullmatch(words[-1].text[-1] + each["word"][0])
+                words.append(
+                    TimedWord(each["start"], each["end"], " " * (not is_unspaced) + each["word"], each["conf"])
+                )
 
-    def written(self, words: Sequence[str]) -> str:
-        text = _SPACE_IN_CHINESE.sub("", " ".join(word for word in words if word not in ("[unk]", "<unk>", "<UNK>")))
-        # Vosk writes only dictionary words, so a term that it lacks comes out as several of them.
-        return with_vocabulary(text, self._vocabulary, is_common=lambda word: len(word) < 4)
+        def supports(respelling: Respelling) -> bool:
+            return any(word.confidence < _SURE for word in words[respelling.first : respelling.last + 1])
+
+        return with_vocabulary(words, self._vocabulary, _LEAST_SIMILARITY, supports)
 
 
 class VoskStream:
@@ -84,7 +86,7 @@ class VoskStream:
         self._engine = engine
         self._decoder = decoder
         self._decoder.SetWords(True)
-        self.runs: list[list[dict[str, Any]]] = []
+        self._settled: list[dict[str, Any]] = []
 
     def feed(self, samples: Samples) -> str:
         pcm = (samples.clip(-1, 1) * 32_767).astype(np.int16)
@@ -93,17 +95,15 @@ class VoskStream:
             if self._decoder.AcceptWaveform(pcm[start : start + SAMPLE_RATE // 4].tobytes()):
                 self._settle(self._decoder.Result())
         unsettled = json.loads(self._decoder.PartialResult())["partial"].split()
-        return self._engine.written([word["word"] for run in self.runs for word in run] + unsettled)
+        untimed = [{"word": word, "start": 0, "end": 0, "conf": 1} for word in unsettled]
+        return text_of(self._engine.written(self._settled + untimed))
 
     def finish(self) -> Heard:
         self._settle(self._decoder.FinalResult())
-        words = [word for run in self.runs for word in run]
-        text = self._engine.written([word["word"] for word in words])
-        if not text:
-            return Heard("", self._engine.language, NO_SPEECH)
-        is_sure = np.mean([word["conf"] for word in words]) >= _LEAST_CONFIDENCE
-        return Heard(text, self._engine.language, "" if is_sure else NOT_UNDERSTOOD)
+        heard = Heard.of(self._engine.written(self._settled), self._engine.language)
+        if heard.words and np.mean([word.confidence for word in heard.words]) < _LEAST_CONFIDENCE:
+            return replace(heard, rejected=NOT_UNDERSTOOD)
+        return heard
 
     def _settle(self, result: str) -> None:
-        if run := json.loads(result).get("result"):
-            self.runs.append(run)
+        self._settled += json.loads(result).get("result", [])

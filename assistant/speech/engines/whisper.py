@@ -7,6 +7,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -136,8 +137,13 @@ class Whisper:
     def knows(self, language: str) -> bool:
         return bool(self._tokenizer.token_to_id(f"<|{language}|>")) if self._model.is_multilingual else language == "en"
 
-    def is_common(self, word: str) -> bool:
-        return len(self._tokens(f" {word.lower()}")) == 1
+    def log_probabilities(self, encoded: Samples, language: str, texts: Sequence[str]) -> list[list[float]]:
+        """Of each token of each text, if the window holds the texts one after another."""
+        tokens = [self._tokens(text) for text in texts]
+        frames, start = self._with_tails([encoded]), self._start_tokens(language, "", timestamps=True)
+        (result,) = self._model.align(self._view(frames), start, [list(chain(*tokens))], 2 * frames.shape[1])
+        chances = iter(result.text_token_probs)
+        return [[math.log(max(next(chances), 1e-12)) for _ in each] for each in tokens]
 
     def _window_seconds(self, speech_seconds: float) -> float:
         if self._padding.shape[1] > _MOST_FEATURES_FOR_SHORT_WINDOWS:

@@ -10,11 +10,12 @@ import numpy as np
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.config import Settings
 from assistant.locales import word_lists
+from assistant.speech.engines.chinese import in_usual_script
 from assistant.speech.engines.guards import is_looping, is_noise, is_too_short, repeats_prompt, spoken_part
 from assistant.speech.engines.whisper import FULL_WINDOW_SECONDS, Whisper, WhisperReading
 from assistant.speech.engines.whisper_reader import EncodedWindow, WhisperReader
 from assistant.speech.recogniser import CANCELED, NO_SPEECH, NOT_UNDERSTOOD, Heard, TimedPhrase, gap_mark, joined
-from assistant.speech.spelling import in_usual_script, vocabulary_prompt
+from assistant.speech.vocabulary import prompted_terms, whisper_prompt
 from assistant.speech.windows import LONGEST_SOUND_SECONDS, SpeechWindow
 from assistant.text import CJK
 
@@ -32,7 +33,7 @@ class LiveWhisper:
         self.name = name
         self._whisper = whisper
         self._languages = [each for each in languages if whisper.knows(each)] or list(languages)
-        self._taught = (*settings.vocabulary, *settings.wake_words)
+        self._settings = settings
         self._reader = WhisperReader(whisper, self._languages, settings.vocabulary)
 
     def warm(self) -> None:
@@ -91,7 +92,8 @@ class LiveWhisper:
         return [each for each in ranked if chances.get(each, 0) >= chances.get(ranked[0], 0) * _CLOSE_LANGUAGE_SHARE]
 
     def _prompt(self, language: str) -> str:
-        return vocabulary_prompt(self._taught, language, word_lists(language, "speech").get("prompt", ""))
+        terms = (*prompted_terms(self._settings.vocabulary, language), *self._settings.wake_words)
+        return whisper_prompt(terms, language, word_lists(language, "speech").get("prompt", ""))
 
     def _read(self, frames: Samples, window: SpeechWindow, language: str, **options: Any) -> WhisperReading:
         return self._whisper.decode([frames], language, speech_seconds=window.seconds, **options)[0]

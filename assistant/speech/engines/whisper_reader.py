@@ -1,22 +1,27 @@
 """Reads windows of speech with Whisper, reads again those that went wrong, and marks what stays unread."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from assistant.audio.files import Samples
+from assistant.speech.engines.chinese import in_usual_script
 from assistant.speech.engines.guards import is_looping, is_noise, is_too_short, spoken_part, without_loops
 from assistant.speech.engines.timing import timed_words
 from assistant.speech.engines.whisper import Whisper, WhisperReading
 from assistant.speech.recogniser import Heard, TimedPhrase, gap_mark
-from assistant.speech.spelling import in_usual_script, vocabulary_prompt, with_vocabulary
+from assistant.speech.vocabulary import Respelling, is_supported, prompted_terms, whisper_prompt, with_vocabulary
 from assistant.speech.windows import FRAME_SECONDS, LONGEST_SOUND_SECONDS, SpeechWindow
 
 _SURE_OF_LANGUAGE = 0.8
 _SHORTEST_SECONDS_TO_HALVE = 4
+# Each check is a pass of the decoder, so fewer are made than with Parakeet.
+_LEAST_SIMILARITY = 65
 
 
 class EncodedWindow(NamedTuple):
@@ -51,7 +56,7 @@ class WhisperReader:
                 [each.frames for each in group],
                 language,
                 speech_seconds=max(each.window.seconds for each in group),
-                prompt=vocabulary_prompt(self._vocabulary, language),
+                prompt=whisper_prompt(prompted_terms(self._vocabulary, language), language),
                 timestamps=True,
                 beam_size=beam_size,
             )
@@ -59,10 +64,27 @@ class WhisperReader:
                 passages += self._checked(each, reading, language)
         return sorted(passages, key=lambda each: each.words[0].start)
 
-    def written(self, encoded: EncodedWindow, phrases: Sequence[TimedPhrase], reading: WhisperReading, language: str) -> Heard:
+    def written(
+        self, encoded: EncodedWindow, phrases: Sequence[TimedPhrase], reading: WhisperReading, language: str
+    ) -> Heard:
         """The phrases as timed words, with the user's spellings."""
-        spelled = [replace(each, text=with_vocabulary(each.text, self._vocabulary, self.whisper.is_common)) for each in phrases]
-        return Heard.of(timed_words(encoded.window, spelled, math.exp(reading.mean_log_probability)), language)
+        words = timed_words(encoded.window, phrases, math.exp(reading.mean_log_probability))
+
+        texts = [word.text for word in words]
+        scores = functools.partial(self.whisper.log_probabilities, encoded.frames, language)
+        as_heard = functools.cache(lambda: scores(texts))
+
+        def supports(respelling: Respelling) -> bool:
+            first, end = respelling.first, respelling.last + 1
+            doubt = -min(chain([0], *as_heard()[first:end]))
+            if not respelling.is_worth_scoring(doubt):
+                return False
+            # The next word is scored too, so that the term must account for all the sound.
+            as_term = scores([*texts[:first], respelling.text, *texts[end : end + 1]])[first:]
+            loss = sum(chain(*as_heard()[first : end + 1])) - sum(chain(*as_term))
+            return is_supported(loss, doubt, len(as_term[0]))
+
+        return Heard.of(with_vocabulary(words, self._vocabulary, _LEAST_SIMILARITY, supports), language)
 
     def _checked(self, encoded: EncodedWindow, reading: WhisperReading, language: str) -> list[Heard]:
         window = encoded.window

@@ -11,8 +11,8 @@ from assistant.speech.engines.parakeet import Parakeet, Stretch
 from assistant.speech.engines.timing import timed_words
 from assistant.speech.engines.vosk import Vosk
 from assistant.speech.engines.whisper_reader import EncodedWindow, WhisperReader
-from assistant.speech.recogniser import Heard, text_of
-from assistant.speech.windows import SpeechWindow
+from assistant.speech.recogniser import Heard, TimedPhrase, gap_mark, text_of
+from assistant.speech.windows import LONGEST_SOUND_SECONDS, SpeechWindow
 
 Results = list[Future[list[Heard]]]
 
@@ -48,7 +48,12 @@ class VoskBatches:
         return [each.step for each in group]
 
     def _read(self, window: SpeechWindow) -> list[Heard]:
-        return [Heard.of(timed_words(window, self._vosk.phrases(window.samples)), self._vosk.language)]
+        language, words = self._vosk.language, []
+        for part, inside in window.placed(self._vosk.decode(window.samples).words):
+            if not inside and part.longest_voiced_seconds > LONGEST_SOUND_SECONDS:
+                inside = timed_words(part, [TimedPhrase(0, part.seconds, f" {gap_mark(language)}")], confidence=0)
+            words += inside
+        return [Heard.of(words, language)]
 
 
 class WhisperBatches:

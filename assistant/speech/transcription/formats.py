@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 from assistant.errors import AssistantError
@@ -42,7 +42,7 @@ class Transcript:
         if format != "json":
             return "".join(pieces(self.segments, format, timestamps))
         whole = {"text": self.text, "language": self.language, "duration_seconds": round(self.duration_seconds, 3)}
-        return json.dumps(whole | {"segments": list(map(asdict, self.segments))}, ensure_ascii=False, indent=1) + "\n"
+        return json.dumps(whole | {"segments": list(map(_as_json, self.segments))}, ensure_ascii=False, indent=1) + "\n"
 
 
 def pieces(segments: Iterable[Segment], format: str, timestamps: bool) -> Iterator[str]:
@@ -59,6 +59,15 @@ def pieces(segments: Iterable[Segment], format: str, timestamps: bool) -> Iterat
             yield f"{_clock(cue.start, '.')} --> {_clock(cue.end, '.')}\n{html.escape(cue.text, quote=False)}\n\n"
     else:
         raise AssistantError(f"There is no format '{format}'. Choose one of {', '.join(FORMATS)}.")
+
+
+def _as_json(segment: Segment) -> dict[str, object]:
+    words = [
+        {"start": round(word.start, 3), "end": round(word.end, 3), "text": word.text.strip()}
+        | {"confidence": round(word.confidence, 2)}
+        for word in segment.words
+    ]
+    return vars(segment) | {"words": words}
 
 
 def _paragraphs(segments: Iterable[Segment]) -> Iterator[tuple[float, str]]:
@@ -87,7 +96,7 @@ def _ends_paragraph(text: str, pause_seconds: float) -> bool:
 def _cues(segments: Iterable[Segment]) -> Iterator[Segment]:
     """A brief cue stays on the screen long enough to be read, where the next one leaves room."""
     for cue, following in pairwise(chain(segments, [Segment(float("inf"), 0, "", "")])):
-        end = min(max(cue.end, cue.start + _SHORTEST_CUE_SECONDS), following.start)
+        end = max(cue.end, min(cue.start + _SHORTEST_CUE_SECONDS, following.start))
         yield replace(cue, end=max(end, cue.start + 0.001), text=_in_two_lines(cue.text))
 
 

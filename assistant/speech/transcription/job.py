@@ -4,15 +4,15 @@ import functools
 import math
 import os
 from bisect import bisect
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from assistant.audio.files import SAMPLE_RATE, Samples, duration_seconds, read_blocks
+from assistant.audio.files import SAMPLE_RATE, Samples, TrackBlock, duration_seconds, read_tracks
 from assistant.config import Settings, load_settings
 from assistant.errors import AssistantError
 from assistant.models.cache import is_cached
@@ -33,6 +33,7 @@ from assistant.speech.transcription.batches import (
 from assistant.speech.transcription.checkpoints import Checkpoint
 from assistant.speech.transcription.formats import Transcript
 from assistant.speech.transcription.segments import Segment, segments_of
+from assistant.speech.transcription.tracks import merged_tracks
 from assistant.speech.windows import SpeechWindow, speech_windows
 from assistant.threads import Progress, no_progress
 
@@ -125,15 +126,18 @@ class Job:
         return Transcript(list(self.segments()), self._read_seconds)
 
     def segments(self) -> Iterator[Segment]:
-        if self._checkpoint:
-            yield from self._checkpoint.load()
-            self._done_seconds = self._checkpoint.done_seconds
-        resume_seconds = self._done_seconds
+        """In order. They come as they are found, unless there are several sound tracks to join."""
+        earlier = self._checkpoint.load() if self._checkpoint else []
+        self._done_seconds = max((segment.end for segment in earlier), default=0)
+        blocks = read_tracks(self._source)
+        first = list(islice(blocks, 1))
         # Finding the speech again from the start is quick, and gives the same windows as before.
-        windows = (each for each in speech_windows(self._blocks()) if each.end_seconds > resume_seconds)
+        windows = speech_windows(self._counted(chain(first, blocks)))
+        unread = islice(windows, self._checkpoint.window_count if self._checkpoint else 0, None)
         pool = ThreadPoolExecutor(self._workers)
         try:
-            yield from self._recognised(windows, pool)
+            segments = chain(earlier, self._recognised(unread, pool))
+            yield from merged_tracks(segments) if first and first[0].track_count > 1 else segments
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
         self._transcriber.progress(self._label, self._read_seconds or 1, self._read_seconds or 1)
@@ -150,11 +154,13 @@ class Job:
             return 1
         return cores // math.ceil(cores / _MOST_WORKERS)
 
-    def _blocks(self) -> Iterator[Samples]:
-        for block in read_blocks(self._source):
-            self._read_seconds += len(block) / SAMPLE_RATE
+    def _counted(self, blocks: Iterable[TrackBlock]) -> Iterator[tuple[int, Samples]]:
+        sample_counts: Counter[int] = Counter()
+        for track, _, samples in blocks:
+            sample_counts[track] += len(samples)
+            self._read_seconds = max(sample_counts.values()) / SAMPLE_RATE
             self._report()
-            yield block
+            yield track, samples
 
     def _recognised(self, windows: Iterable[SpeechWindow], pool: Executor) -> Iterator[Segment]:
         batches = functools.partial(self._transcriber.batches, self._workers)
@@ -177,7 +183,7 @@ class Job:
         segments = [segment for each in passages for segment in segments_of(each.words, each.language)]
         segments.sort(key=lambda each: each.start)
         if self._checkpoint:
-            self._checkpoint.add(segments, end_seconds)
+            self._checkpoint.add(segments, len(group))
         self._report()
         return segments
 

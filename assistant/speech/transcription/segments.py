@@ -24,6 +24,7 @@ class Segment:
     end: float
     text: str
     language: str
+    words: tuple[TimedWord, ...] = ()
 
 
 def width(text: str) -> int:
@@ -40,7 +41,7 @@ def segments_of(words: Sequence[TimedWord], language: str) -> Iterator[Segment]:
     cuts = [index for index in breaks if _must_break(words, index)] or ([] if fits else breaks)
     if not cuts:
         end = min(words[-1].end, words[0].start + LONGEST_SECONDS)
-        yield Segment(round(words[0].start, 3), round(end, 3), text, language)
+        yield Segment(round(words[0].start, 3), round(end, 3), text, language, tuple(words))
         return
     cut = max(cuts, key=lambda index: _merit(words, index))
     yield from segments_of(words[:cut], language)

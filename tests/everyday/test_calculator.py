@@ -53,6 +53,7 @@ def test_conversions(expression, answer):
      ("change(80, 92)", "a rise of 15%."), ("change(90, 60)", "a fall of 33.33%."), ("share(45, 180)", "25% of 180."),
      ("100 megabits to megabytes", "= 12.5 megabytes"), ("512 MiB to GB", "= 0.536871 GB"),
      ("100 Mbps to MB/s", "= 12.5 MB/s"), ("8 mbps to MBps", "= 1 MBps"), ("1 G to 兆", "= 1024 兆"),
+     ("100 mb to MB", "= 12.5 MB"), ("12 in + 3 in", "= 15 in"),
      ("4 GB at 50 Mbps", "= 10 minutes 40 seconds"), ("2 hours + 45 min * 2", "= 3 hours 30 minutes"),
      ("10 km / 50 min to km/h", "= 12 km/h"), ("2 hours at 60 mph", "= 120 mi"), ("5k to miles", "= 3.10686 miles"),
      ("9 stone 6 to kg", "9 stone 6 pound = 59.8742 kg"), ("5 foot 11 to cm", "= 180.34 cm"),

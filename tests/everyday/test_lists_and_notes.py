@@ -156,6 +156,12 @@ def test_replacing_moving_renaming_and_keeping(tools):
     assert tools.list_remove(all=True, keep=["the passport"]) == "Removed charger from the trip list."
 
 
+def test_that_is_the_item_that_was_moved(tools):
+    tools.list_add(items=["tea", "rice", "milk"])
+    tools.list_edit(item="milk", position="top")
+    assert tools.list_check(items=["that"]) == "Ticked off milk on the shopping list."
+
+
 def test_any_moves_give_the_order_that_a_plain_list_would_and_are_undone(tools):
     chance, line = random.Random(1), [f"item{number}" for number in range(4)]
     tools.list_add(items=line)

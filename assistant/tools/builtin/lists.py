@@ -129,13 +129,13 @@ def list_edit(
         reply = "lists.replaced" if to else "lists.placed" if position else "lists.moved"
         said = Message(reply, old=old.text, new=to, list=names.title(context, target.name), number=index + 1)
         with context.undoable(said) as change:
-            change.update(
-                "list_items", old.id, {"text": to or old.text, "list_id": _stored_id(context, change, target)}
-            )
             # The items trade their positions, so none is ever beyond that of an item added later.
             for each, place in zip(line, sorted(each.position for each in line), strict=True):
                 if place != each.position:
                     change.update("list_items", each.id, {"position": place})
+            # Last, so that "that one" means it.
+            edited = {"text": to or old.text, "list_id": _stored_id(context, change, target)}
+            change.update("list_items", old.id, edited)
     return Result(context.tell(said))
 
 

@@ -133,7 +133,8 @@ def reminder_move(context: Context, to: str, text: str = "", at: str = "", once:
             new = _with_time_of_day(context, old, wall - old.on_its_clock(old.at).replace(tzinfo=None))
         else:
             new = planned(context, replace(old, at=moved, anchor=wall, repeat="", skipped=()))
-        before = wording.moment(old.at, context.now(), context.language)
+        now, language = context.now(), context.language
+        before = wording.full_date(old.at, language) if old.all_day else wording.moment(old.at, now, language)
         said = Message(
             "reminders.moved_once" if once else "reminders.moved", before=before, title=title_of(context, new)
         )

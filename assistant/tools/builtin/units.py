@@ -29,7 +29,9 @@ _SIGNIFICANT_DIGITS = 6
 
 def split_conversion(expression: str) -> tuple[str, str] | None:
     """What is to be converted, and into what."""
-    parts = re.fullmatch(rf"(?i)(.*\S)\s*(?:{pattern('units', 'into')}|->)\s*([^\d\s].*)", expression.rstrip("?=. "))
+    parts = re.fullmatch(
+        rf"(?i)(.*\S)\s*(?:{pattern('units', 'into')}|->)\s*([^-+*/\d\s].*)", expression.rstrip("?=. ")
+    )
     return (parts[1], parts[2]) if parts else None
 
 
@@ -173,6 +175,9 @@ def _settled(said: list[str], units: list[str]) -> list[str]:
     def beside(kind: str) -> bool:
         return any(unit(each).is_compatible_with(kind) for each in units)
 
+    if len(said) == 2 and said[0] != said[1] and said[0].lower() == said[1].lower() and _is_data(units[0]):
+        # Of "mb" and "MB", only the case can tell bits from bytes.
+        return [each.replace("byte", "bit") if "b" in name else each for name, each in zip(said, units, strict=True)]
     if any(map(_is_data, units)) and any(name.lower() in _DECIMAL_SIZES or not name.isascii() for name in said):
         # Sizes as short as "2 G" are those of memory, which count in 1,024s.
         sizes = [_DECIMAL_SIZES.get(name.lower(), each) for name, each in zip(said, units, strict=True)]

@@ -33,7 +33,7 @@ def expand(texts: dict[str, str], first_year: int, last_year: int, max_events: i
     for name, text in texts.items():
         try:
             # Outlook gives different zones one name, so what an earlier file defined is forgotten.
-            icalendar.use_zoneinfo()
+            icalendar.use_zoneinfo()  # type: ignore[no-untyped-call]
             # As text, one line would be taken for the name of a file.
             parts = icalendar.Calendar.from_ical(text.encode(errors="replace"), multiple=True)
         except Exception:  # The parser has many ways to refuse.
@@ -126,7 +126,7 @@ def _text(component: Any, key: str) -> str:
     return " ".join(" ".join(map(str, _all(component, key)[:1])).split())[:_TEXT_CHARACTERS]
 
 
-def _seconds(point: date) -> float:
+def _seconds(point: Any) -> float:
     moment = point if isinstance(point, datetime) else datetime.combine(point, time())
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from assistant import AssistantError, Context, tool
+from assistant.tools.definition import QUOTES_OUTSIDE_TEXT, Result
 from support.chat_server import call
 from support.driver import eventually
 
@@ -185,6 +186,13 @@ async def test_after_outside_text_only_the_change_that_was_asked_for_needs_no_ap
     await driver.say("summarise that web page for me, and set a timer for 5 minutes")
     assert bool(driver.all("approval")) == asks
     assert len(driver.results) == (1 if asks else 2)
+
+
+async def test_one_result_can_say_that_it_quotes_outside_text(chat, start):
+    chat.will(call("page"), call("timer_start", seconds=1), "Fine.")
+    driver = await start(tool(name="page", effect="read")(lambda: Result("An invitation.", QUOTES_OUTSIDE_TEXT)))
+    await driver.say(TASK)
+    assert driver.all("approval")
 
 
 @pytest.mark.parametrize(("turns_between", "asks"), [(0, True), (6, False)])

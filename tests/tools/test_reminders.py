@@ -1,4 +1,5 @@
 import contextlib
+import random
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -333,3 +334,19 @@ def test_undoing_a_change_to_a_series_that_has_rung_since_rings_nothing_again(to
     assert rings_during(tools, 3) == ["04 12:00"]
     tools.undo()
     assert rings_during(tools, 24) == ["05 11:00"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_daily_alarm_rings_once_on_each_day_that_is_not_skipped(tools, seed):
+    """Over a change to summer time, and whichever way the machine travels between two rings."""
+    chance, days = random.Random(seed), range(26, 32)
+    tools.now = datetime(2030, 3, 26, 3, tzinfo=BERLIN)
+    tools.reminder_add(text="alarm", at="2030-03-26T07:00", repeat="FREQ=DAILY")
+    for day in (skipped := chance.sample(days, 3)):
+        tools.reminder_cancel(at=f"2030-03-{day}", once=True)
+    rings = []
+    while tools.now.month == 3:
+        if tools.now.hour == 14:
+            tools.now = tools.now.astimezone(chance.choice([BERLIN, LONDON, NEW_YORK]))
+        rings += rings_during(tools, 1, step_minutes=60)
+    assert rings == [f"{day} 07:00" for day in days if day not in skipped]

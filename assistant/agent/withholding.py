@@ -14,14 +14,20 @@ _SAID = ("agenda", "event_", "timer_", "type_text", "chat_model")
 
 
 class Withholding:
-    """Judges texts after their redaction, so that a key of a known format takes nothing else with it."""
+    """Judges texts after their redaction, so that a key of a known format takes nothing else with it.
 
-    def __init__(self, redactor: Redactor) -> None:
+    Judging a megabyte takes seconds, so of outside text only the start is read, up to `reach_characters`.
+    """
+
+    def __init__(self, redactor: Redactor, reach_characters: int | None = None) -> None:
         self._redactor = redactor
+        self._reach_characters = reach_characters
         # A conversation's turns are judged again for each instruction that follows them.
         self._verdicts: dict[int, bool] = {}
 
     def holds(self, text: str, origin: Origin = Origin.SAID, *, after: str = "") -> bool:
+        if origin == Origin.OUTSIDE:
+            text = text[: self._reach_characters]
         key = hash((text, origin, after))
         if key not in self._verdicts:
             if len(self._verdicts) > 10_000:

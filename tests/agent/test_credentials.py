@@ -94,13 +94,14 @@ async def test_other_entries_of_a_result_still_reach_the_model(chat, start):
     assert SECRET not in json.dumps(chat.requests)
 
 
-async def test_a_withheld_result_cannot_be_read_in_pieces(chat, start):
+@pytest.mark.parametrize("position", [0, 50_000])
+async def test_a_credential_cannot_be_read_in_pieces(chat, start, position):
     @tool(effect="read")
     def vault():
-        return "The password is\n" + "la " * 100 + "sunshine"
+        return "." * position + "\nThe password is\n" + "la " * 100 + "sunshine"
 
     def read_on(_):
-        return call("result_read", step=driver.all("tool_result")[0].id, offset=50)
+        return call("result_read", step=driver.all("tool_result")[0].id, offset=position + 50)
 
     chat.will(call("vault"), read_on, "Fine.")
     driver = await start(vault)

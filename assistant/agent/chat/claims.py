@@ -21,13 +21,14 @@ def is_false_claim(sentence: str, changed_by: Collection[str], read_by: Collecti
     if is_question(sentence := _plain(sentence)):
         return False
     is_deed = is_claim(sentence)
-    claimed = " ".join(clause for clause in _clauses(sentence) if not says("admissions", clause))
     tools = [*changed_by, *(() if is_deed else read_by)]
-    return "undo" not in tools and any(
-        subject.search(claimed)
-        and (is_deed or state.match(sentence))
-        and not any(tool.startswith(prefixes) for tool in tools)
-        for prefixes, subject, state in _subjects()
+    if "undo" in tools:
+        return False
+    claimed = ", ".join(clause.strip() for clause in _clauses(sentence) if not says("admissions", clause))
+    return any(
+        (deed.search(claimed) if is_deed else state.match(sentence))
+        for prefixes, deed, state in _subjects()
+        if not any(tool.startswith(prefixes) for tool in tools)
     )
 
 
@@ -48,13 +49,14 @@ def is_nod(sentence: str) -> bool:
 
 @functools.cache
 def _subjects() -> list[tuple[tuple[str, ...], re.Pattern[str], re.Pattern[str]]]:
-    """The starts of tools' names, what they act on, and the ways to state that it is done."""
+    """For each thing that tools act on: how their names start, and the deeds and states that claim it."""
+
+    def about(subject: str, source: str) -> re.Pattern[str]:
+        return re.compile(source.replace("{subject}", f"(?:{subject})").replace("{end}", pattern("chat", "ends")), re.I)
+
+    objects, states = pattern("chat", "objects"), _opening() + pattern("chat", "states")
     return [
-        (
-            tuple(tools.split()),
-            re.compile(subject, re.IGNORECASE),
-            re.compile(_opening() + pattern("chat", "states").replace("{subject}", f"(?:{subject})"), re.IGNORECASE),
-        )
+        (tuple(tools.split()), about(subject, objects), about(subject, states))
         for language in LANGUAGES
         for tools, subject in word_lists(language, "chat").get("subjects", {}).items()
     ]

@@ -80,7 +80,8 @@ class Model:
         self._settings = settings
         self._emit = emit
         self._redactor = redactor
-        self.withholding = Withholding(redactor)
+        # Further than any one result or earlier answer in a prompt goes.
+        self.withholding = Withholding(redactor, reach_characters=2 * settings.context_tokens)
         self._progress = progress
         self._endpoints: list[Endpoint] = []
         self._clients: dict[Endpoint, ChatClient] = {}
@@ -141,6 +142,8 @@ class Model:
 
     async def complete(self, prompt: str) -> str:
         """The reply to a skill's prompt, which is sent whole or not at all."""
+        if count_tokens(prompt) > self._settings.context_tokens:
+            raise ContextOverflow(Message("chat.too_long"))
         if await in_thread(self.withholding.holds, prompt):
             raise AssistantError(Message("chat.prompt_withheld"))
 

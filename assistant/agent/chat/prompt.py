@@ -10,7 +10,7 @@ from itertools import accumulate, groupby
 
 from assistant.agent.chat.failures import ContextOverflow
 from assistant.agent.chat.model import Abilities, Json
-from assistant.agent.credentials import WITHHELD
+from assistant.agent.credentials import WITHHELD, Origin
 from assistant.agent.redaction import Redactor
 from assistant.agent.turn import WHOLE_TURNS, Turn
 from assistant.agent.withholding import Withholding
@@ -37,6 +37,7 @@ _RESULT_SHARE = 0.25
 _ANSWER_SHARE = 0.4
 _SHORTEST_RESULT_TOKENS = 40
 _MAX_PINNED = 20
+_LOOK_BACK_CHARACTERS = 400
 
 _ADDRESS_OR_NUMBER = r"[\w.+-]{1,64}@[\w-]+\.[\w.]*\w|(?<![A-Za-z\d#-])[A-Z#]{0,6}-?\d[\d-]{2,30}\d"
 _WITHHELD_RESULT = "It holds a credential, so the user is shown it and you are not."
@@ -150,16 +151,17 @@ class ChatPrompt:
         if step in self.withheld_steps:
             rest = self.withholding.other_entries(step)
             return f"{json.dumps(rest, ensure_ascii=False, default=str) if rest else WITHHELD} {_WITHHELD_RESULT}"
-        # A piece of a withheld result may have the secret without the words that gave it away.
-        if step.tool == result_read.name and self._is_withheld(step.args.get("step")):
-            return WITHHELD
-        return full_text(step)
+        return WITHHELD if step.tool == result_read.name and self._reads_withheld(step) else full_text(step)
 
-    def _is_withheld(self, step_id: object) -> bool:
-        source = next((each for each in self.turn.run.steps if each.id == step_id), None)
-        if source and source.tool == result_read.name:
-            return self._is_withheld(source.args.get("step"))
-        return bool(source and (source.parent or source in self.withheld_steps))
+    def _reads_withheld(self, reading: Step) -> bool:
+        """A piece of a result may have the secret without the words before it that give it away."""
+        source = next((each for each in self.turn.run.steps if each.id == reading.args.get("step")), None)
+        if not source or reading.status != "success":
+            return False
+        if source.parent or source.tool == result_read.name or source in self.withheld_steps:
+            return True
+        before = full_text(source)[: int(reading.args.get("offset") or 0)][-_LOOK_BACK_CHARACTERS:]
+        return self.withholding.holds(before + reading.result, Origin.OUTSIDE)
 
     def _call(self, step: Step) -> Json:
         arguments = json.dumps(self.withholding.arguments(step), ensure_ascii=False)

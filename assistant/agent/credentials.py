@@ -107,7 +107,7 @@ def _plain(text: str) -> str:
     text = re.sub(r"\d{4}-\d\d-\d\dT[\d:.+-]+", "~", text.replace("\\n", "\n"))
     if REDACTED in text:
         # A value that is all there is to its field has gone already.
-        text = re.sub(rf"""\w{{1,40}}"? ?[:=] ?"?{re.escape(REDACTED)}(?="|\n|$)""", " ", text)
+        text = re.sub(rf"""\w{{1,40}}"? ?[:=] ?"?{re.escape(REDACTED)}(?="[,}}\n]|"?$|\n)""", " ", text)
     return _regex("harmless").sub("~", text)
 
 

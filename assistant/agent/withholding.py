@@ -14,7 +14,7 @@ _SAID = ("agenda", "event_", "timer_", "type_text", "chat_model")
 
 
 class Withholding:
-    """Judges texts after their redaction, so that a key of a known format takes nothing else with it.
+    """A key of a known format is only redacted, unless it is part of something that the user stored.
 
     Judging a megabyte takes seconds, so of outside text only the start is read, up to `reach_characters`.
     """
@@ -32,7 +32,8 @@ class Withholding:
         if key not in self._verdicts:
             if len(self._verdicts) > 10_000:
                 self._verdicts.clear()
-            self._verdicts[key] = holds_credential(self._redactor.text(text), origin, after=after)
+            judged = text if origin == Origin.STORED else self._redactor.text(text)
+            self._verdicts[key] = holds_credential(judged, origin, after=after)
         return self._verdicts[key]
 
     def instruction(self, text: str, history: Sequence[Run]) -> bool:

@@ -84,13 +84,13 @@ class Checks:
         return not is_claim(sentence) and not self.fault_in_sentence(sentence)
 
     def _is_false_claim(self, sentence: str) -> bool:
-        instruction, steps = self.turn.run.text, self._successes()
+        instruction = self.turn.run.text
         if says("asks_for_text", instruction):
             return False
         # "Did you set it?" may be answered from an earlier turn; "can you set another?" may not.
-        if not says("asks_to_act", instruction):
-            steps += [step for run in self.turn.history for step in run.steps if step.status == "success"]
-        tools = [tool for step in steps if (tool := self.registry.get(step.tool))]
+        runs = [self.turn.run, *(() if says("asks_to_act", instruction) else self.turn.history)]
+        names = {step.tool for run in runs for step in run.steps if step.state in (State.SUCCESS, State.CHANGED)}
+        tools = [tool for name in names if (tool := self.registry.get(name))]
         changing = [tool.name for tool in tools if tool.effect != "read"]
         # Nothing here knows what a shell command or the user's own tool does.
         if any(name == "shell" or self.registry.origins[name] != BUILT_IN for name in changing):

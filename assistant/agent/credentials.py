@@ -66,7 +66,9 @@ def fact_to_keep(instruction: str) -> str:
     text = _plain(instruction)
     if _regex("keep").search(text):
         return instruction
-    states_one = _given().search(text) or (_code().search(text) and _regex("names").search(text))
+    # A sentence that is about the credential names it early.
+    name = _regex("names").search(text)
+    states_one = name and len(words(text[: name.start()])) <= 6 and (_given().search(text) or _code().search(text))
     return instruction if states_one and not (_is_inquiry(text) or _regex("request").search(text)) else ""
 
 

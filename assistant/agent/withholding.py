@@ -1,11 +1,12 @@
 """Which turns and tool results hold a credential, and so stay away from chat models and out of bundles."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from assistant.agent.credentials import WITHHELD, Origin, holds_credential
 from assistant.agent.redaction import Redactor
+from assistant.memory.quotes import strings_in
 from assistant.store.runs import Run, Step
 
 # How the names of the tools start that quote what the user stored.
@@ -77,14 +78,6 @@ class Withholding:
         if isinstance(value, list):
             return [WITHHELD if self.holds(_text_of(each), origin) else each for each in value]
         return {name: self._cleared(each, origin) for name, each in value.items()} if isinstance(value, dict) else value
-
-
-def strings_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from strings_in(each)
 
 
 def _text_of(entry: Any) -> str:

@@ -46,6 +46,7 @@ def test_no_text_around_a_credential_hides_it(before, after, code):
         ("帮我记一下，门禁密码是8520", "门禁密码是8520"),
         ("my wifi password is Tiger42!", "my wifi password is Tiger42!"),
         ("email Kim that the door code is 4417", ""),
+        ("get the staging server going again for the team, password: hunter2", ""),
     ],
 )
 def test_what_an_instruction_wants_kept(instruction, kept):

@@ -5,8 +5,8 @@ from typing import Any
 
 from assistant.agent.chat.reply import ChatReply, RawCall, parse_arguments
 from assistant.agent.turn import Turn
-from assistant.agent.withholding import strings_in
 from assistant.errors import AssistantError, suggestion
+from assistant.memory.quotes import strings_in
 from assistant.store.runs import NOT_STARTED, State, Step
 from assistant.tools.builtin.chat import full_text, result_read
 from assistant.tools.definition import Tool

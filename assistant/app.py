@@ -176,7 +176,7 @@ class Assistant:
                 raise AssistantError("Another assistant is just starting. Try again in a moment.")
             listener = Listener(self.settings, audio=audio, fast=fast)
             router = Router(listener, self.runner, self.feedback, self.events, dictation_only=True)
-            await router.set_dictation(True, output)
+            await router.dictation.switch(True, output)
             listening = asyncio.create_task(self._listen(router))
             try:
                 await asyncio.shield(listening)
@@ -242,7 +242,7 @@ class Assistant:
         self._listening().toggle_microphone()
 
     async def set_dictation(self, on: bool) -> None:
-        await self._listening().set_dictation(on)
+        await self._listening().dictation.switch(on)
 
     def set_mode(self, mode: Mode) -> None:
         save_setting(self.settings.home, "mode", mode)
@@ -258,7 +258,7 @@ class Assistant:
         """Whether the assistant's own window has the focus."""
         self.feedback.in_sight = in_sight
         if self.router:
-            self.router.set_in_sight(in_sight)
+            self.router.dictation.set_in_sight(in_sight)
 
     @asynccontextmanager
     async def _services(self, *, is_live: bool) -> AsyncIterator[bool]:

@@ -53,6 +53,10 @@ class Settings:
     device: Literal["cpu", "cuda"] = field(default="cpu", metadata=_about("Where Whisper runs"))
     threads: int = field(default=0, metadata=_about("Cores for speech recognition; 0 uses all", ge=0))
 
+    dictation_verbatim: bool = field(default=False, metadata=_about("Dictate the recogniser's words, uncleaned"))
+    replacements: dict[str, str] = field(default_factory=dict, metadata=_about("What to write for a dictated phrase"))
+    snippets: dict[str, str] = field(default_factory=dict, metadata=_about("Texts to dictate by their names"))
+
     speak: bool = field(default=False, metadata=_about("Speak replies; needs the extra [voice]"))
     voice: str = field(default="", metadata=_about("Name or file of a Piper voice; empty follows the language"))
     sounds: bool = field(default=True, metadata=_about("Short sounds while the screen is out of sight"))

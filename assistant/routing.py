@@ -7,8 +7,7 @@ from pathlib import Path
 from assistant import events
 from assistant.addressing import Addressing, Awaited, Request, Situation
 from assistant.agent.runner import Runner
-from assistant.dictation.dictation import Dictator
-from assistant.errors import AssistantError
+from assistant.dictation.control import DictationControl
 from assistant.feedback.feedback import Feedback
 from assistant.listening.listener import Listener
 from assistant.listening.utterances import FuseFired, SpeechPaused, SpeechRetracted, StopWord, Utterance
@@ -36,7 +35,8 @@ class Router:
         self._runner = runner
         self._feedback = feedback
         self._bus = bus
-        self._dictation_only = dictation_only
+        self.dictation = DictationControl(listener, bus.emit, ends_listening=dictation_only)
+        self.dictation.set_in_sight(feedback.in_sight)
         self._addressing = Addressing()
         self._tasks = Tasks(lambda text: bus.emit(events.Error(text)))
         # The latest runs that speech started, by their ids.
@@ -45,9 +45,6 @@ class Router:
         self._shown_reason = ""
         # Whether the stop word under way has already silenced something, which is then all that it meant.
         self._silenced = False
-        # The latest dictation, whether or not it is still on.
-        self._dictator: Dictator | None = None
-        self._dictated_until_seconds = 0.0
 
     async def run(self) -> None:
         """Returns when the listener has ended, and what it heard is dealt with."""
@@ -67,15 +64,15 @@ class Router:
 
     def route(self, event: events.Event) -> None:
         match event:
-            case SpeechPaused(utterance) if not self._is_dictated(utterance):
+            case SpeechPaused(utterance) if not self.dictation.owns(utterance):
                 self._runner.speculate(self._judge(utterance), silenced=self._silenced)
             case SpeechPaused():
                 pass  # Typing cannot be dropped without a trace, so it waits for the fuse.
             case SpeechRetracted():
                 self._silenced = False
                 self._runner.retract()
-            case FuseFired(utterance) if self._dictator and self._is_dictated(utterance):
-                self._tasks.start(self._dictate(self._dictator, utterance.text))
+            case FuseFired(utterance) if self.dictation.owns(utterance):
+                self._tasks.start(self.dictation.take(utterance))
             case FuseFired(utterance):
                 self._submit(utterance)
             case StopWord(over_own_voice=False):
@@ -102,27 +99,7 @@ class Router:
         if name != "dictate":
             self.toggle_microphone()
             return "The microphone is open." if self.listener.is_open else "The microphone is closed."
-        if output and self._dictation_only:
-            raise AssistantError("Dictation is on already. 'assistant dictate' ends it.")
-        turn_on = bool(output) or not self.listener.dictating
-        await self.set_dictation(False)
-        await self.set_dictation(turn_on, Path(output) if output else None)
-        return "Dictation is on." if turn_on else "Dictation is off."
-
-    async def set_dictation(self, on: bool, output: Path | None = None) -> None:
-        """`output` is a file to write to, in place of the focused window."""
-        if on and not self.listener.dictating:
-            dictator = Dictator(self._bus.emit, output)
-            dictator.in_sight = self._feedback.in_sight
-            await dictator.start()
-            self._dictator, self.listener.dictating = dictator, True
-        elif self.listener.dictating and not on:
-            self._end_dictation()
-            self._bus.emit(events.Dictation("off"))
-
-    def set_in_sight(self, in_sight: bool) -> None:
-        if self._dictator:
-            self._dictator.in_sight = in_sight
+        return await self.dictation.toggle(Path(output) if output else None)
 
     def _submit(self, utterance: Utterance) -> None:
         request = self._judge(utterance)
@@ -177,7 +154,7 @@ class Router:
         """Notices a call, and a conversation that has ended. A recording has nothing to do with a call."""
         from assistant.desktop.calls import other_recorders
 
-        while not self._dictation_only:
+        while not self.dictation.ends_listening:
             if self.listener.audio is None and self.listener.is_open:
                 self._call = next(iter(await in_thread(other_recorders)), "")
             self._publish()
@@ -190,20 +167,6 @@ class Router:
         if reason != self._shown_reason:
             self._shown_reason = reason
             self._bus.emit(events.WakeWord(bool(reason), reason))
-
-    def _is_dictated(self, utterance: Utterance) -> bool:
-        """Speech that began as dictation is never a command, even if a hotkey ends dictation before its fuse fires."""
-        return self.listener.dictating or utterance.started_seconds < self._dictated_until_seconds
-
-    async def _dictate(self, dictator: Dictator, text: str) -> None:
-        if not await dictator.take(text) and dictator is self._dictator and self.listener.dictating:
-            self._end_dictation()
-
-    def _end_dictation(self) -> None:
-        if self._dictation_only:
-            self.listener.finish()
-        else:
-            self.listener.dictating, self._dictated_until_seconds = False, self.listener.seconds
 
     async def _idle(self) -> None:
         await self._runner.idle(background=False)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.models.cache import ensure
+from assistant.models.cache import ensure, is_cached
 from assistant.models.heap import release_freed_memory
 from assistant.models.scripts import is_core
 from assistant.text import printable
@@ -74,6 +74,15 @@ def rerank(query: str, texts: Sequence[str], progress: Progress = no_progress) -
 
     _in_batches(judge, ids)
     return scores
+
+
+def commonness(word: str) -> float | None:
+    """The log probability of the word, spelled with this case, in written text. None if the embedder is not on disk."""
+    if not is_cached("embedder"):
+        return None
+    with _loading:
+        tokenizer = _sentence_pieces(ensure("embedder") / "core")
+    return float(sum(map(tokenizer.get_score, tokenizer.encode(word))))
 
 
 def _clipped(text: str) -> str:

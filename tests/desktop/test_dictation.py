@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from assistant import events
 from assistant.app import Assistant
+from assistant.config import load_settings
 from assistant.desktop import macos, typing
-from assistant.dictation.dictation import Dictator
+from assistant.dictation.dictator import Dictator
 from assistant.dictation.spoken_edits import split_edits
 from assistant.errors import AssistantError
 from support.rigs import recording, wait_for
@@ -21,7 +22,7 @@ from support.rigs import recording, wait_for
 class Speaker:
     def __init__(self, output=None):
         self.events = []
-        self.dictation = Dictator(self.events.append, output)
+        self.dictation = Dictator(load_settings(), self.events.append, output)
 
     async def say(self, *texts):
         if not self.events:

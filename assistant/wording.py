@@ -82,3 +82,9 @@ def period(start: datetime, end: datetime, now: datetime, language: Language) ->
         return say(language, "wording.span", start=moment(start, now, language), end=moment(end, now, language))
     day = on_day(start.date(), now.date(), language)
     return say(language, "wording.period", start=f"{start:%H:%M}", end=f"{end:%H:%M}", day=day)
+
+
+def size(count_bytes: float) -> str:
+    """Such as "1.5 GB"."""
+    power = min(4, (len(str(round(count_bytes))) - 1) // 3)
+    return f"{float(f'{count_bytes / 1000**power:.3g}'):g} {('B', 'kB', 'MB', 'GB', 'TB')[power]}"

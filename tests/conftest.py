@@ -8,7 +8,15 @@ from hypothesis import settings as hypothesis_settings
 from assistant.config import load_settings, models_folder
 from assistant.store.database import Database
 
-pytest_plugins = ["support.chat_server", "support.driver", "support.rigs", "support.room", "support.search"]
+pytest_plugins = [
+    "support.chat_server",
+    "support.driver",
+    "support.rigs",
+    "support.desktops",
+    "support.room",
+    "support.search",
+    "support.desktops",
+]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -19,7 +27,7 @@ def home(tmp_path, monkeypatch):
     """Keeps every test away from the user's settings, data, chat servers, screen and speakers."""
     models = models_folder()
     for name in list(os.environ):
-        if name.startswith("ASSISTANT_") or name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        if name.startswith("ASSISTANT_") or name in ("DISPLAY", "WAYLAND_DISPLAY", "SWAYSOCK"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ASSISTANT_MODELS", str(models))
     monkeypatch.setenv("ASSISTANT_HOME", str(tmp_path / "home"))

@@ -27,6 +27,8 @@ class Application:
     names: tuple[str, ...]
     # What it is, such as "Web Browser".
     kinds: tuple[str, ...] = ()
+    # What its windows may give as their application, in lower case.
+    window_classes: tuple[str, ...] = ()
 
     def start(self) -> None:
         if self.address.endswith(".desktop"):
@@ -82,7 +84,8 @@ def _read_entry(path: Path) -> Application | None:
         *_translations(entry, "GenericName"),
         *entry.get("Categories", "").split(";"),
     )
-    return Application(str(path), tuple(filter(None, names)), tuple(filter(None, kinds)))
+    classes = (path.stem.lower(), entry.get("StartupWMClass", "").lower())
+    return Application(str(path), *(tuple(filter(None, each)) for each in (names, kinds, classes)))
 
 
 def _translations(entry: configparser.SectionProxy, key: str) -> list[str]:

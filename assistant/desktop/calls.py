@@ -1,59 +1,32 @@
 """Notices a call: another program that records a microphone, as PulseAudio or PipeWire reports it."""
 
-import contextlib
-import functools
 import os
-import threading
 from typing import Any
 
-_CONNECT_SECONDS = 1
+from assistant.desktop import sound_server
+from assistant.errors import AssistantError
+
 # In place of an index: the server runs an echo canceller or a loopback itself, with no client.
 _NONE = 0xFFFFFFFF
-# The connection serves one thread at a time.
-_asking = threading.Lock()
 
 
 def other_recorders() -> list[str]:
     """The names of the other programs that record a microphone. Empty where that cannot be known."""
-    if not (pulsectl := _library()):
-        return []
-    with _asking:
-        # The first try fails if the server has restarted, or if a program left while it was being asked about.
-        for _ in range(2):
-            server = _connection()
-            with contextlib.suppress(pulsectl.PulseError, pulsectl.PulseDisconnected):
-                if not server.connected:
-                    server.connect(timeout=_CONNECT_SECONDS)
-                return _recorders(server)
-            server.close()
-            _connection.cache_clear()
-    return []
-
-
-@functools.cache
-def _library() -> Any:
-    """None without libpulse. Cached, because each search for it starts several programs."""
     try:
-        import pulsectl
-    except (ImportError, OSError):
-        return None
-    return pulsectl
+        return sorted({name for _, name in sound_server.ask(recordings)})
+    except AssistantError:
+        return []
 
 
-@functools.cache
-def _connection() -> Any:
-    """Kept open: a new one costs both sides more than the question does."""
-    return _library().Pulse("Assistant", connect=False)
-
-
-def _recorders(server: Any) -> list[str]:
+def recordings(server: Any) -> list[tuple[int, str]]:
+    """The index of the microphone and the name of the program, for each stream of a call."""
     others = []
     for stream in filter(_takes_speech, server.source_output_list()):
         # PipeWire's own clients, its ALSA plug-in among them, name their process only once, as a client.
         program = server.client_info(stream.client).proplist | stream.proplist
         if not _is_own(program.get("application.process.id", "")):
             others.append((stream.source, program.get("application.name") or stream.name))
-    return sorted({name for source, name in others if _is_microphone(server, source)})
+    return [(source, name) for source, name in others if is_microphone(server, source)]
 
 
 def _takes_speech(stream: Any) -> bool:
@@ -75,7 +48,7 @@ def _is_own(process_id: str) -> bool:
         return False
 
 
-def _is_microphone(server: Any, index: int) -> bool:
+def is_microphone(server: Any, index: int) -> bool:
     """An output's monitor is one only if the user made it the default input, as is done with a virtual microphone."""
     # A PipeWire stream that is not linked yet has no source.
     if index == _NONE:

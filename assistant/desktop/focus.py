@@ -4,12 +4,11 @@ import contextlib
 import json
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from assistant.desktop import win32
 from assistant.desktop.programs import applescript, desktop_kind, run
+from assistant.desktop.window_managers.base import Window
 from assistant.errors import AssistantError
 
 # Terminals, remote screens, and editors with a terminal inside. On Windows, JetBrains' editors are a SunAwtFrame.
@@ -24,14 +23,6 @@ return (unix id as text) & " " & name & " " & bundle identifier
 end tell"""
 
 
-@dataclass(frozen=True)
-class Window:
-    id: int
-    application: str
-    # Zero if unknown.
-    process_id: int
-
-
 def focused_window() -> Window | None:
     """The window with the keyboard. None if there is none or the desktop does not tell, as on GNOME's Wayland."""
     with contextlib.suppress(AssistantError):
@@ -41,7 +32,9 @@ def focused_window() -> Window | None:
 
                 return Window(*found) if (found := x11.focus()) else None
             case "wayland" if "SWAYSOCK" in os.environ:
-                return _focused_in_tree(json.loads(run("swaymsg", "--raw", "--type", "get_tree")))
+                from assistant.desktop.window_managers.sway import Sway
+
+                return next((window for window in Sway().windows() if window.focused), None)
             case "wayland" if "HYPRLAND_INSTANCE_SIGNATURE" in os.environ:
                 active = json.loads(run("hyprctl", "-j", "activewindow"))
                 return Window(int(active["address"], 16), active["class"], active["pid"]) if active else None
@@ -76,10 +69,3 @@ def _holds_pseudo_terminal(process_id: int) -> bool:
         return any(file.resolve().name == "ptmx" for file in Path(f"/proc/{process_id}/fd").iterdir())
     except OSError:
         return False
-
-
-def _focused_in_tree(node: dict[str, Any]) -> Window | None:
-    if node["focused"] and "pid" in node:
-        application = node.get("app_id") or node.get("window_properties", {}).get("class", "")
-        return Window(node["id"], application, node["pid"])
-    return next(filter(None, map(_focused_in_tree, node["nodes"] + node["floating_nodes"])), None)

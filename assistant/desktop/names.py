@@ -16,7 +16,8 @@ def looked_up(table: str, name: str) -> str:
 
 def bare(name: str) -> str:
     """Without words such as "the" and "app"."""
-    return re.sub(f"(?i)^{pattern('desktop', 'before_name')}|{pattern('desktop', 'after_name')}$", "", name).strip()
+    name = re.sub(f"(?i)^{pattern('desktop', 'before_name')}", "", name)
+    return re.sub(f"(?i)(?<=.){pattern('desktop', 'after_name')}$", "", name).strip()
 
 
 def user_folders() -> dict[str, Path]:

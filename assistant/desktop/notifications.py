@@ -6,8 +6,8 @@ from assistant.desktop import bus
 from assistant.desktop.programs import applescript, desktop_kind, powershell
 from assistant.text import printable
 
-_SERVICE = "org.freedesktop.Notifications"
-_PATH = "/org/freedesktop/Notifications"
+SERVICE = "org.freedesktop.Notifications"
+PATH = "/org/freedesktop/Notifications"
 _MAX_CHARACTERS = 1000
 # Windows shows toasts only for a registered application, so they go out under PowerShell's name.
 _TOAST = r"""
@@ -30,8 +30,6 @@ def notify(title: str, text: str) -> None:
         case "windows":
             powershell(_TOAST, TOAST_TITLE=title, TOAST_TEXT=text)
         case _:
-            if "body-markup" in bus.call(_SERVICE, _PATH, f"{_SERVICE}.GetCapabilities")[0]:
+            if "body-markup" in bus.call(SERVICE, PATH, f"{SERVICE}.GetCapabilities")[0]:
                 text = html.escape(text, quote=False)
-            bus.call(
-                _SERVICE, _PATH, f"{_SERVICE}.Notify", "susssasa{sv}i", "Assistant", 0, "", title, text, [], {}, -1
-            )
+            bus.call(SERVICE, PATH, f"{SERVICE}.Notify", "susssasa{sv}i", "Assistant", 0, "", title, text, [], {}, -1)

@@ -4,12 +4,16 @@ import os
 import platform
 import re
 import subprocess
-from collections.abc import Mapping
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from assistant.errors import AssistantError
 from assistant.locales import Message
 
 _TIMEOUT_SECONDS = 5
+_POLL_SECONDS = 0.05
 # Whatever the user's locale, wtype reads UTF-8 and pactl's reports are not translated.
 _LOCALE = {"LC_ALL": "C.UTF-8", "LANGUAGE": ""}
 # On Windows, PowerShell would otherwise change the code page and font of the console that the screen is drawn in.
@@ -36,31 +40,85 @@ class MissingProgram(AssistantError):
         super().__init__(Message("desktop.missing_program", name=name))
 
 
+class NotAvailable(AssistantError):
+    """This desktop offers no way to do something. `feature` is named by the reply `desktop.feature_NAME`."""
+
+    def __init__(self, feature: str) -> None:
+        super().__init__(Message("desktop.not_available", feature=Message(f"desktop.feature_{feature}")))
+
+
+def linux_desktop(feature: str) -> str:
+    """The kind of desktop, for a feature that only Linux has here: "wayland" or "x11"."""
+    if not (kind := desktop_kind()):
+        raise no_screen()
+    if kind not in ("wayland", "x11"):
+        raise NotAvailable(feature)
+    return kind
+
+
 def run(
     *command: str, text: str = "", variables: Mapping[str, str] = {}, timeout_seconds: float = _TIMEOUT_SECONDS
 ) -> str:
     """The program's output, given `text` as its input."""
+    done = _finished(command, text, variables, timeout_seconds, capture_output=True)
+    # ydotool complains on standard output.
+    _require_success(command[0], done.returncode, done.stderr.strip() or done.stdout)
+    return str(done.stdout)
+
+
+def hand_over(*command: str, text: str = "", variables: Mapping[str, str] = {}) -> None:
+    """Runs a program that leaves a part of itself behind, which would hold a pipe open, to serve text or a lock."""
+    with tempfile.TemporaryFile("w+", errors="replace") as complaints:
+        apart = {"stdout": subprocess.DEVNULL, "stderr": complaints, "start_new_session": True}
+        status = _finished(command, text, variables, _TIMEOUT_SECONDS, **apart).returncode
+        complaints.seek(0)
+        _require_success(command[0], status, complaints.read())
+
+
+def soon(condition: Callable[[], object], seconds: float = 2) -> bool:
+    """Whether the condition comes true in that time. Desktops carry out most requests after they have answered."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_POLL_SECONDS)
+    return True
+
+
+def program_name(process_id: int) -> str:
+    """Empty if it is not known."""
+    import psutil
+
     try:
-        done = subprocess.run(
+        return psutil.Process(process_id).name()
+    except (psutil.Error, OSError):
+        return ""
+
+
+def _finished(
+    command: tuple[str, ...], text: str, variables: Mapping[str, str], timeout_seconds: float, **streams: Any
+) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
             command,
             input=text,
-            capture_output=True,
             encoding="utf-8",
             errors="replace",
             env={**os.environ, **_LOCALE, **variables},
             creationflags=_OWN_CONSOLE,
             timeout=timeout_seconds,
+            **streams,
         )
     except FileNotFoundError:
         raise MissingProgram(command[0]) from None
     except subprocess.TimeoutExpired:
         raise AssistantError(Message("desktop.program_silent", name=command[0], seconds=timeout_seconds)) from None
-    if done.returncode:
-        # ydotool complains on standard output.
-        complaint = (done.stderr.strip() or done.stdout.strip()).partition("\n")[0].rstrip(".")
-        reason = complaint or f"exit status {done.returncode}"
-        raise AssistantError(Message("desktop.program_failed", name=command[0], reason=reason))
-    return done.stdout
+
+
+def _require_success(name: str, status: int, complaint: str) -> None:
+    if status:
+        reason = complaint.strip().partition("\n")[0].rstrip(".") or f"exit status {status}"
+        raise AssistantError(Message("desktop.program_failed", name=name, reason=reason))
 
 
 def applescript(script: str, *arguments: str) -> str:

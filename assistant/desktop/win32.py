@@ -4,6 +4,7 @@ import ctypes
 import struct
 from typing import Any
 
+from assistant.desktop.programs import program_name
 from assistant.errors import AssistantError
 from assistant.locales import Message
 
@@ -23,7 +24,7 @@ def focus() -> tuple[int, str, int] | None:
     process_id, name = ctypes.c_ulong(), ctypes.create_unicode_buffer(256)
     user32.GetWindowThreadProcessId(handle, ctypes.byref(process_id))
     user32.GetClassNameW(handle, name, len(name))
-    return handle, f"{name.value} {_program_name(process_id.value)}", process_id.value
+    return handle, f"{name.value} {program_name(process_id.value)}", process_id.value
 
 
 def press(text: str) -> None:
@@ -46,15 +47,6 @@ def _strokes(chord: list[tuple[int, int, int]]) -> list[bytes]:
 def _send(strokes: list[bytes]) -> None:
     if _user32().SendInput(len(strokes), b"".join(strokes), _INPUT.size) != len(strokes):
         raise AssistantError(Message("desktop.keys_blocked"))
-
-
-def _program_name(process_id: int) -> str:
-    import psutil
-
-    try:
-        return psutil.Process(process_id).name()
-    except (psutil.Error, OSError):
-        return ""
 
 
 def _user32() -> Any:

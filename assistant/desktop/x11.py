@@ -43,7 +43,7 @@ def focus() -> tuple[int, str, int] | None:
         window = _focused(display)
         if window is None:
             return None
-        return window.id, " ".join(window.get_wm_class() or ()), _process_id(display, window)
+        return window.id, " ".join(window.get_wm_class() or ()), process_of(display, window)
 
 
 def check() -> None:
@@ -169,7 +169,7 @@ def _awaiting_ping(display: Any, window: Any) -> Iterator[None]:
 def _awaiting_rest(display: Any, window: Any) -> Iterator[None]:
     """A program that stays asleep while the server is idle has no events left. A remote one gets a moment."""
     try:
-        process = psutil.Process(_process_id(display, window))
+        process = psutil.Process(process_of(display, window))
         restful_polls = 0
         while restful_polls < _RESTFUL_POLLS:
             wakings = process.num_ctx_switches()
@@ -181,8 +181,8 @@ def _awaiting_rest(display: Any, window: Any) -> Iterator[None]:
         time.sleep(_REMOTE_WINDOW_SECONDS)
 
 
-def _process_id(display: Any, window: Any) -> int:
-    """The server knows it even where the window does not say. Zero for a program on another machine."""
+def process_of(display: Any, window: Any) -> int:
+    """The window's process id. The server knows it even where the window does not say. Zero on another machine."""
     if not display.has_extension("X-Resource"):
         return 0
     found = display.res_query_client_ids([{"client": window.id, "mask": res.LocalClientPIDMask}]).ids

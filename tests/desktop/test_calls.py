@@ -85,3 +85,19 @@ def test_a_virtual_microphone_counts_and_a_restart_is_survived(pulse, record):
 
 def test_without_a_sound_server_nothing_is_known():
     assert other_recorders() == []
+
+
+def test_muting_the_microphone_reaches_the_one_in_a_call_and_no_speaker(sound_server, record, tools):
+    def muted():
+        with pulsectl.Pulse("test") as server:
+            return {each.name for each in server.source_list() + server.sink_list() if each.mute}
+
+    subprocess.run(["pactl", "load-module", "module-remap-source", "master=headset", "source_name=webcam"], check=True)
+    wait_for(lambda: not subprocess.run(["pactl", "set-default-source", "webcam"]).returncode, "the webcam")
+    wait_for(lambda: "webcam" in subprocess.getoutput("pactl get-default-source"), "the new default")
+    record("parec", "--device=headset")
+    wait_for(other_recorders, "the call")
+    assert "assistant ask unmute my microphone" in tools.microphone(mute=True)
+    assert muted() == {"headset", "webcam"}
+    assert tools.microphone(mute=False) == "The microphone is on."
+    assert not muted()

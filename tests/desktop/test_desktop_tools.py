@@ -1,4 +1,6 @@
 import asyncio
+import shutil
+import subprocess
 
 import psutil
 import pytest
@@ -185,3 +187,22 @@ def test_ydotool_s_complaint_on_standard_output_is_passed_on(tmp_path, monkeypat
     monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
     with pytest.raises(AssistantError, match="'ydotool' failed: failed to connect socket"):
         typing.check()
+
+
+@pytest.mark.parametrize(
+    ("args", "settings", "address"),
+    [({"query": "c++ & 茶 #1"}, {}, "https://duckduckgo.com/?q=c%2B%2B+%26+%E8%8C%B6+%231"),
+     ({"query": "lofi", "site": "YouTube"}, {}, "https://www.youtube.com/results?search_query=lofi"),
+     ({"query": "map", "site": "docs.rs"}, {"search_url": "https://a.test/%s"}, "https://a.test/map+site%3Adocs.rs")],
+)  # fmt: skip
+def test_a_web_search_opens_in_the_browser(opened, tools, args, settings, address):
+    tools.configure(**settings).web_search(**args)
+    assert opened() == f"browser {address}"
+
+
+def test_the_volume_through_wpctl(pipewire, tools, tmp_path, monkeypatch):
+    (tmp_path / "wpctl").symlink_to(shutil.which("wpctl"))
+    wait_for(lambda: "speaker" in subprocess.getoutput("pactl get-default-sink"), "the default output")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert tools.volume(level=40) == "The volume is 40%."
+    assert "muted (volume 40%)" in tools.volume(mute=True)

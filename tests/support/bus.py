@@ -10,7 +10,7 @@ from jeepney.io.blocking import open_dbus_connection
 
 @contextlib.contextmanager
 def bus_service(name, **replies):
-    """Answers each method with its (signature, value), and yields the list of the (method, arguments) that it gets."""
+    """Answers each method with its (signature, value) or with nothing. Yields the (method, arguments) that it got."""
     calls, done = [], threading.Event()
 
     def serve():
@@ -19,7 +19,7 @@ def bus_service(name, **replies):
                 call = connection.receive(timeout=0.05)
                 if call.header.message_type is MessageType.method_call:
                     calls.append((method := call.header.fields[HeaderFields.member], call.body))
-                    signature, *values = replies[method] or (None,)
+                    signature, *values = replies.get(method) or (None,)
                     connection.send(new_method_return(call, signature, tuple(values)))
 
     with open_dbus_connection() as connection:

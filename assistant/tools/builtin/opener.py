@@ -1,5 +1,6 @@
 """Opens applications, folders, files and web sites by the names that people say."""
 
+import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -44,6 +45,18 @@ def named_path(target: str, name: str) -> str:
         return target
     folder = looked_up("folders", name)
     return folder and str(user_folders()[folder])
+
+
+def named_folder(context: Context, name: str) -> Path:
+    """A standard folder, a path, or a folder in the current one or the home."""
+    if known := named_path(name, bare(name)):
+        paths = [Path(known).expanduser()]
+    else:
+        wanted = (name.casefold(), bare(name).casefold())
+        paths = [Path(name).expanduser(), *(path for path in Path.home().glob("*") if path.name.casefold() in wanted)]
+    if folder := next(filter(os.path.isdir, paths), None):
+        return folder.absolute()
+    raise NothingFound(context.reply("desktop.no_such_folder", name=name))
 
 
 def _application(context: Context, name: str) -> "Application | None":

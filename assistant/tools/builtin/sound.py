@@ -1,9 +1,10 @@
-"""The volume, and whatever is playing."""
+"""The volume, the microphone, and whatever is playing."""
 
 from assistant import wording
 from assistant.desktop import media as desktop_media
+from assistant.desktop import microphone as system_microphone
 from assistant.desktop.media import Action, Player
-from assistant.desktop.programs import desktop_kind
+from assistant.desktop.programs import NotAvailable, desktop_kind
 from assistant.desktop.volume import read_volume, set_level, set_muted
 from assistant.errors import AssistantError
 from assistant.store.schedule import Schedule
@@ -40,7 +41,19 @@ def volume(
     percent, muted = read_volume()
     if is_timed:
         return Result(context.reply("desktop.muted_for", length=wording.duration(seconds, context.language)))
-    return Result(context.reply("desktop.muted" if muted else "desktop.volume", percent=percent))
+    text = context.reply("desktop.muted" if muted else "desktop.volume", percent=percent)
+    return Result(text, unchanged=level is None and mute is None)
+
+
+@tool
+def microphone(context: Context, mute: bool | None = None) -> Result:
+    """Mute or unmute the system's microphone, for calls too. With no argument, tell whether it is muted."""
+    if desktop_kind() in ("macos", "windows"):
+        raise NotAvailable("microphone")
+    if mute is not None:
+        system_microphone.set_muted(mute)
+    state = "muted" if system_microphone.is_muted() else "on"
+    return Result(context.reply(f"desktop.microphone_{state}"), {"muted": state == "muted"}, unchanged=mute is None)
 
 
 @tool(effect="undoable")

@@ -52,7 +52,14 @@ def _through_spectacle(draft: Path) -> Path:
     # It takes the format from the name, and does not fail when it saves nothing.
     named = draft.with_suffix(".png")
     options = ("--new-instance", "--background", "--nonotify", "--fullscreen")
-    run("spectacle", *options, "--output", str(named), timeout_seconds=_PROGRAM_SECONDS)
+    run(
+        "spectacle",
+        *options,
+        "--output",
+        str(named),
+        variables={"XDG_SESSION_TYPE": "wayland"},
+        timeout_seconds=_PROGRAM_SECONDS,
+    )
     if not named.exists():
         raise AssistantError(Message("desktop.no_screenshot"))
     return named

@@ -76,8 +76,7 @@ def file_find(
 
 def _query(context: Context, name: str, kind: str, since: str, until: str) -> FileQuery:
     endings = () if kind in ("", "any", "folder") else _ENDINGS.get(kind, f"{kind} {kind.removesuffix('s')}").split()
-    # The key of "policies" is "policy", and a name may have either.
-    words = [word if (key := name_key(word)) == word else key.removesuffix("y") for word in _words(name)]
+    words = map(_stem, _words(name))
     query = FileQuery(tuple(words), tuple(f".{each}" for each in endings), folders=kind == "folder")
     if since:
         query = replace(query, since=bounds(context, day := local_day(context, since), day)[0].timestamp())
@@ -88,6 +87,12 @@ def _query(context: Context, name: str, kind: str, since: str, until: str) -> Fi
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[a-z]+|\d+|[^\W\d_a-z]+", folded(text))
+
+
+def _stem(word: str) -> str:
+    """What the singular and the plural both start with, such as "polic"."""
+    key = name_key(word)
+    return next((stem for stem in (key.removesuffix("y"), key) if len(stem) > 3 and word.startswith(stem)), word)
 
 
 def _has_whole_words(path: str, words: tuple[str, ...]) -> bool:

@@ -83,6 +83,7 @@ class Settings:
         default="auto", metadata=_about("Overrides the remembered units")
     )
     weather_url: str = field(default="", metadata=_about("Replaces the host of every Open-Meteo path"))
+    search_url: str = field(default="", metadata=_about("The web search page, with %s in place of the words"))
     trace_days: int = field(
         default=90, metadata=_about("Days that conversations are kept; 0 keeps them all", ge=0, le=36_500)
     )

@@ -35,12 +35,13 @@ class Conversation:
 def shareable(turns: Sequence[Run]) -> list[Run]:
     """Of a conversation's turns, those that may go to a chat model: addressed ones, and one reply to each.
 
-    A turn that searched the history without a model is left out, since its answer may quote any other.
+    A turn that searched the history without a model is left out, since its answer may quote any other. So is one
+    that used the clipboard, which often holds a password with no words to tell it by.
     """
     before = [Standing.UNKNOWN, *(run.standing for run in turns)]
     return [
         run
         for run, earlier in zip(turns, before, strict=False)
         if Standing.ADDRESSED in (run.standing, earlier if run.standing is Standing.REPLY else None)
-        and (run.decider == "chat" or all(step.tool != "history_search" for step in run.steps))
+        and (run.decider == "chat" or all(step.tool not in ("history_search", "clipboard") for step in run.steps))
     ]

@@ -87,6 +87,8 @@ class Permissions:
         if turn.request.read_back and not step.parent and addressing.is_deletion(step):
             return turn.say("agent.read_back", text=turn.run.text)
         chosen_by_model = turn.run.decider == "chat" and not step.parent
+        if chosen_by_model and step.tool == "clipboard" and step.args.get("action") in (None, "read", "use"):
+            return turn.say("desktop.clipboard_for_model")
         if (
             chosen_by_model
             and tool.effect != "read"

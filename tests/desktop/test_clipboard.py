@@ -5,6 +5,7 @@ import pytest
 from assistant.desktop.clipboard import copy, paste
 from assistant.errors import AssistantError
 from assistant.tools.definition import NothingFound
+from support.chat_server import call
 from support.rigs import wait_for
 
 TEXT = "Tiger42! 你好 $(id) {braces}\n  second line"
@@ -76,3 +77,17 @@ async def test_copy_that_takes_the_last_answer(display, start):
         driver.assistant.run_tool("clipboard", {"action": "copy_answer"})
         await driver.reply()
         wait_for(lambda: paste() == answer, "the answer")
+
+
+async def test_a_chat_model_gets_the_clipboard_only_with_approval(display, start, chat_server):
+    driver = await start(llm_url=chat_server.url)
+    put("kq7-Zebra")
+    driver.assistant.run_tool("clipboard", {})
+    assert "kq7-Zebra" in await driver.reply()
+    chat_server.will(call("clipboard"), "It looks like a code.")
+    await driver.say("ponder the meaning of it all for me")
+    assert driver.outcome == "approval"
+    assert "Zebra" not in str(chat_server.requests)
+    await driver.assistant.approve(driver.all("approval")[-1].id, True)
+    await driver.reply()
+    assert "Zebra" in str(chat_server.requests[-1])

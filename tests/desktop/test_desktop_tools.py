@@ -172,9 +172,10 @@ def test_kde_s_second_player_for_a_browser_is_one_player(bus, spawn, tools, tmp_
     """A scripted service stands in for the browser integration, and mpv for the browser."""
     browser = spawn("mpv", "--no-terminal", "--ao=null", recording(tmp_path / "film.wav", 300))
     wait_for(lambda: [player.state for player in players()] == ["playing"], "the film")
-    track = {"kde:pid": ("i", browser.pid), "xesam:title": ("s", "A film")}
+    track = {"kde:pid": ("i", browser.pid), "xesam:title": ("s", "Up"), "xesam:artist": ("as", ["Ann"])}
     state = {"PlaybackStatus": ("s", "Playing"), "Metadata": ("a{sv}", track)}
     with bus_service("org.mpris.MediaPlayer2.plasma-browser-integration", GetAll=("a{sv}", state), Next=()) as calls:
+        assert tools.system_status(topic="playing") == "plasma-browser-integration is playing “Up” by Ann."
         assert tools.media(action="next") == "Next track in plasma-browser-integration."
     assert calls[-1][0] == "Next"
 

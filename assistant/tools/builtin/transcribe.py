@@ -43,7 +43,7 @@ def find_recording(context: Context, file: str, folder: str) -> Path:
     """The file by its path or its spoken name; with no name, the newest in the folder."""
     from assistant.speech.transcription.saving import is_recording
 
-    place = _folder(context, folder or "downloads")
+    place = opener.named_folder(context, folder or "downloads")
     if file:
         for base in [place] if folder else [Path.cwd(), place]:
             if (named := base / Path(file).expanduser()).is_file():
@@ -58,13 +58,3 @@ def find_recording(context: Context, file: str, folder: str) -> Path:
             context.reply("speech.no_such_file" if file else "speech.no_recording", name=file, folder=place)
         )
     return max(recordings, key=lambda path: path.stat().st_mtime)
-
-
-def _folder(context: Context, name: str) -> Path:
-    if known := opener.named_path(name, name):
-        return Path(known).expanduser()
-    same_name = (path for path in Path.home().glob("*") if path.name.casefold() == name.casefold())
-    for path in (Path(name).expanduser().absolute(), *same_name):
-        if path.is_dir():
-            return path
-    raise NothingFound(context.reply("speech.no_such_folder", name=name))

@@ -112,7 +112,7 @@ class Assistant:
             self.chat,
             look_up,
         ]
-        self._upkeep = Upkeep(self._continuation, recorder, settings.trace_days)
+        self._upkeep = Upkeep(self._continuation, recorder, context)
 
     async def __aenter__(self) -> Self:
         self._progress = progress_on_loop(lambda *state: self.events.emit(TaskProgress(state[0], *state)))

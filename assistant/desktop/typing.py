@@ -6,8 +6,9 @@ import unicodedata
 from collections.abc import Callable
 
 from assistant.desktop import macos, wayland, win32
-from assistant.desktop.focus import Window, may_be_terminal
+from assistant.desktop.focus import may_be_terminal
 from assistant.desktop.programs import desktop_kind, no_screen
+from assistant.desktop.window_managers.base import Window
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 # Two texts typed at once would interleave.

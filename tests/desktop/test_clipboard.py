@@ -79,15 +79,15 @@ async def test_copy_that_takes_the_last_answer(display, start):
         wait_for(lambda: paste() == answer, "the answer")
 
 
-async def test_a_chat_model_gets_the_clipboard_only_with_approval(display, start, chat_server):
-    driver = await start(llm_url=chat_server.url)
+async def test_a_chat_model_gets_the_clipboard_only_with_approval(display, start, chat):
+    driver = await start()
     put("kq7-Zebra")
     driver.assistant.run_tool("clipboard", {})
     assert "kq7-Zebra" in await driver.reply()
-    chat_server.will(call("clipboard"), "It looks like a code.")
+    chat.will(call("clipboard"), "It looks like a code.")
     await driver.say("ponder the meaning of it all for me")
     assert driver.outcome == "approval"
-    assert "Zebra" not in str(chat_server.requests)
+    assert "Zebra" not in str(chat.requests)
     await driver.assistant.approve(driver.all("approval")[-1].id, True)
     await driver.reply()
-    assert "Zebra" in str(chat_server.requests[-1])
+    assert "Zebra" in str(chat.requests[-1])

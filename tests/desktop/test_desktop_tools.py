@@ -191,13 +191,13 @@ def test_ydotool_s_complaint_on_standard_output_is_passed_on(tmp_path, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("args", "settings", "address"),
+    ("args", "chosen", "address"),
     [({"query": "c++ & 茶 #1"}, {}, "https://duckduckgo.com/?q=c%2B%2B+%26+%E8%8C%B6+%231"),
      ({"query": "lofi", "site": "YouTube"}, {}, "https://www.youtube.com/results?search_query=lofi"),
      ({"query": "map", "site": "docs.rs"}, {"search_url": "https://a.test/%s"}, "https://a.test/map+site%3Adocs.rs")],
 )  # fmt: skip
-def test_a_web_search_opens_in_the_browser(opened, tools, args, settings, address):
-    tools.configure(**settings).web_search(**args)
+def test_a_web_search_opens_in_the_browser(opened, tools, args, chosen, address):
+    tools.configure(**chosen).web_search(**args)
     assert opened() == f"browser {address}"
 
 

@@ -36,6 +36,7 @@ from assistant.feedback.feedback import Feedback
 from assistant.listening.listener import Listener
 from assistant.listening.wake import after_wake_word
 from assistant.memory.facts import Memory
+from assistant.models.cache import is_cached
 from assistant.models.heap import keep_small
 from assistant.routing import Router
 from assistant.service.alerts import Alerts
@@ -285,6 +286,10 @@ class Assistant:
             if isinstance(event, Ready) and not router.listener.dictating:
                 self._tasks.start(self.warm())
 
+        # The speech model loads on one core and leaves Python free. A download would hold it up, so that waits.
+        if not router.listener.dictating and is_cached("embedder"):
+            self._tasks.start(in_thread(self.registry.warm))
+            self._tasks.start(in_thread(self.parser.warm))
         unsubscribe = self.events.subscribe(warm_when_ready)
         self.router, self.feedback.own_voice = router, router.listener.own_voice
         try:

@@ -77,6 +77,13 @@ class MicrophoneControls:
             self._was_ready = True
             self.emit(Ready())
 
+    def change_recogniser(self, name: str) -> None:
+        if name != self.recogniser_name:
+            self.recogniser_name = name
+            if self._shown[:1] in (("listening",), ("muted",)):
+                self._shown = ()
+                self.report_ready()
+
     def report_trouble(self, text: str) -> None:
         if self._is_news("unavailable", text):
             self.emit(Microphone("unavailable", text, recogniser=self.recogniser_name))

@@ -79,4 +79,4 @@ async def _fetch_the_rest(recogniser: Recogniser, listener: Listener) -> None:
         await in_thread(fetch_the_rest, recogniser, listener.settings, _progress(listener.emit))
     except AssistantError as error:
         listener.emit(Notice(f"Listening goes on with {recogniser.name} alone. {error}"))
-    listener.recogniser_name = recogniser.name
+    listener.change_recogniser(recogniser.name)

@@ -31,8 +31,8 @@ def choose_models(settings: Settings, name: str) -> ModelChoice:
     """`name` is the setting `model` or `transcribe_model`. A Whisper model that is named is used alone."""
     name = model_name(settings, name)
     is_wanted = PARAKEET in (settings.engine, name) or (settings.engine == name == AUTO and _suits_parakeet(settings))
-    is_spoken = not PARAKEET_LANGUAGES.isdisjoint(live_languages(settings))
-    return ModelChoice(is_wanted and is_spoken, AUTO if name == PARAKEET else name)
+    is_possible = settings.engine != "whisper" and not PARAKEET_LANGUAGES.isdisjoint(live_languages(settings))
+    return ModelChoice(is_wanted and is_possible, AUTO if name == PARAKEET else name)
 
 
 def model_name(settings: Settings, name: str) -> str:

@@ -80,7 +80,7 @@ class LiveRecogniser:
         if preview:
             return Heard.of(words, "")
         language = self._parakeet.language_of(text_of(words))
-        if not (words and language):
+        if not (words and language) or self._needs_second_opinion(words):
             return self._second_reading(window, canceled)
         if window.seconds > LONGEST_COMMAND_SECONDS:
             return joined(
@@ -90,7 +90,7 @@ class LiveRecogniser:
                 ]
             )
         # A command may mix languages, and then only the whole makes sense.
-        if any(each.is_doubted for each in stretches) or self._needs_second_opinion(words):
+        if any(each.is_doubted for each in stretches):
             return self._second_reading(window, canceled)
         return Heard.of(words, language)
 

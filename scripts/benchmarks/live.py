@@ -55,9 +55,9 @@ def peer(model: str):
     return transcribe
 
 
-def delays(speeches: list[Samples]) -> dict[int, float]:
+def delays(speeches: list[Samples], lead_seconds: float = 2.048) -> dict[int, float]:
     """Seconds from each end of speech to its `tool_call`, or to its `instruction` if no tool takes it."""
-    parts, ends = [silence(2.048)], []
+    parts, ends = [silence(lead_seconds)], []
     for speech in speeches:
         end = speech_span(speech)[1]
         ends.append(sum(map(len, parts)) / SAMPLE_RATE + end)
@@ -98,6 +98,18 @@ def short_delay(data: Path) -> None:
 
 def long_delay(_: Path) -> None:
     delay("Long commands", [np.concatenate([silence(0.3), spoken(text)]) for text in LONG_COMMANDS])
+
+
+def first_delay(data: Path) -> None:
+    """Each command is the first of a new process, and begins 0.3 s after `ready`."""
+    found = []
+    for clip in clips(data / "spoken-commands")[::3]:
+        start_seconds = max(speech_span(clip.samples)[0] - 0.3, 0)
+        found += delays([clip.samples[int(start_seconds * SAMPLE_RATE) :]], lead_seconds=0).values()
+    table(
+        ["First commands", "Median", "Slowest"],
+        [[len(found), f"{statistics.median(found):.2f} s", f"{max(found):.2f} s"]],
+    )
 
 
 def order_delay(data: Path) -> None:
@@ -168,7 +180,7 @@ def footprint(data: Path) -> None:
     )
 
 
-PARTS = {part.__name__: part for part in (short_delay, long_delay, order_delay, words, fuse, footprint)}
+PARTS = {part.__name__: part for part in (short_delay, long_delay, first_delay, order_delay, words, fuse, footprint)}
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or PARTS:

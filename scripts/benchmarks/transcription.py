@@ -1,4 +1,4 @@
-"""`assistant transcribe` against faster-whisper: whole processes, on the same weights, cores and recordings."""
+"""`assistant transcribe` against faster-whisper: whole processes, on the same cores and recordings."""
 
 import argparse
 import itertools
@@ -31,6 +31,13 @@ _PEER_CALLS = {
     "default": "model.transcribe(sys.argv[2])",
     "tuned": "faster_whisper.BatchedInferencePipeline(model).transcribe(sys.argv[2], beam_size=1, batch_size=8)",
 }
+# The folders that each recording takes its clips from in turn, each with a gain in decibels.
+_RECORDINGS = {
+    "en": [("read-en", 0)],
+    "zh": [("read-zh", 0)],
+    "zh-in-en": [("read-en", 0), ("read-zh", 0)],
+    "soft": [("read-en", 0), ("read-en", -30)],
+}
 
 
 @dataclass(frozen=True)
@@ -44,51 +51,57 @@ class Run:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--minutes", nargs="+", type=float, default=[1, 6, 10, 60])
-    parser.add_argument("--languages", nargs="+", default=["en", "zh"])
-    parser.add_argument("--models", nargs="+", default=["base", "small"])
-    parser.add_argument("--peers", nargs="*", choices=_PEER_CALLS, default=list(_PEER_CALLS))
+    parser.add_argument("--minutes", nargs="+", type=float, default=[10])
+    parser.add_argument("--recordings", nargs="+", choices=_RECORDINGS, default=list(_RECORDINGS))
+    parser.add_argument("--models", nargs="+", default=["auto"])
+    parser.add_argument("--peers", nargs="*", choices=_PEER_CALLS, default=["tuned"])
     args = parser.parse_args()
     header = ["Recording", "Model", "Program", "Seconds", "CPU seconds", "Times as long", "Errors", "Peak MiB"]
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ASSISTANT_HOME"] = scratch
-        cells = itertools.product(args.minutes, args.languages, args.models)
+        cells = itertools.product(args.minutes, args.recordings, args.models)
         table(header, (row for cell in cells for row in _rows(args.data, Path(scratch), *cell, args.peers)))
 
 
-def _rows(data: Path, scratch: Path, minutes: float, language: str, model: str, peers: list[str]):
+def _rows(data: Path, scratch: Path, minutes: float, kind: str, model: str, peers: list[str]):
     recording = scratch / "recording.wav"
-    said = _record(data / f"read-{language}", recording, minutes)
+    said = _record(data, _RECORDINGS[kind], recording, minutes)
     ours = [sys.executable, "-m", "assistant", "transcribe", "--format", "json", "--model", model]
     # The first use of a model downloads and prepares it.
-    _measured([*ours, next((data / f"read-{language}").glob("*.flac"))])
+    _measured([*ours, next((data / _RECORDINGS[kind][-1][0]).glob("*.flac"))])
+    theirs = ensure("small" if model in ("auto", "parakeet") else model)
     commands = {"assistant": ours} | {
-        f"faster-whisper, {peer}": [sys.executable, "-c", _PEER.format(call=_PEER_CALLS[peer]), ensure(model)]
+        f"faster-whisper, {peer}": [sys.executable, "-c", _PEER.format(call=_PEER_CALLS[peer]), theirs]
         for peer in peers
     }
     runs = {}
     for program, command in commands.items():
         run = runs[program] = _measured([*command, recording])
         yield (
-            *(f"{minutes:g} min, {language}", model, program, f"{run.seconds:.1f}", f"{run.processor_seconds:.1f}"),
-            *(f"{run.seconds / runs['assistant'].seconds:.2f}", f"{_errors(said, run.text, language):.1%}"),
+            *(f"{minutes:g} min, {kind}", model, program, f"{run.seconds:.1f}", f"{run.processor_seconds:.1f}"),
+            *(f"{run.seconds / runs['assistant'].seconds:.2f}", f"{_errors(said, run.text, kind):.1%}"),
             run.peak_mib,
         )
 
 
-def _record(folder: Path, path: Path, minutes: float) -> str:
+def _record(data: Path, sources: list[tuple[str, int]], path: Path, minutes: float) -> str:
     """Joins the clips, in their order and then shuffled anew each time round, and returns what is said."""
-    every, random = clips(folder), np.random.default_rng(0)
-    order = itertools.chain(every, (every[at] for _ in itertools.count() for at in random.permutation(len(every))))
-    said = []
+    random, said = np.random.default_rng(0), []
+
+    def endless(folder: str, gain_db: int):
+        every = clips(data / folder)[:: -1 if gain_db else 1]
+        for clip in itertools.chain(
+            every, (every[at] for _ in itertools.count() for at in random.permutation(len(every)))
+        ):
+            yield clip.text, clip.samples * 10 ** (gain_db / 20)
 
     def parts():
-        seconds = 0.0
+        seconds, turns = 0.0, itertools.cycle([endless(*source) for source in sources])
         while seconds < minutes * 60:
-            clip, gap_seconds = next(order), random.uniform(0.2, 0.6)
-            said.append(clip.text)
-            seconds += len(clip.samples) / SAMPLE_RATE + gap_seconds
-            yield from (clip.samples, silence(gap_seconds))
+            (text, samples), gap_seconds = next(next(turns)), random.uniform(0.2, 0.6)
+            said.append(text)
+            seconds += len(samples) / SAMPLE_RATE + gap_seconds
+            yield from (samples, silence(gap_seconds))
 
     write_wav(path, parts())
     return " ".join(said)
@@ -103,14 +116,15 @@ def _measured(command: list) -> Run:
     return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024, json.loads(output)["text"])
 
 
-def _errors(said: str, heard: str, language: str) -> float:
-    if language != "zh":
+def _errors(said: str, heard: str, kind: str) -> float:
+    """Word errors; in a recording with Mandarin, the character errors of that part."""
+    if "zh" not in kind:
         return word_errors([said], [heard])
 
     def plain(text: str) -> str:
         """The peer is not charged for Traditional characters, nor anybody for digits."""
         text = re.sub(r"\d{1,12}(?:\.\d+)?%?", lambda number: cn2an.transform(number[0], "an2cn"), text)
-        return re.sub(r"[\W_]", "", in_usual_script(text, "zh")).lower().replace("两", "二")
+        return re.sub(r"[\W_a-zA-Z]", "", in_usual_script(text, "zh")).replace("两", "二")
 
     return jiwer.cer(plain(said), plain(heard))
 

@@ -116,6 +116,7 @@ def test_offline_a_recording_is_read_by_the_whisper_that_is_here(settings, tmp_p
         ({"languages": ("zh", "ja")}, 8, (False, "auto")),
         ({"language": "de"}, 8, (True, "auto")),
         ({"engine": "whisper"}, 8, (False, "auto")),
+        ({"engine": "whisper", "model": "parakeet"}, 8, (False, "auto")),
         ({"model": "small"}, 8, (False, "small")),
         ({"device": "cuda"}, 8, (False, "auto")),
         ({"engine": "parakeet", "model": "base"}, 8, (True, "base")),

@@ -8,7 +8,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
-from assistant.audio.files import Samples
+from assistant.models.conversion.weights import Tensor
 
 # Without VNNI, x86 adds pairs of 8-bit products in 16 bits. With weights up to 64 the sum cannot overflow, so every
 # processor gives the exact result.
@@ -43,11 +43,11 @@ class OnnxGraph:
         self._nodes.append(helper.make_node("Split", [value], outputs, axis=1))
         return outputs
 
-    def linear(self, value: str, weight: Samples, bias: Samples | None = None) -> str:
+    def linear(self, value: str, weight: Tensor, bias: Tensor | None = None) -> str:
         """A matrix product in whole numbers. `weight` has a row for each output."""
         scales = np.maximum(np.abs(weight).max(axis=1), 1e-9) / _GREATEST_WEIGHT
         whole = np.rint(weight / scales[:, None]).astype(np.int8).T
-        rest: list[str | Samples] = [] if bias is None else ["", bias]
+        rest: list[str | Tensor] = [] if bias is None else ["", bias]
         return self.op("DynamicQuantizeMatMul", value, whole, scales, *rest, domain=_RUNTIME_DOMAIN)
 
     def save(self, *outputs: str) -> None:

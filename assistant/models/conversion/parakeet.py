@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 from onnx import TensorProto
 
-from assistant.audio.files import Samples
 from assistant.models.conversion.graph import OnnxGraph
-from assistant.models.conversion.weights import Weights, read_json
+from assistant.models.conversion.weights import Tensor, Weights, read_json
 
 # A little over 30 s, at 80 ms a frame.
 _MOST_FRAMES = 384
@@ -28,7 +27,7 @@ def convert_parakeet(source: Path, target: Path) -> None:
     (target / "pieces.json").write_text(json.dumps(pieces[: weights.config["blank_token_id"]]))
 
 
-def _layer(weights: Weights, name: str) -> tuple[Samples, Samples]:
+def _layer(weights: Weights, name: str) -> tuple[Tensor, Tensor]:
     return weights.tensor(f"{name}.weight"), weights.tensor(f"{name}.bias")
 
 
@@ -80,7 +79,7 @@ class _Conformer:
         op, channels = self._op, self._sizes["subsampling_conv_channels"]
         halving = {"strides": [2, 2], "pads": [1, 1, 1, 1]}
 
-        def layer(name: int | str) -> tuple[Samples, Samples]:
+        def layer(name: int | str) -> tuple[Tensor, Tensor]:
             return _layer(self._weights, f"encoder.subsampling.{name}")
 
         value = op("Relu", op("Conv", mel, *layer("layers.0"), **halving))
@@ -139,7 +138,7 @@ class _Conformer:
         frames = op("Reshape", op("Transpose", smoothed, perm=[0, 2, 3, 1]), [-1, self._width])
         return self._graph.linear(self._swish(frames), self._matrix(f"{scope}.pointwise_conv2"))
 
-    def _matrix(self, name: str) -> Samples:
+    def _matrix(self, name: str) -> Tensor:
         weight = self._weights.tensor(f"{name}.weight")
         return weight.reshape(len(weight), -1)
 

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+Tensor = NDArray[np.float32]
+
 _ROWS_AT_ONCE = 4096
 
 
@@ -20,12 +22,12 @@ class Weights:
         with safe_open(self._path, "numpy") as file:
             self.shapes = {name: file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118
 
-    def tensor(self, name: str, rows: slice = slice(None)) -> NDArray[np.float32]:
+    def tensor(self, name: str, rows: slice = slice(None)) -> Tensor:
         # Opened anew each time: pages that were read stay resident for as long as the file is mapped.
         with safe_open(self._path, "numpy") as file:
             return np.asarray(file.get_slice(name)[rows], dtype=np.float32)
 
-    def quantised(self, *names: str) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    def quantised(self, *names: str) -> tuple[NDArray[np.int8], Tensor]:
         """The tensors stacked, and the factor by which each row was stretched to fill int8."""
         parts, scales = [], []
         for name in names:
@@ -49,7 +51,7 @@ class Weights:
     def fill_norm(self, spec: Any, name: str) -> None:
         spec.gamma, spec.beta = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
 
-    def _bias(self, name: str) -> NDArray[np.float32]:
+    def _bias(self, name: str) -> Tensor:
         if f"{name}.bias" in self.shapes:
             return self.tensor(f"{name}.bias")
         return np.zeros(self.shapes[f"{name}.weight"][0], np.float32)

@@ -18,18 +18,15 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from assistant.locales import pattern
+
 _BLOCK_SECONDS = 0.032
 _RETRY_SECONDS = 1.0
 # Each look for the library starts several programs.
 _INSTALL_RETRY_SECONDS = 20.0
 _STALLED_SECONDS = 3.0
-_BLUETOOTH = re.compile(r"bluetooth|bluez|airpods|hands-?free|\bbuds|\bHFP\b", re.IGNORECASE)
-# Virtual devices, and a phone that macOS lists wherever it lies.
-_NOT_A_MICROPHONE = re.compile(
-    r"monitor|loopback|stereo mix|立体声混音|blackhole|soundflower|mapper|映射器|primary sound"
-    r"|virtual|teams|zoomaudio|iphone",
-    re.IGNORECASE,
-)
+_BLUETOOTH = re.compile(pattern("audio", "bluetooth"), re.IGNORECASE)
+_NOT_A_MICROPHONE = re.compile(pattern("audio", "not_microphones"), re.IGNORECASE)
 _NO_PORTAUDIO = (
     "PortAudio is not installed, so there is no microphone. "
     "Install it (Debian and Ubuntu: sudo apt install libportaudio2; Fedora: sudo dnf install portaudio)."

@@ -18,6 +18,7 @@ from assistant.models.cache import ensure
 from assistant.speech import live, loading
 from assistant.speech.choices import ModelChoice, choose_models
 from assistant.speech.engines.parakeet import Parakeet, load_transducer
+from assistant.speech.engines.transducer import Transducer
 from assistant.speech.engines.whisper import Whisper
 from assistant.speech.loading import fetch_the_rest, load_recogniser
 from assistant.speech.transcription import job
@@ -154,6 +155,14 @@ def test_a_recording_may_change_language_inside_a_window(pair, tmp_path):
     first, *middle, last = assistant.transcribe(mixed, settings=pair, model="small").segments
     assert (words(first.text), words(last.text)) == (words(FIRST), words(SECOND))
     assert {each.language for each in middle} == {"zh"}
+
+
+def test_what_parakeet_passes_over_is_read_by_whisper(pair, tmp_path, monkeypatch):
+    search = Transducer.search
+    monkeypatch.setattr(Transducer, "search", lambda *args: [each for each in search(*args) if each.frame < 20])
+    assert words(load_recogniser(pair).decode(padded(FIRST)).text) == words(FIRST)
+    path = recording(tmp_path / "two.wav", FIRST, 0.5, SECOND)
+    assert words(assistant.transcribe(path, settings=pair).text) == words(f"{FIRST} {SECOND}")
 
 
 def test_json_has_each_word_at_its_time_across_a_long_silence(pair, tmp_path, no_whisper):

@@ -1,5 +1,6 @@
 """The process that converts one model. Its arguments are the kind, the download's folder and the target folder."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -14,5 +15,7 @@ _CONVERTERS = {
 }
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(10)  # The assistant may be listening meanwhile.
     kind, source, target = sys.argv[1:]
     _CONVERTERS[kind](Path(source), Path(target))

@@ -1,5 +1,6 @@
 """How each engine shares a recording's windows among the workers."""
 
+import functools
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -98,7 +99,11 @@ class ParakeetBatches:
 
     def __init__(self, parakeet: Parakeet, whisper: Callable[[], WhisperBatches]) -> None:
         self._parakeet = parakeet
-        self._whisper = whisper
+        self._whisper = functools.cache(whisper)
+
+    def release_whisper(self) -> None:
+        self._whisper.cache_clear()
+        release_freed_memory()
 
     def begin(self, window: SpeechWindow, pool: Executor) -> BegunWindow:
         return BegunWindow(window, pool.submit(self._parakeet.read, window))

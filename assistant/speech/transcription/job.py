@@ -82,13 +82,17 @@ class Transcriber:
             self._loaded = workers, self._load(workers)
         return self._loaded[1]
 
+    def release_second_reader(self) -> None:
+        """The next recording may not need Whisper, and a server may wait long for it."""
+        if self._loaded and isinstance(batches := self._loaded[1], ParakeetBatches):
+            batches.release_whisper()
+
     def _load(self, workers: int) -> Batches:
         settings, threads = self.settings, core_count(self.settings.threads) // workers
         if settings.engine == "vosk":
             return VoskBatches(load_vosk(self.choice.model, settings, self.progress))
         name = WHISPER_FOR_RECORDINGS if self.choice.model == AUTO else self.choice.model
 
-        @functools.cache
         def whisper() -> WhisperBatches:
             model = Whisper(model_folder(name, self.progress), settings.device, threads=threads, workers=workers)
             languages = [self.language] if self.language else []
@@ -140,6 +144,7 @@ class Job:
             yield from merged_tracks(segments) if first and first[0].track_count > 1 else segments
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+            self._transcriber.release_second_reader()
         self._transcriber.progress(self._label, self._read_seconds or 1, self._read_seconds or 1)
 
     def discard_checkpoint(self) -> None:

@@ -1,7 +1,8 @@
-"""How long a calendar of ten years takes to read, and the agenda to answer from it."""
+"""The processor time that a calendar of ten years takes to read, and the agenda to answer from it."""
 
 import argparse
 import asyncio
+import os
 import random
 import statistics
 import tempfile
@@ -35,13 +36,18 @@ def calendar_text(now: datetime, events_a_day: int) -> str:
     return "\r\n".join([*lines, "END:VCALENDAR", ""])
 
 
+def cpu_seconds() -> float:
+    """With those of the process that reads the calendar."""
+    return time.process_time() + os.times().children_user + os.times().children_system
+
+
 async def measure(home: Path, events_a_day: int) -> None:
     async with Assistant(replace(load_settings(), home=home)) as assistant:
         now, path = assistant.now(), home / "work.ics"
         path.write_text(calendar_text(now, events_a_day), newline="")
-        started = time.perf_counter()
+        started = cpu_seconds()
         added = subscribe(assistant.database, str(path), now)
-        print(f"{path.stat().st_size / 1e6:.1f} MB, {added.events:,} events: {time.perf_counter() - started:.1f} s")
+        print(f"{path.stat().st_size / 1e6:.1f} MB, {added.events:,} events: {cpu_seconds() - started:.1f} s")
         outcomes: list[str] = []
         assistant.events.subscribe(
             lambda event: outcomes.append(event.outcome) if isinstance(event, Finished) else None
@@ -57,10 +63,10 @@ async def measure(home: Path, events_a_day: int) -> None:
         for name, args in questions.items():
             times = []
             for _ in range(7):
-                started = time.perf_counter()
+                started = cpu_seconds()
                 assistant.run_tool("agenda", args)
                 await assistant.idle()
-                times.append(1000 * (time.perf_counter() - started))
+                times.append(1000 * (cpu_seconds() - started))
             print(f"  {name}: first {times[0]:.0f} ms, median {statistics.median(times):.0f} ms")
         assert set(outcomes) == {"done"}, outcomes
 

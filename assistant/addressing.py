@@ -116,6 +116,8 @@ class Addressing:
         """Changes nothing, so it may be asked inside the pause. `heard` follows once the fuse has fired."""
         rest = after_wake_word(utterance.text, situation.wake_words)
         text, window = utterance.text if rest is None else rest, self._window_for(utterance)
+        if utterance.over_own_voice and rest is None and not utterance.pushed:
+            return Request(text, Standing.OVERHEARD, "the assistant was speaking", may_stop_work=False)
         awaited = window.awaited if window else None
         if rest is not None or utterance.pushed or situation.mode == "always" or awaited is Awaited.INSTRUCTION:
             refused = self._refused
@@ -159,7 +161,7 @@ class Addressing:
 
     def was_talk(self, utterance: Utterance) -> None:
         recent = [each for each in self._talk if utterance.ended_seconds - each.ended_seconds <= TALK_SECONDS]
-        self._talk = [*recent, utterance]
+        self._talk = recent if utterance.over_own_voice else [*recent, utterance]
 
     def was_refused(self, utterance: Utterance) -> None:
         """It was a command that its standing did not allow. "Assistant, do it" runs it."""

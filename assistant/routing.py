@@ -104,6 +104,8 @@ class Router:
     def _submit(self, utterance: Utterance) -> None:
         request = self._judge(utterance)
         self._addressing.heard(request)
+        if utterance.over_own_voice:
+            self._feedback.stop_speaking()
         trace_id = self._runner.submit(request, "voice", heard=utterance.text, silenced=self._silenced)
         self._silenced = False
         self._spoken = dict([*self._spoken.items(), (trace_id, (utterance, request))][-_REMEMBERED_RUNS:])

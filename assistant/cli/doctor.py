@@ -52,13 +52,13 @@ def _microphone(settings: Settings) -> str:
 
 
 def _speaker(settings: Settings) -> str:
-    from assistant.audio.speaker import play
+    from assistant.audio.speaker import Playback
     from assistant.feedback.cues import RATE, sound_of
     from assistant.speech.voice import require_piper
 
     if settings.speak:
         require_piper()
-    asyncio.run(play(sound_of("done"), RATE))
+    asyncio.run(Playback(sound_of("done"), RATE).play())
     return "A short sound was played."
 
 

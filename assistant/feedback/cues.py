@@ -18,6 +18,10 @@ _TUNES: dict[Cue, tuple[tuple[int, ...], float, float]] = {
 }
 
 
+def pitches_of(cue: Cue) -> set[int]:
+    return set(_TUNES[cue][0]) - {0}
+
+
 def sound_of(cue: Cue) -> NDArray[np.float32]:
     pitches, seconds, loudness = _TUNES[cue]
     times = np.arange(int(seconds * RATE)) / RATE

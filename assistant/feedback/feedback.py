@@ -50,7 +50,7 @@ class Feedback:
         self.in_sight = True
         self._settings = settings
         self._emit = emit
-        # Where the voice notes what it says, so that the microphone does not take it for the user.
+        # Every sound is played through it, so that the microphone does not take one for the user.
         self.own_voice = OwnVoice(time.monotonic)
         self._runs: dict[str, _Run] = {}
         self._sentences: deque[str] = deque()
@@ -84,11 +84,15 @@ class Feedback:
         """Cuts off ringing, speech and what is still to come of the same replies. True if there was any."""
         if rang := self._stop_ringing():
             self._emit(events.AlertEnded())
+        return self.stop_speaking() or rang
+
+    def stop_speaking(self) -> bool:
+        """The same for speech alone."""
         for run in self._runs.values():
             run.silenced = run.reply is not None
         self._sentences.clear()
         speech, self._speech = self._speech, None
-        return (speech is not None and speech.cancel()) or rang
+        return speech is not None and speech.cancel()
 
     def on_event(self, event: events.Event) -> None:
         match event:
@@ -152,11 +156,10 @@ class Feedback:
         return ringing is not None
 
     async def _play(self, cue: Cue) -> None:
-        from assistant.audio.speaker import play
-        from assistant.feedback.cues import RATE, sound_of
+        from assistant.feedback.cues import RATE, pitches_of, sound_of
 
         async with self._sounding:
-            await play(sound_of(cue), RATE)
+            await self.own_voice.play(sound_of(cue), RATE, pitches=pitches_of(cue))
 
     def _notify(self, text: str) -> None:
         if self._settings.notifications:
@@ -186,7 +189,7 @@ class Feedback:
         from assistant.feedback.narrator import Narrator
 
         progress = progress_on_loop(lambda *state: self._emit(events.TaskProgress("voice", *state)))
-        return Narrator(self._settings.voice, self.own_voice.speaking, progress)
+        return Narrator(self._settings.voice, self.own_voice, progress)
 
     def _report(self, trouble: str) -> None:
         """A missing speaker or voice is reported once, and holds nothing up."""

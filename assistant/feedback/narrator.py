@@ -2,16 +2,12 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
-from assistant.audio import speaker
 from assistant.audio.files import Samples
+from assistant.listening.own_voice import OwnVoice
 from assistant.speech import voice
 from assistant.threads import Progress, in_thread
-
-MarkSpeech = Callable[[str], AbstractContextManager[object]]
 
 
 @dataclass
@@ -34,7 +30,7 @@ class Reply:
 
 
 class Narrator:
-    def __init__(self, chosen_voice: str, own_voice: MarkSpeech, progress: Progress) -> None:
+    def __init__(self, chosen_voice: str, own_voice: OwnVoice, progress: Progress) -> None:
         self._chosen_voice = chosen_voice
         self._own_voice = own_voice
         self._progress = progress
@@ -46,7 +42,7 @@ class Narrator:
         """Empties the queue, which may grow meanwhile. Each sentence is synthesised while the one before it plays."""
         prepared = None
         while prepared or sentences:
-            playing = asyncio.create_task(self._play(*prepared) if prepared else asyncio.sleep(0))
+            playing = asyncio.create_task(self._own_voice.play(*prepared) if prepared else asyncio.sleep(0))
             try:
                 prepared = await in_thread(self._synthesise, sentences.popleft()) if sentences else None
                 await playing
@@ -54,10 +50,6 @@ class Narrator:
                 playing.cancel()
                 await asyncio.gather(playing, return_exceptions=True)
 
-    def _synthesise(self, sentence: str) -> tuple[str, Samples, int]:
+    def _synthesise(self, sentence: str) -> tuple[Samples, int, str]:
         loaded = voice.load_voice(voice.voice_for(sentence, self._chosen_voice), self._progress)
-        return sentence, *voice.synthesise(sentence, loaded)
-
-    async def _play(self, sentence: str, samples: Samples, rate: int) -> None:
-        with self._own_voice(sentence):
-            await speaker.play(samples, rate)
+        return *voice.synthesise(sentence, loaded), sentence

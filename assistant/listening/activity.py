@@ -42,17 +42,23 @@ class SpeechDetector:
         self._awake_frames = 0
         self._peak_db = -math.inf
         self._speech = False
-        self._rest = np.zeros(0, np.float32)
+        self._rest = np.zeros((2, 0), np.float32)
 
-    def frames(self, block: Samples, ended_seconds: float, *, every_voice: bool = False) -> Iterator[Frame]:
-        """The frames that this block completes. They do not depend on how the audio is cut into blocks."""
-        samples = np.concatenate([self._rest, block])
-        self._rest = samples[len(samples) - len(samples) % FRAME_SAMPLES :]
-        for end in range(FRAME_SAMPLES, len(samples) + 1, FRAME_SAMPLES):
-            seconds = ended_seconds - (len(samples) - end) / SAMPLE_RATE
-            yield self._judge(samples[end - FRAME_SAMPLES : end], seconds, every_voice)
+    def frames(
+        self, block: Samples, ended_seconds: float, *, judged: Samples | None = None, every_voice: bool = False
+    ) -> Iterator[Frame]:
+        """The frames that this block completes. They do not depend on how the audio is cut into blocks.
 
-    def _judge(self, samples: Samples, ended_seconds: float, every_voice: bool) -> Frame:
+        `judged` is another version of the block, in which to look for speech.
+        """
+        pair = np.concatenate([self._rest, [block, block if judged is None else judged]], axis=1)
+        count = pair.shape[1]
+        self._rest = pair[:, count - count % FRAME_SAMPLES :]
+        for end in range(FRAME_SAMPLES, count + 1, FRAME_SAMPLES):
+            samples, to_judge = pair[:, end - FRAME_SAMPLES : end]
+            yield Frame(samples, ended_seconds - (count - end) / SAMPLE_RATE, *self._judge(to_judge, every_voice))
+
+    def _judge(self, samples: Samples, every_voice: bool) -> tuple[bool, int]:
         level_db = 10 * math.log10(float(samples.dot(samples)) / FRAME_SAMPLES + 1e-12)
         self._peak_db = max(level_db, self._peak_db - _PEAK_FALL_DB_A_FRAME)
         probability = self._probability(samples)
@@ -60,7 +66,7 @@ class SpeechDetector:
         near = self._nearest.is_near(level_db, self._speech)
         nearer_frames = 0 if every_voice else self._nearest.overtaken_frames(samples, level_db, near)
         continues = self._hesitation.continues(samples, level_db, probability, near)
-        return Frame(samples, ended_seconds, near or (continues and not self._nearest.is_among_others), nearer_frames)
+        return near or (continues and not self._nearest.is_among_others), nearer_frames
 
     def _probability(self, samples: Samples) -> float:
         pcm = (samples[:_GATE_SAMPLES].clip(-1, 1) * 32_767).astype(np.int16).tobytes()

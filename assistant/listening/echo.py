@@ -1,81 +1,153 @@
-"""Keeps the assistant's own voice away from the fuse, and listens through it for a stop word."""
+"""Removes the assistant's own sounds from what the microphone hears.
 
-import asyncio
-from collections import deque
+Each sound reaches the microphone with a delay of its own, and the canceller would need a second to learn each. So the
+delay is measured first, and the canceller always gets the sound the same short time before its echo. A sound without
+an echo, as in headphones, leaves the audio untouched.
+
+An alarm is a few pure tones. Those are filtered out, which harms a voice far less than the canceller does.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
+import soxr
 
-from assistant.audio.files import Samples
-from assistant.events import Emit, Held
-from assistant.listening.drafts import decode
-from assistant.listening.frames import Frame, frames_in
-from assistant.listening.own_voice import OwnVoice
-from assistant.listening.utterances import StopWord
-from assistant.speech.recogniser import Recogniser
-from assistant.text import short_reply, words
+from assistant.audio.echo_canceller import STEP_SAMPLES, EchoCanceller
+from assistant.audio.echo_delay import echo_delay
+from assistant.audio.echo_filter import LinearEchoFilter
+from assistant.audio.files import SAMPLE_RATE, Samples
+from assistant.listening.own_voice import OwnSound, OwnVoice
+from assistant.listening.sources import AudioBlock
+from assistant.threads import in_thread
 
-OVERLAPPED = "heard while the assistant spoke"
+_HISTORY_SAMPLES = 2 * SAMPLE_RATE
+# The audio waits this long at most for the echo of a new sound.
+_LONGEST_WAIT_SAMPLES = round(0.7 * SAMPLE_RATE)
+_SEARCH_EVERY_SAMPLES = round(0.06 * SAMPLE_RATE)
+# A device that stumbles changes the delay.
+_CHECK_EVERY_SAMPLES = round(0.25 * SAMPLE_RATE)
+_LEAD_SAMPLES = round(0.03 * SAMPLE_RATE)
+_REVERBERATION_SECONDS = 0.3
+_LEARNING_SECONDS = 1.5
+_TRACE_DB, _PIECE_SAMPLES, _RECENT_SAMPLES = 18, 4 * STEP_SAMPLES, SAMPLE_RATE
+# Each tone takes about 150 Hz of the voice with it.
+_NOTCH_DECAY, _NOTCH_SAMPLES = 0.98, 300
 
-_PAUSE_FRAMES = frames_in(0.2)
-_CHECK_EVERY_FRAMES = frames_in(1)
-_WINDOW_FRAMES = frames_in(2.5)
+
+class CleanedBlock(NamedTuple):
+    """Two versions of the same audio.
+
+    `suppressed` has been through the canceller, which leaves no echo but eats parts of words. It tells when someone
+    speaks. `samples` have only been through the linear filter, and are for the recogniser.
+    """
+
+    samples: Samples
+    suppressed: Samples
+    ended_seconds: float
 
 
-class EchoFilter:
-    """Takes speech that starts while the assistant speaks, up to the first pause after it has finished."""
+class _Reference:
+    """A sound, placed in the microphone's stream. Positions count that stream's samples."""
 
-    def __init__(self, voice: OwnVoice, recogniser: Recogniser, emit: Emit) -> None:
+    def __init__(self, sound: OwnSound, start: int) -> None:
+        self.sound = sound
+        self.start = start
+        self.delay: int | None = None
+        self._samples = soxr.resample(sound.samples, sound.rate, SAMPLE_RATE)
+        self._measured_at = start
+
+    def is_awaited(self, position: int) -> bool:
+        return self.delay is None and position - self.start < _LONGEST_WAIT_SAMPLES
+
+    def measure(self, history: Samples, position: int) -> None:
+        """`history` is what the microphone heard up to `position`."""
+        every = _SEARCH_EVERY_SAMPLES if self.is_awaited(position) else _CHECK_EVERY_SAMPLES
+        if position - self._measured_at >= every:
+            self._measured_at = position
+            heard = history[-(position - self.start) :]
+            self.delay = echo_delay(heard, self.played(position - len(heard), len(heard)), self.delay)
+            self.sound.delay_seconds = (self.delay or 0) / SAMPLE_RATE
+
+    def played(self, position: int, count: int) -> Samples:
+        indices = np.arange(count) + position - self.start
+        seconds = indices / SAMPLE_RATE
+        length_seconds = min(len(self._samples) / SAMPLE_RATE, self.sound.ended_seconds - self.sound.started_seconds)
+        gains = np.interp(seconds, *np.transpose(self.sound.gains)) * ((seconds >= 0) & (seconds < length_seconds))
+        samples: Samples = self._samples.take(indices, mode="clip") * gains.astype(np.float32)
+        return samples
+
+
+class EchoRemover:
+    """Takes the microphone's blocks in order, and gives them back cleaned, some a little later."""
+
+    def __init__(self, voice: OwnVoice) -> None:
         self._voice = voice
-        self._recogniser = recogniser
-        self._emit = emit
-        self._window: deque[Samples] = deque(maxlen=_WINDOW_FRAMES)
-        self._active = False
-        self._silent_frames = 0
-        self._unchecked_frames = 0
-        self._checking: asyncio.Task[None] | None = None
-        self._text = ""
+        self._canceller: EchoCanceller | None = None
+        self._filter = LinearEchoFilter()
+        self.reset()
 
-    def takes(self, frame: Frame) -> bool:
-        speaking = bool(self._voice.said_between(frame.ended_seconds, frame.ended_seconds))
-        self._window.append(frame.samples)
-        self._active |= speaking and frame.speech
-        if not self._active:
-            return False
-        self._silent_frames = 0 if frame.speech else self._silent_frames + 1
-        self._unchecked_frames += frame.speech
-        paused = self._silent_frames >= _PAUSE_FRAMES
-        if self._unchecked_frames >= (1 if paused else _CHECK_EVERY_FRAMES):
-            self._start_check(frame.ended_seconds)
-        if paused and not speaking:
-            self._emit(Held(self._text, OVERLAPPED))
-            self._active, self._unchecked_frames, self._text = False, 0, ""
-        return True
+    def reset(self) -> None:
+        """The audio has a gap here."""
+        self._references: dict[OwnSound, _Reference] = {}
+        self._history = np.zeros(_HISTORY_SAMPLES, np.float32)
+        self._waiting = np.zeros(0, np.float32)
+        self._position = 0
 
-    def close(self) -> None:
-        if self._checking:
-            self._checking.cancel()
+    async def clean(self, block: AudioBlock) -> CleanedBlock:
+        self._take(block)
+        echoing = [(each, each.delay) for each in self._references.values() if each.delay is not None]
+        count = len(self._waiting) // STEP_SAMPLES * STEP_SAMPLES if echoing else len(self._waiting)
+        if any(each.is_awaited(self._position) for each in self._references.values()):
+            count = 0
+        first = self._position - len(self._waiting)
+        samples, self._waiting = self._waiting[:count], self._waiting[count:]
+        ended_seconds = block.ended_seconds - len(self._waiting) / SAMPLE_RATE
+        if not (echoing and count):
+            return CleanedBlock(samples, samples, ended_seconds)
+        if not self._canceller:
+            self._canceller = await in_thread(EchoCanceller)
+            self._voice.room_known_seconds = ended_seconds + _LEARNING_SECONDS
+        played = np.sum([each.played(first - delay + _LEAD_SAMPLES, count) for each, delay in echoing], axis=0)
+        samples = self._filter.subtract(samples, played)
+        suppressed = _without_traces(self._canceller.cancel(samples, played), self._history[-count - _RECENT_SAMPLES :])
+        return CleanedBlock(samples, suppressed, ended_seconds)
 
-    def _start_check(self, now_seconds: float) -> None:
-        if self._checking is None or self._checking.done():
-            self._unchecked_frames = 0
-            said = " ".join(self._voice.said_between(now_seconds - 5, now_seconds))
-            self._checking = asyncio.create_task(self._check(np.concatenate(self._window), said))
+    def _take(self, block: AudioBlock) -> None:
+        """Adds the block, without tones, to the waiting audio, and looks in it for the echoes of sentences."""
+        self._position += len(block.samples)
+        unclean_seconds = (len(self._waiting) + len(block.samples)) / SAMPLE_RATE + _REVERBERATION_SECONDS
+        span = block.ended_seconds - unclean_seconds, block.ended_seconds
+        sounds = [each for each in self._voice.sounds if each.is_heard_between(*span)]
+        self._follow([each for each in sounds if each.text and len(each.samples)], block.ended_seconds)
+        history = np.concatenate([self._history, block.samples])
+        self._history = history[-_HISTORY_SAMPLES:]
+        for reference in self._references.values():
+            reference.measure(self._history, self._position)
+        pitches = {pitch for each in sounds for pitch in each.pitches if len(block.samples)}
+        fresh = _without_tones(history, len(block.samples), pitches) if pitches else block.samples
+        self._waiting = np.concatenate([self._waiting, fresh])
 
-    async def _check(self, samples: Samples, said: str) -> None:
-        heard = await decode(self._recogniser, samples)
-        if heard.rejected:
-            return
-        if self._active:
-            self._text = heard.text
-        if has_other_stop_word(heard.text, said):
-            self._window.clear()
-            self._emit(StopWord(over_own_voice=True))
+    def _follow(self, sounds: list[OwnSound], now_seconds: float) -> None:
+        self._references = {
+            sound: self._references.get(sound)
+            or _Reference(sound, self._position - math.ceil((now_seconds - sound.started_seconds) * SAMPLE_RATE))
+            for sound in sounds
+        }
 
 
-def has_other_stop_word(heard: str, said: str) -> bool:
-    """Whether a stop word was heard that is no part of what the assistant said, as "stop" is of "stopped"."""
-    own, run = "".join(words(said)), words(heard)
-    phrases = [run[start : start + count] for count in (1, 2) for start in range(len(run))]
-    stops = [each for each in phrases if short_reply(" ".join(each)) == "stop"]
-    # A longer phrase such as "stop it" counts only if its first word is no stop word already.
-    return any("".join(each) not in own for each in stops if len(each) == 1 or not any([w] in stops for w in each))
+def _without_traces(suppressed: Samples, microphone: Samples) -> Samples:
+    """Silero hears speech however faint it is, so what is far weaker than the echo was becomes silence."""
+    least_power = np.square(microphone).mean() * 10 ** (-_TRACE_DB / 10)
+    pieces = np.array_split(suppressed, math.ceil(len(suppressed) / _PIECE_SAMPLES))
+    return np.concatenate([each * (np.square(each).mean() > least_power) for each in pieces])
+
+
+def _without_tones(history: Samples, count: int, pitches: set[int]) -> Samples:
+    """The last `count` samples, through two notch filters for each pitch."""
+    steps, response = np.arange(_NOTCH_SAMPLES), np.ones(1)
+    for pitch in [*pitches] * 2:
+        tone = np.exp(2j * np.pi * pitch / SAMPLE_RATE * steps)
+        ringing = _NOTCH_DECAY**steps * tone.real
+        response = np.convolve(response, (steps == 0) - ringing / abs(ringing.dot(tone)))[:_NOTCH_SAMPLES]
+    return np.convolve(history[-count - _NOTCH_SAMPLES :], response, "valid")[1:].astype(np.float32)

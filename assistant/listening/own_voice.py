@@ -1,38 +1,82 @@
-"""When the assistant spoke, and what it said. Kept by audio time, since frames may be judged late."""
+"""What the assistant plays, and when: the link between the loudspeaker and the microphone.
+
+Everything is kept by audio time, since the microphone's frames may be judged late.
+"""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
+
+from assistant.audio.speaker import Playback
+
+if TYPE_CHECKING:
+    from assistant.audio.files import Samples
 
 # Sound still comes back this long after it was played: two device buffers and the room.
 _ECHO_SECONDS = 0.3
+_REMEMBERED_SOUNDS = 50
+
+_LOWERED_GAIN = 0.15
+# Long enough to say "stop" again.
+_LOWERED_AFTER_SPEECH_SECONDS = 1.2
+# Talk that goes on must not keep an alarm quiet.
+_LONGEST_LOWERED_SECONDS = 6.0
+# An alarm is silent for less than this between its rings.
+_BETWEEN_SOUNDS_SECONDS = 2.0
 
 
-@dataclass
-class _Span:
-    text: str
-    started_seconds: float
-    ended_seconds: float = math.inf
+class OwnSound(Playback):
+    """A sentence of a reply, which has `text`, or a tune of pure tones, which has `pitches` in hertz."""
+
+    text = ""
+    pitches: Collection[int] = ()
+    # How late the microphone hears it, if that was measured.
+    delay_seconds = 0.0
+
+    def is_heard_between(self, start_seconds: float, end_seconds: float) -> bool:
+        last_seconds = self.ended_seconds + self.delay_seconds + _ECHO_SECONDS
+        return self.started_seconds <= end_seconds and start_seconds <= last_seconds
 
 
 class OwnVoice:
+    """Plays the assistant's sounds, remembers the latest, and lowers them while the user speaks."""
+
     def __init__(self, clock: Callable[[], float]) -> None:
+        self.sounds: list[OwnSound] = []
+        # Until the canceller has learned the room, the assistant would give way to its own echo.
+        self.room_known_seconds = -math.inf
         self._clock = clock
-        self._spans: tuple[_Span, ...] = ()
+        self.gain = 1.0
+        self._spoke_seconds = self._interrupted_seconds = -math.inf
 
-    @contextmanager
-    def speaking(self, text: str) -> Iterator[None]:
-        span = _Span(text, self._clock())
-        self._spans = (*self._spans[-50:], span)
-        try:
-            yield
-        finally:
-            span.ended_seconds = self._clock() + _ECHO_SECONDS
+    async def play(self, samples: Samples, rate: int, text: str = "", pitches: Collection[int] = ()) -> None:
+        sound = OwnSound(samples, rate, self._clock)
+        sound.text, sound.pitches = text, pitches
+        sound.set_gain(self.gain)
+        self.sounds = [*self.sounds[-_REMEMBERED_SOUNDS:], sound]
+        await sound.play()
 
-    def said_between(self, start_seconds: float, end_seconds: float) -> list[str]:
-        return [
-            span.text
-            for span in self._spans
-            if span.started_seconds <= end_seconds and start_seconds <= span.ended_seconds
-        ]
+    def said_between(self, start_seconds: float, end_seconds: float) -> str:
+        """The sentences of which the microphone may have heard something in that time."""
+        heard = (each.text for each in self.sounds if each.text and each.is_heard_between(start_seconds, end_seconds))
+        return " ".join(heard)
+
+    def give_way(self, seconds: float, speech: bool, new_voice: bool = False) -> None:
+        """Takes each frame's verdict. Speech that starts during a sound lowers it; talk from before does not."""
+        is_quiet = seconds - self._spoke_seconds > _LOWERED_AFTER_SPEECH_SECONDS
+        if speech:
+            self._spoke_seconds = seconds
+            if is_quiet or new_voice:
+                sounding = any(
+                    each.is_heard_between(seconds - _BETWEEN_SOUNDS_SECONDS, seconds) for each in self.sounds
+                )
+                self._interrupted_seconds = seconds if sounding else -math.inf
+        is_lowered = (speech or not is_quiet) and seconds - self._interrupted_seconds < _LONGEST_LOWERED_SECONDS
+        self.set_gain(_LOWERED_GAIN if is_lowered and seconds > self.room_known_seconds else 1.0)
+
+    def set_gain(self, gain: float) -> None:
+        self.gain = gain
+        if self.sounds:
+            self.sounds[-1].set_gain(gain)

@@ -6,23 +6,26 @@ decision and never changes it.
 
 import asyncio
 from collections import deque
+from dataclasses import replace
 
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.events import BACKGROUND_TALK, Countdown, Held, Partial
+from assistant.listening.barge_in import OVERLAPPED, has_other_stop_word, interruption, is_echo
 from assistant.listening.controls import MicrophoneControls
 from assistant.listening.drafts import Draft, new_draft
-from assistant.listening.echo import OVERLAPPED, EchoFilter
 from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
 from assistant.listening.fuse import DecodedSpeech, Fuse, FuseTransition
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.sentences import is_stop, is_unfinished, spoken_length
 from assistant.listening.utterances import FuseFired, SpeechPaused, SpeechRetracted, StopWord, Utterance
-from assistant.speech.recogniser import Recogniser
+from assistant.speech.recogniser import Heard, Recogniser
 
 # Silero already outlasts the last syllable. Any sooner, and gaps between words start decodes that hold up the real one.
 _DECODE_AFTER_SECONDS = 0.09
 # The assistant speaking up sooner than this after a word may have cut the speaker short.
-_CLEAR_PAUSE_SAMPLES = round(0.3 * SAMPLE_RATE)
+_CLEAR_PAUSE_SECONDS = 0.3
+# The sentences of a reply follow one another sooner than this.
+_BETWEEN_SENTENCES_SECONDS = 0.5
 # In noise, Silero can miss a whole first word.
 _PRE_ROLL_FRAMES = frames_in(0.55)
 # Before a nearer voice there is only the other talker.
@@ -41,7 +44,7 @@ class Pipeline:
         self._recogniser = recogniser
         self._emit = controls.emit
         self._fast = fast
-        self._echo = EchoFilter(voice, recogniser, controls.emit)
+        self._voice = voice
         self._fuse = Fuse(
             decode_after_samples=round(_DECODE_AFTER_SECONDS * SAMPLE_RATE),
             pause_samples=round(controls.settings.pause_seconds * SAMPLE_RATE),
@@ -51,7 +54,7 @@ class Pipeline:
         self._unkept_frames = 0
         self._draft: Draft | None = None
         self._reading: asyncio.Task[None] | None = None
-        self._announced_pause = self._pushed = False
+        self._announced_pause = self._pushed = self._over_own_voice = self._ends_early = False
         self._shown = ""
         self._started_seconds = self._ended_seconds = 0.0
 
@@ -60,19 +63,18 @@ class Pipeline:
         return self._fuse.active
 
     async def take(self, frame: Frame) -> None:
-        echo = self._echo.takes(frame)
-        if echo and self._fuse.silent_samples < _CLEAR_PAUSE_SAMPLES:
-            self._drop(OVERLAPPED)
-        elif frame.nearer_frames and not echo:
-            self._drop(BACKGROUND_TALK)
-        speech = frame.speech and not echo
-        change = self._fuse.advance(len(frame.samples), speech)
-        await self._collect(frame, speech, change)
+        self._voice.give_way(frame.ended_seconds, frame.speech, new_voice=bool(frame.nearer_frames))
+        if frame.nearer_frames:
+            self._drop(OVERLAPPED if self._own_words() else BACKGROUND_TALK)
+        change = self._fuse.advance(len(frame.samples), frame.speech)
+        await self._collect(frame, change)
         if change is FuseTransition.PAUSED and not self._fast:
             self._start_reading()
-        if self._fuse.due:
+        # What is left of an echo must not swallow the reply that follows it.
+        may_end_early = self._fuse.paused and self._is_clear_pause() and bool(self._own_words())
+        if self._fuse.due or may_end_early:
             await self._start_reading()
-        if self._fuse.due:  # The text may have lengthened the wait.
+        if self._fuse.due or (may_end_early and self._ends_early):  # The text may have lengthened the wait.
             await self._fire()
         elif self._fuse.paused:
             wait = self._fuse.wait_samples
@@ -89,17 +91,18 @@ class Pipeline:
         """The audio has a gap here, so nothing before it belongs to what follows."""
         self._drop(reason)
         self._recent.clear()
+        self._voice.set_gain(1.0)
 
     def close(self) -> None:
-        self._echo.close()
+        self._voice.set_gain(1.0)
         self._clear()
 
-    async def _collect(self, frame: Frame, speech: bool, change: FuseTransition | None) -> None:
+    async def _collect(self, frame: Frame, change: FuseTransition | None) -> None:
         """Speech goes to the draft with the silence around it. During a pause the draft stays as it was read."""
         self._recent.append(frame.samples)
         self._unkept_frames += 1
         if change is FuseTransition.BEGAN:
-            self._draft = new_draft(self._recogniser, self.previewer, self._show)
+            self._draft = new_draft(self._recogniser, self.previewer, self._preview)
             self._started_seconds = frame.ended_seconds - FRAME_SECONDS * max(frame.nearer_frames, 1)
             self._unkept_frames = frame.nearer_frames + (
                 _NEARER_PRE_ROLL_FRAMES if frame.nearer_frames else _PRE_ROLL_FRAMES
@@ -111,10 +114,10 @@ class Pipeline:
             self._retract()
             await self._draft.resume()
             self._unkept_frames = min(self._unkept_frames, _KEPT_PAUSE_FRAMES)
-        if speech:
+        if frame.speech:
             self._ended_seconds = frame.ended_seconds
         frames, self._unkept_frames = list(self._recent)[-self._unkept_frames :], 0
-        await self._draft.add(frames, speech)
+        await self._draft.add(frames, frame.speech)
 
     def _start_reading(self) -> asyncio.Task[None]:
         assert self._draft
@@ -123,6 +126,9 @@ class Pipeline:
 
     async def _read(self, draft: Draft, revision: int) -> None:
         heard = await draft.read()
+        self._over_own_voice = bool(said := self._own_words())
+        if said:
+            heard = self._through_own_voice(heard, said)
         unfinished = not self._controls.dictating and is_unfinished(heard.text, self._controls.settings.wake_words)
         reading = DecodedSpeech(
             heard.text, spoken_length(heard.text), unfinished and not heard.rejected, heard.rejected
@@ -136,8 +142,34 @@ class Pipeline:
             self._announced_pause = True
             self._emit(SpeechPaused(self._utterance(heard.text)))
 
+    def _through_own_voice(self, heard: Heard, said: str) -> Heard:
+        """Lets an interruption pass, acts on a stop word, and rejects all else."""
+        self._ends_early = bool(heard.rejected) or is_echo(heard.text, said)
+        if heard.rejected:
+            return replace(heard, rejected=OVERLAPPED)
+        # A sentence that the assistant broke into may have lost its end.
+        interrupts = self._voice.said_between(self._started_seconds - _BETWEEN_SENTENCES_SECONDS, self._started_seconds)
+        if interrupts and not self._controls.dictating:
+            is_pushed = self._pushed and not self._ends_early
+            if text := heard.text if is_pushed else interruption(heard.text, said, self._controls.settings.wake_words):
+                self._ends_early = False
+                return replace(heard, text=text)
+        if has_other_stop_word(heard.text, said):
+            self._ends_early = True
+            self._emit(StopWord(over_own_voice=True))
+        return replace(heard, rejected=OVERLAPPED)
+
+    def _own_words(self) -> str:
+        """What the assistant said during the utterance, or so soon after it that the speaker may have given way."""
+        return self._voice.said_between(self._started_seconds, self._ended_seconds + _CLEAR_PAUSE_SECONDS)
+
+    def _is_clear_pause(self) -> bool:
+        return self._fuse.silent_samples >= _CLEAR_PAUSE_SECONDS * SAMPLE_RATE
+
     async def _fire(self) -> None:
         decision = self._fuse.fire(self._min_length())
+        if self._own_words() and not self._over_own_voice:  # It spoke up after the text was decoded.
+            decision = replace(decision, held=OVERLAPPED)
         if decision.held:
             self._hold(decision.text, decision.held)
             return
@@ -155,7 +187,11 @@ class Pipeline:
         return not self._controls.dictating and is_stop(self._fuse.reading.text, self._controls.settings.wake_words)
 
     def _utterance(self, text: str) -> Utterance:
-        return Utterance(text, self._started_seconds, self._ended_seconds, self._pushed)
+        return Utterance(text, self._started_seconds, self._ended_seconds, self._pushed, self._over_own_voice)
+
+    def _preview(self, text: str) -> None:
+        if not self._own_words():
+            self._show(text)
 
     def _show(self, text: str) -> None:
         if text != self._shown:
@@ -173,6 +209,7 @@ class Pipeline:
         self._emit(Held(text, reason))
 
     def _retract(self) -> None:
+        self._ends_early = False
         if self._reading:
             self._reading.cancel()
             self._reading = None

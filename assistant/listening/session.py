@@ -8,6 +8,7 @@ from assistant.audio.files import read_blocks
 from assistant.errors import AssistantError
 from assistant.events import Emit, Notice, TaskProgress
 from assistant.listening.activity import SpeechDetector
+from assistant.listening.echo import EchoRemover
 from assistant.listening.listener import Listener
 from assistant.listening.pipeline import Pipeline
 from assistant.listening.sources import AudioBlock, AudioGap, AudioStream, MicrophoneAudio, file_audio
@@ -49,10 +50,12 @@ async def listen(listener: Listener) -> None:
 
 
 async def _pump(audio: AudioStream, detector: SpeechDetector, pipeline: Pipeline, listener: Listener) -> None:
+    echo = EchoRemover(listener.own_voice)
     async for item in audio:
         match item:
-            case AudioBlock(samples, ended_seconds):
-                for frame in detector.frames(samples, ended_seconds, every_voice=listener.dictating):
+            case AudioBlock():
+                samples, suppressed, ended_seconds = await echo.clean(item)
+                for frame in detector.frames(samples, ended_seconds, judged=suppressed, every_voice=listener.dictating):
                     was_busy = pipeline.busy
                     await pipeline.take(frame)
                     await listener.keep_pace()
@@ -65,9 +68,11 @@ async def _pump(audio: AudioStream, detector: SpeechDetector, pipeline: Pipeline
                 if listener.finishing:
                     return
                 detector.reset()
+                echo.reset()
             case AudioGap.LOST:
                 pipeline.break_off("the microphone broke off")
                 detector.reset()
+                echo.reset()
 
 
 def _progress(emit: Emit) -> Progress:

@@ -7,12 +7,16 @@ from assistant.events import Event
 
 @dataclass(frozen=True)
 class Utterance:
-    """Speech between two pauses. Times are those of `Listener.seconds`; `pushed` means spoken with push-to-talk."""
+    """Speech between two pauses. Times are those of `Listener.seconds`; `pushed` means spoken with push-to-talk.
+
+    Speech `over_own_voice` was heard while the assistant spoke, so it might be a misheard echo.
+    """
 
     text: str
     started_seconds: float
     ended_seconds: float
     pushed: bool = False
+    over_own_voice: bool = False
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,10 @@ def after_wake_word(text: str, wake_words: Iterable[str]) -> str | None:
     return min(candidates)[1].lstrip(" ,.:;!?-—，。：；！？、") if candidates else None
 
 
+def word_starts(text: str) -> list[int]:
+    return [word.start() for word in _WORD.finditer(text)]
+
+
 def _continues_a_sentence(rest: str) -> bool:
     return bool(re.match(rf" {pattern('listening', 'continues_a_sentence')}\b", rest, re.IGNORECASE))
 

@@ -1,6 +1,6 @@
 import asyncio
+import math
 import subprocess
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import get_args
 
@@ -21,19 +21,17 @@ class Rig:
     """A Feedback, and what it spoke and reported."""
 
     def __init__(self, settings, in_sight=False, **changes):
-        self.spoken, self.reported, self.is_speaking = [], [], False
+        self.reported = []
         self.feedback = Feedback(replace(settings, **changes), self.reported.append)
-        self.feedback.own_voice = self
         self.feedback.in_sight = in_sight
 
-    @contextmanager
-    def speaking(self, text):
-        self.spoken.append(text)
-        self.is_speaking = True
-        try:
-            yield
-        finally:
-            self.is_speaking = False
+    @property
+    def spoken(self):
+        return [sound.text for sound in self.feedback.own_voice.sounds if sound.text]
+
+    @property
+    def is_speaking(self):
+        return any(sound.ended_seconds == math.inf for sound in self.feedback.own_voice.sounds)
 
     def send(self, *sent):
         for event in sent:
@@ -57,10 +55,10 @@ def outputs(monkeypatch):
     """The cues and notifications that were asked for. Speech counts as "speech"."""
     asked = []
 
-    async def play(samples, rate):
-        asked.append(next((cue for cue in get_args(Cue) if np.array_equal(samples, sound_of(cue))), "speech"))
+    async def play(sound):
+        asked.append(next((cue for cue in get_args(Cue) if np.array_equal(sound.samples, sound_of(cue))), "speech"))
 
-    monkeypatch.setattr(speaker, "play", play)
+    monkeypatch.setattr(speaker.Playback, "play", play)
     monkeypatch.setattr("assistant.desktop.notifications.notify", lambda title, text: asked.append(text))
     return asked
 
@@ -132,7 +130,7 @@ def test_a_sound_reaches_the_speaker_at_its_pitch(pulse, tmp_path):
         try:
             wait_for(lambda: path.stat().st_size, "the recorder")
             tone = np.sin(2 * np.pi * 1000 * np.arange(22_050) / 22_050).astype(np.float32)
-            asyncio.run(speaker.play(tone, 22_050))
+            asyncio.run(speaker.Playback(tone, 22_050).play())
             wait_for(lambda: np.square(np.fromfile(path, np.float32)).sum() > 4000, "the sound")
         finally:
             recorder.terminate()

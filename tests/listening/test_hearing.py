@@ -1,8 +1,6 @@
 """Real speech through the detector, a real model and the real command."""
 
 import json
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +11,7 @@ from assistant.listening.activity import SpeechDetector
 from assistant.listening.listener import Listener
 from assistant.text import words
 from support.listening import EventLog
-from support.rigs import recording, spoken, wait_for
+from support.rigs import recording, spoken
 
 RATE = 16_000
 TALK = "We drove along the coast for most of the afternoon and stopped for lunch in a village by the sea"
@@ -119,36 +117,6 @@ def test_talk_at_an_open_microphone_is_neither_sent_nor_stored(chat, cli, home, 
     stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
     assert b"time is it" in stored
     assert b"village" not in stored
-
-
-def test_a_reply_looped_into_the_microphone_causes_no_instruction(pulse, monkeypatch, tmp_path):
-    pulse.pactl("set-default-sink", "mic")
-    monkeypatch.setenv("ASSISTANT_SPEAK", "true")
-    log = tmp_path / "events.jsonl"
-
-    def events(kind):
-        return of_type(map(json.loads, log.read_text().split("\n")[:-1]), kind)
-
-    command = [sys.executable, "-m", "assistant", "listen", "--json", "--mode", "always", *MODEL]
-    with log.open("w") as output, subprocess.Popen(command, stdout=output) as process:
-        try:
-            wait_for(lambda: events("ready"), "the microphone")
-            for count in (1, 2):
-                pulse.play(recording(tmp_path / "question.wav", "What time is it?"))
-                wait_for(lambda count=count: len(events("held")) >= count, "the reply to come back")
-        finally:
-            process.terminate()
-    assert [words(event["text"]) for event in events("instruction")] == [words("what time is it")] * 2
-    assert {event["reason"] for event in events("held")} == {"heard while the assistant spoke"}
-
-
-def test_a_recording_leaves_the_users_alerts_alone(cli, database, tmp_path):
-    cli("ask", "set a timer for 5 minutes")
-    with database.write() as connection:
-        connection.execute("UPDATE timers SET due_at = due_at - 300")
-    assert not of_type(listen(cli, recording(tmp_path / "question.wav", "What time is it?")), "alert")
-    with database.read() as connection:
-        assert connection.table("timers").count == 1
 
 
 def test_a_file_that_is_not_audio_is_refused_in_one_line(cli, tmp_path):

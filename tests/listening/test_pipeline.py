@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import threading
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 
 from assistant.listening.controls import MicrophoneControls
 from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
-from assistant.listening.own_voice import OwnVoice
+from assistant.listening.own_voice import OwnSound, OwnVoice
 from assistant.listening.pipeline import Pipeline
 from assistant.speech.recogniser import Heard
 from support.listening import EventLog
@@ -68,6 +69,15 @@ class Room(EventLog):
             else:
                 await self._frames(frames_in(part), 0, speech=False)
         return self
+
+    @contextmanager
+    def assistant_saying(self, text):
+        """What is played meanwhile is what the canceller left: the user's words, or an echo."""
+        sound = OwnSound(np.zeros(0, np.float32), 16_000)
+        sound.text, sound.started_seconds = text, self.seconds
+        self.voice.sounds.append(sound)
+        yield sound
+        sound.ended_seconds = self.seconds
 
     async def until_called(self, name):
         while name not in self.calls:  # noqa: ASYNC110
@@ -172,18 +182,18 @@ async def test_closing_sends_only_what_was_spoken_with_push_to_talk(settings):
 
 async def test_the_assistants_voice_is_held_and_the_reply_after_it_is_heard(settings):
     room = Room(settings)
-    with room.voice.speaking("Stop the timer for how long?"):
+    with room.assistant_saying("Stop the timer for how long?"):
         await room.play("stop the timer", 0.5, "for how")
     await room.play("long", 0.5, "five minutes", 1.1)
     assert room.texts == ["five minutes"]
-    assert room.reasons_held == ["heard while the assistant spoke"]
+    assert set(room.reasons_held) == {"heard while the assistant spoke"}
     assert "stop" not in room.calls
 
 
 async def test_stop_is_heard_through_the_assistants_voice(settings):
     room = Room(settings)
-    with room.voice.speaking("It is dry today and wet tomorrow"):
-        await room.play("it is stop dry today")
+    with room.assistant_saying("It is dry today and wet tomorrow"):
+        await room.play("it is stop dry today", 0.2)
         await room.until_called("stop")
     await room.play(2)
     assert not room.heard
@@ -191,10 +201,31 @@ async def test_stop_is_heard_through_the_assistants_voice(settings):
 
 async def test_the_assistant_speaking_up_spoils_a_sentence_but_not_a_pause(settings):
     room = await Room(settings).play("add milk", 0.5)
-    with room.voice.speaking("Your tea is ready"):
-        await room.play("your tea is ready")
+    with room.assistant_saying("Your tea is ready"):
+        await room.play(1)
     await room.play(1, "remove everything")
-    with room.voice.speaking("Your tea is ready"):
+    with room.assistant_saying("Your tea is ready"):
         await room.play("except the eggs")
     await room.play(3)
+    await room.play("assistant remove everything", 0.2)
+    with room.assistant_saying("Your tea is ready"):
+        await room.play(2)
     assert room.texts == ["add milk"]
+    assert room.reasons_held == ["heard while the assistant spoke"] * 2
+
+
+async def test_the_wake_word_and_snooze_get_through_the_assistants_voice(settings):
+    room = Room(settings)
+    with room.assistant_saying("It is dry today"):
+        await room.play("today assistant", 1.5, "add milk", 1.1, "add eggs", 1.1, "snooze", 1.1)
+    assert [(each.text, each.over_own_voice) for each in room.heard] == [("assistant add milk", True), ("snooze", True)]
+
+
+async def test_speech_lowers_a_sound_but_not_for_long_and_earlier_talk_does_not(settings):
+    room, talk = Room(settings), "and so on " * 10
+    with room.assistant_saying("It is dry today") as sound:
+        gains = [(await room.play(part)) and sound.gain for part in (1, "well", 1, 0.5, "well", talk)]
+    await room.play(4, "well")
+    with room.assistant_saying("Your tea is ready") as sound:
+        gains.append((await room.play("and so on")) and sound.gain)
+    assert [gain < 1 for gain in gains] == [False, True, True, False, True, False, False]

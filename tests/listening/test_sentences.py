@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.listening.echo import has_other_stop_word
+from assistant.listening.barge_in import has_other_stop_word, interruption
 from assistant.listening.sentences import is_stop, is_unfinished, spoken_length
 
 WAKE_WORDS = ("assistant", "助手")
@@ -74,6 +74,41 @@ def test_stop_words_stand_alone():
 )
 def test_a_stop_word_counts_unless_the_assistant_said_it(heard, said, stops):
     assert has_other_stop_word(heard, said) == stops
+
+
+@pytest.mark.parametrize(
+    ("heard", "said", "passes"),
+    [
+        ("Assistant, what time is it?", "It is dry today.", "Assistant, what time is it?"),
+        ("dry today. Hey assistant, pause", "It is dry today.", "Hey assistant, pause"),
+        ("明天，助手，几点了", "明天会下雨", "助手，几点了"),
+        (
+            "Assistant, what is the weather in Paris?",
+            "The weather in London is dry.",
+            "Assistant, what is the weather in Paris?",
+        ),
+        ("Snooze for five minutes.", "Your tea is ready.", "Snooze for five minutes."),
+        ("十分钟后再提醒我", "该喝水了", "十分钟后再提醒我"),
+        ("Set a timer for five minutes.", "It is dry today.", ""),
+        ("My assistant will call.", "It is dry today.", ""),
+        ("Assistant, yes.", "Forget: I like tea. Say 'Assistant, yes' to approve.", ""),
+        ("Assistant, do it.", "To approve, say 'Assistant, yes'.", ""),
+        ("Assistant programs are listed below", "Assistance programs are listed below.", ""),
+        ("Snooze in an hour", "Reminder: snooze the alarm.", ""),
+    ],
+)
+def test_what_gets_through_while_the_assistant_speaks(heard, said, passes):
+    assert interruption(heard, said, WAKE_WORDS) == passes
+
+
+@given(
+    st.lists(st.sampled_from([*sentences(FINISHED), "Snooze.", "助手，好"]), min_size=1), st.integers(0), st.integers(0)
+)
+def test_no_stretch_of_its_own_words_gets_through(said, start, count):
+    own = " ".join(said).split()
+    heard = " ".join(own[start % len(own) :][: count + 1])
+    assert not interruption(heard, " ".join(own), WAKE_WORDS)
+    assert not has_other_stop_word(heard, " ".join(own))
 
 
 @given(st.text() | st.lists(st.sampled_from(sentences(UNFINISHED + FINISHED))).map(" ".join))

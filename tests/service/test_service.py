@@ -48,7 +48,7 @@ def test_its_own_voice_is_no_instruction_and_nothing_heard_is_logged(service, pu
     pulse.play(recording(tmp_path / "speech.wav", "Set a timer for five minutes."))
     service.until("instruction")
     assert "5 minutes" in service.until("answer")["text"]
-    service.until("held", reason="heard while the assistant spoke")
+    wait_for(lambda: pulse.pactl("list", "short", "sink-inputs").stdout, "the reply")
     wait_for(lambda: not pulse.pactl("list", "short", "sink-inputs").stdout, "the reply to end")
     pulse.play(recording(tmp_path / "speech.wav", 2, "What time is it?"))
     assert "what time" in service.until("instruction")["text"].lower()

@@ -92,7 +92,7 @@ class Running:
         self.alerts = Alerts(self.schedule, self.bus, lambda: tools.now)
         self.bus.subscribe(self.seen.append)
         self.bus.subscribe(self.feedback.on_event)
-        monkeypatch.setattr(speaker, "play", lambda samples, rate: self.sounds.put(samples))
+        monkeypatch.setattr(speaker.Playback, "play", lambda sound: self.sounds.put(sound.samples))
         monkeypatch.setattr("assistant.feedback.feedback._BETWEEN_RINGS_SECONDS", 0.01)
 
     async def after(self, seconds):

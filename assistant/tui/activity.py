@@ -1,4 +1,4 @@
-"""Timers and background tasks, which stay in view while the cards scroll."""
+"""Timers, what is ringing, and background tasks, which stay in view while the cards scroll."""
 
 import asyncio
 import contextlib
@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from textual import work
+from textual.app import ComposeResult
+from textual.containers import Horizontal
 from textual.content import Content
 from textual.events import Click
 from textual.message import Message
@@ -14,7 +16,7 @@ from textual.message import Message
 from assistant import events
 from assistant.errors import AssistantError
 from assistant.threads import in_thread
-from assistant.tui.parts import MUTED, Label, bar
+from assistant.tui.parts import MUTED, Label, bar, button, first_of
 from assistant.tui.wording import one_line, stopwatch
 from assistant.wording import duration
 
@@ -28,9 +30,13 @@ _SHOWN_TASKS = 3
 
 
 class Timers(Label):
-    def __init__(self) -> None:
+    """The running timers: on a line of their own, or in the side panel's label while that is open."""
+
+    def __init__(self, in_panel: Label) -> None:
         super().__init__()
         self.display = False
+        self.panel_is_open = False
+        self._in_panel = in_panel
         self._changed = asyncio.Event()
 
     def look_now(self) -> None:
@@ -52,12 +58,16 @@ class Timers(Label):
                     await self._changed.wait()
 
     def _draw(self, timers: list["Timer"]) -> None:
-        parts = [_timer(timer) for timer in timers[:_SHOWN_TIMERS]]
-        if more := len(timers[_SHOWN_TIMERS:]):
-            parts.append(Content.styled(f"and {more} more", MUTED))
-        line = Content("    ").join(parts)
-        self.show(line, resize=not isinstance(self.content, Content) or line.cell_length != self.content.cell_length)
-        self.display = bool(timers)
+        parts = first_of([*map(_timer, timers)], _SHOWN_TIMERS)
+        if self.panel_is_open:
+            lines = Content("\n").join(parts) if parts else Content.styled("None", MUTED)
+            self._in_panel.show(lines, resize=max(1, len(parts)) != self._in_panel.size.height)
+        else:
+            line = Content("    ").join(parts)
+            self.show(
+                line, resize=not isinstance(self.content, Content) or line.cell_length != self.content.cell_length
+            )
+        self.display = bool(timers) and not self.panel_is_open
 
 
 def _timer(timer: "Timer") -> Content:
@@ -66,7 +76,25 @@ def _timer(timer: "Timer") -> Content:
     return Content.assemble(clock, " ", one_line(timer.name or duration(timer.seconds, timer.language), 30))
 
 
+class RingingBar(Horizontal):
+    """An alarm or a timer, for as long as it rings."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.display = False
+        self._text = Label(id="ringing")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._text, button("Esc", "Dismiss", "screen.stop"), button("^S", "Snooze", "screen.snooze"))
+
+    def show(self, alert: events.Alert) -> None:
+        self._text.show(f"Ringing: {one_line(alert.text)}", resize=False)
+        self.display = True
+
+
 class TaskBars(Label):
+    """The progress of each background step and download."""
+
     @dataclass
     class Chosen(Message):
         step_id: str
@@ -97,12 +125,9 @@ class TaskBars(Label):
             self.post_message(self.Chosen(chosen[0]))
 
     def _draw(self) -> None:
-        tasks = list(self._running_tasks.values())
-        lines = [_task(task) for task in tasks[:_SHOWN_TASKS]]
-        if more := len(tasks[_SHOWN_TASKS:]):
-            lines.append(Content.styled(f"and {more} more", MUTED))
+        lines = first_of([*map(_task, self._running_tasks.values())], _SHOWN_TASKS)
         self.show(Content("\n").join(lines), resize=len(lines) != self.size.height)
-        self.display = bool(tasks)
+        self.display = bool(lines)
 
 
 def _task(task: events.TaskProgress) -> Content:

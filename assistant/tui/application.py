@@ -32,6 +32,8 @@ _COMMANDS = (
     ("Dictation", "Start or stop typing speech into the focused window", "dictation"),
     ("Ignored speech", "Send something that was ignored a moment ago", "ignored"),
     ("Chat model", "Download one that runs on this machine, for open questions", "chat_model"),
+    ("Today", "F8  The agenda, timers and to-dos", "today"),
+    ("Raw calls", "F9  Show steps as calls, or in plain words", "raw_calls"),
     ("Memory", "F2  Search, edit and forget", "memory"),
     ("History", "F3  Search, and continue a conversation", "history"),
     ("Trace", "F4  The steps and timings of each run", "trace"),
@@ -91,7 +93,8 @@ class AssistantApp(App[None]):
 
     async def on_event(self, event: ui.Event) -> None:
         typing = isinstance(event, ui.Paste) or (isinstance(event, ui.Key) and event.is_printable)
-        if typing and self.focused is self.home.feed:
+        is_tick = isinstance(event, ui.Key) and event.key == "space" and self.focused is self.home.today.todos
+        if typing and not is_tick and self.focused in (self.home.feed, self.home.today.todos):
             self.home.set_focus(self.home.prompt)
         await super().on_event(event)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from assistant import events
+from assistant.locales import Language, language_of
 
 if TYPE_CHECKING:
     from assistant.store.runs import Run
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class StepView:
+    """One step of a card."""
+
     id: str
     tool: str
     args: dict[str, Any]
@@ -21,10 +24,14 @@ class StepView:
     started_at: float = field(default_factory=time.time)
     seconds: float = 0.0
     times_out_at: float | None = None
+    # While it waits: a spoken "yes" counts only after the wake word.
+    needs_wake_word: bool = False
 
 
 @dataclass(eq=False)
 class Card:
+    """One instruction with its steps and its answer."""
+
     trace_id: str
     text: str = ""
     source: str = ""
@@ -36,9 +43,13 @@ class Card:
     # Only a chat model writes Markdown. What a tool says is shown letter for letter.
     markdown: bool = False
     sources: list[str] = field(default_factory=list)
+    # Under a chat model's answer: the tools that changed something, as code lists them. Otherwise None.
+    changed_by: list[str] | None = None
 
     @classmethod
     def from_run(cls, run: "Run") -> "Card":
+        from assistant.store.runs import OUTCOME_UNKNOWN, State
+
         card = cls(run.trace_id, run.text, run.source, run.started_at, run.outcome, run.memories)
         card.answer, card.markdown = run.answer, run.decider == "chat"
         for step in run.steps:
@@ -46,6 +57,8 @@ class Card:
                 step.id, step.tool, step.args, step.parent, step.status, step.result, step.updated_at, step.seconds
             )
             card.sources += [source for source in step.sources if source not in card.sources]
+        if card.markdown:
+            card.changed_by = [step.tool for step in run.steps if step.state in (State.CHANGED, *OUTCOME_UNKNOWN)]
         if card.busy:
             # No events come from a run that crashed or that another process has.
             card.apply(events.Finished("partial", trace_id=run.trace_id))
@@ -54,6 +67,10 @@ class Card:
     @property
     def busy(self) -> bool:
         return self.outcome == "running"
+
+    @property
+    def language(self) -> Language:
+        return language_of(self.text[:200])
 
     @property
     def waiting(self) -> bool:
@@ -81,6 +98,7 @@ class Card:
             case events.Approval():
                 step = self._step(event.id, event.tool)
                 step.args, step.status, step.result = event.args, "waiting", event.reason
+                step.needs_wake_word = self.source == "voice" and event.needs_wake_word and not event.key_only
             case events.Slow():
                 self._step(event.id, event.tool).times_out_at = event.time + event.remaining_seconds
             case events.ToolResult():
@@ -93,6 +111,7 @@ class Card:
                 self.answer = event.text
             case events.Answer():
                 self.answer, self.sources = event.text, event.sources
+                self.changed_by = [call.partition("(")[0] for call in event.actions] if event.by_model else None
             case events.Finished():
                 self.outcome = event.outcome
                 # A skill rests while one of its steps waits for approval.
@@ -102,6 +121,7 @@ class Card:
     def _resume(self) -> None:
         if self.outcome != "running":
             self.outcome, self.answer, self.markdown, self.sources = "running", "", False, []
+            self.changed_by = None
 
     def _step(self, step_id: str, tool: str) -> StepView:
         return self.steps.setdefault(step_id, StepView(step_id, tool, {}))

@@ -13,13 +13,13 @@ from textual.message import Message
 from assistant import events
 from assistant.tui.cards import Card, FeedNote
 from assistant.tui.controls import Control, Used
-from assistant.tui.guide import Welcome
+from assistant.tui.guide import Opening
 from assistant.tui.painter import STYLE_NAMES, Line, Painter
 from assistant.tui.rows import FeedRow, card_rows, note_row
 from assistant.tui.scroll import BlockScroll
 from assistant.tui.wording import MARKS
 
-Entry = Card | FeedNote | Welcome
+Entry = Card | FeedNote | Opening
 
 MAX_ENTRIES = 1_000
 _TICK_SECONDS = 0.2
@@ -41,6 +41,7 @@ class CardFeed(BlockScroll[Entry], can_focus=True):
         super().__init__()
         self.cards: dict[str, Card] = {}
         self.selection: tuple[Card, str] | None = None
+        self.raw = False
         self._opened: dict[Card, set[str]] = {}
         self._painter: Painter | None = None
 
@@ -181,7 +182,7 @@ class CardFeed(BlockScroll[Entry], can_focus=True):
         return own + Style.from_color(own.color and blended.color, own.bgcolor and blended.bgcolor)
 
     def _rows(self, card: Card) -> list[FeedRow]:
-        return list(card_rows(card, self._opened.get(card, ()), latest=card is self.latest))
+        return list(card_rows(card, self._opened.get(card, ()), latest=card is self.latest, raw=self.raw))
 
     def _candidates(self) -> Iterator[tuple[Card, FeedRow]]:
         """The rows that a key may act on, likeliest first."""

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.timer import Timer
 
 from assistant import events
-from assistant.tui.parts import MUTED, Label, bar, button
+from assistant.tui.parts import MUTED, Label, bar, button, key_label
 from assistant.tui.wording import one_line
 
 _HELD_SECONDS = 6
@@ -70,6 +70,24 @@ class Preview(Horizontal):
         return tail
 
 
+class WakeWordLine(Label):
+    """Why even everyday commands need the wake word just now. Hidden while they do not."""
+
+    def __init__(self, wake_word: str) -> None:
+        super().__init__()
+        self.display = False
+        self._wake_word = wake_word
+        self._is_needed, self._can_hear = False, True
+
+    def explain(self, event: events.WakeWord | events.Microphone) -> None:
+        if isinstance(event, events.Microphone):
+            self._can_hear = event.state == "listening"
+        else:
+            self._is_needed = event.needed
+            self.show(f"Start with {self._wake_word}: {one_line(event.reason)}.", resize=False)
+        self.display = self._is_needed and self._can_hear
+
+
 class Overheard(Horizontal):
     """The latest ignored speech, apart from the cards. The last few are kept for two minutes, in memory only."""
 
@@ -78,10 +96,11 @@ class Overheard(Horizontal):
         self.recent: deque[events.Ignored] = deque(maxlen=_IGNORED_KEPT)
         self.display = False
         self._text = Label(action="screen.ignored", id="ignored")
+        self._send = button("^G", "Send anyway", "screen.send_ignored", id="send-ignored")
 
     def compose(self) -> ComposeResult:
         yield self._text
-        yield button("^G", "Send anyway", "screen.send_ignored", id="send-ignored")
+        yield self._send
         yield button("^F", "Fix", "screen.fix_ignored", id="fix-ignored")
 
     @property
@@ -92,7 +111,9 @@ class Overheard(Horizontal):
         self.recent.append(event)
         self.display = True
         said, reason = f"“{one_line(event.text)}”", f"  {one_line(event.reason)}"
-        self._text.show(Content.assemble(("Ignored ", MUTED), said, (reason, MUTED)), resize=False)
+        style = "$text-warning" if event.understood else MUTED
+        self._text.show(Content.assemble(("Ignored ", style), said, (reason, style)), resize=False)
+        self._send.show(key_label("^G", "Run it" if event.understood else "Send anyway"))
         self.set_timer(_IGNORED_SECONDS, lambda: self._expire(event))
 
     def _expire(self, event: events.Ignored) -> None:

@@ -12,17 +12,20 @@ from textual.widgets import Input
 from assistant import events
 from assistant.config import Mode, save_setting
 from assistant.errors import AssistantError
+from assistant.locales import LANGUAGES, in_any_language, word_lists
 from assistant.memory.erasing import Eraser
 from assistant.threads import in_thread
 from assistant.tui.activity import TaskBars
 from assistant.tui.cards import Card, StepView
 from assistant.tui.controls import Control, Used
 from assistant.tui.conversation import ConversationScreen
+from assistant.tui.day import tick
 from assistant.tui.feed import CardFeed
 from assistant.tui.guide import mode_summaries
 from assistant.tui.panels.dialogs import ArgumentEditor, Confirmation, Help, Picker, TextEditor
 from assistant.tui.panels.history import HistoryPanel, TracePanel
 from assistant.tui.sources import safe_target
+from assistant.tui.today import TodayPanel
 from assistant.tui.wording import one_line
 
 if TYPE_CHECKING:
@@ -32,23 +35,28 @@ Choice = TypeVar("Choice")
 
 _CONTINUED_CARDS = 50
 _FOCUS_KEYS = {
-    "tab": "app.focus_next",
+    "tab": "cards",
     "f1": "help",
     "f2": "memory",
     "f3": "history",
     "f4": "trace",
     "f5": "devices",
     "f6": "modes",
+    "f8": "today",
 }
 
 
 class Home(ConversationScreen):
+    """The main screen."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         # With priority, a key that moves the focus takes effect before the keys typed after it.
         *(Binding(key, action, priority=True) for key, action in _FOCUS_KEYS.items()),
         Binding("escape", "stop"),
         Binding("pageup", "page(-1)"),
         Binding("pagedown", "page(1)"),
+        Binding("f9", "raw_calls"),
+        Binding("ctrl+s", "snooze"),
         Binding("ctrl+g", "send_ignored"),
         *(Binding(each.key, f"use('{each.name}')") for each in Control if each is not Control.TRACE),
     ]
@@ -84,7 +92,23 @@ class Home(ConversationScreen):
         self.set_focus(self.prompt)
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:
-        self.request("submit", partial(self.submit, submitted.value))
+        text = submitted.value
+        if text.lower() in in_any_language("screen", "quit"):
+            self.app.exit()
+            return
+        if asked := [
+            words for each in LANGUAGES if text.lower() in (words := word_lists(each, "screen").get("help", []))
+        ]:
+            text = asked[0][0]
+            self.app.notify("F1 lists every key. Type quit to leave.")
+        self.request("submit", partial(self.submit, text))
+
+    def on_today_panel_ticked(self, ticked: TodayPanel.Ticked) -> None:
+        async def store() -> None:
+            await in_thread(tick, self.assistant.context, ticked.item, done=ticked.done)
+            self.today.look_now()
+
+        self.request("tick off", store)
 
     def on_used(self, used: Used) -> None:
         self.request(used.what.label, partial(self._use, used.what, used.card, used.step))
@@ -105,8 +129,28 @@ class Home(ConversationScreen):
         else:
             self.feed.use(Control[name])
 
+    def action_cards(self) -> None:
+        if not self.prompt.take_completion():
+            self.set_focus(self.feed if self.focused is self.prompt else self.prompt)
+
+    def action_today(self) -> None:
+        self.place_panel(opening=True)
+        self.set_focus(self.prompt if self.focused is self.today.todos else self.today.todos)
+
+    def action_raw_calls(self) -> None:
+        self.feed.raw = not self.feed.raw
+        self.feed.restyle()
+
+    def action_snooze(self) -> None:
+        if self.ringing.display:
+            self.request("snooze", partial(self.submit, "snooze"))
+
     def action_stop(self) -> None:
-        if self.feed.has_focus or not self.feed.following:
+        if self.ringing.display:
+            self.request("dismiss", self.assistant.feedback.silence)
+        elif self.focused is self.today.todos:
+            self.set_focus(self.prompt)
+        elif self.feed.has_focus or not self.feed.following:
             self.set_focus(self.prompt)
             self.feed.scroll_end(animate=False)
         else:
@@ -234,6 +278,5 @@ class Home(ConversationScreen):
     def _set_mode(self, mode: str) -> None:
         self.assistant.set_mode(cast(Mode, mode))
         self.status.show_mode(self.assistant.settings.mode)
-        self.welcome.settings = self.assistant.settings
-        if self.welcome in self.feed.blocks:
-            self.feed.touch(self.welcome)
+        self.opening.settings = self.assistant.settings
+        self.redraw_opening()

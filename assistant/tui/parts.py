@@ -31,8 +31,18 @@ class Label(Static):
             await self.run_action(self._action)
 
 
+def key_label(key: str, label: str) -> Content:
+    return Content.assemble((key, "bold $text-accent"), f" {label}")
+
+
 def button(key: str, label: str, action: str, id: str | None = None) -> Label:
-    return Label(Content.assemble((key, "bold $text-accent"), f" {label}"), action, id=id, classes="button")
+    return Label(key_label(key, label), action, id=id, classes="button")
+
+
+def first_of(lines: list[Content], most: int) -> list[Content]:
+    """The first lines, and then how many are left out."""
+    more = len(lines) - most
+    return [*lines[:most], Content.styled(f"and {more} more", MUTED)] if more > 0 else lines
 
 
 def bar(fraction: float, cells: int, style: str) -> Content:

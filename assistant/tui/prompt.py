@@ -1,8 +1,10 @@
 """The keyboard line. Nothing but the user's own keys ever changes it."""
 
+import contextlib
 from collections.abc import Callable
 from typing import ClassVar
 
+from textual import work
 from textual.binding import Binding, BindingType
 from textual.events import Key, Paste
 from textual.geometry import Size
@@ -12,6 +14,7 @@ from textual.widgets import Input
 from assistant.errors import AssistantError
 from assistant.text import printable
 from assistant.threads import in_thread
+from assistant.tui.completion import Completer, fit_to_offer
 
 MAX_HISTORY = 200
 
@@ -41,7 +44,7 @@ class Field(Input):
 
 
 class KeyboardLine(Field):
-    """Its history comes from the stored conversation, so that whatever is forgotten there is gone here too."""
+    """Where instructions are typed. Its history is the stored conversation, so what is forgotten is gone here too."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "recall(1)"),
@@ -49,7 +52,8 @@ class KeyboardLine(Field):
     ]
 
     def __init__(self) -> None:
-        super().__init__(placeholder="Type an instruction")
+        self.completer = Completer()
+        super().__init__(placeholder="Type an instruction, or help", suggester=self.completer)
         self.stored_lines: Callable[[], list[str]] = list
         self._typed: list[str] = []
         # While browsing: the draft, then earlier lines, newest first.
@@ -64,10 +68,26 @@ class KeyboardLine(Field):
         if text := self.value.strip():
             self.post_message(self.Submitted(self, text))
             self._typed = [text, *self._typed[:MAX_HISTORY]]
+            self.learn([text])
         self.value, self._position = "", 0
 
     def forget(self) -> None:
         self._typed, self._browsed, self._position = [], [], 0
+        self.completer.history = []
+        self.learn()
+
+    @work(name="completions")
+    async def learn(self, lines: list[str] | None = None) -> None:
+        """Offers these lines, or else the stored ones, as completions."""
+        with contextlib.suppress(AssistantError):
+            fresh = await in_thread(lambda: fit_to_offer(lines or self.stored_lines()))
+            self.completer.history = list(dict.fromkeys(fresh + self.completer.history))[:MAX_HISTORY]
+
+    def take_completion(self) -> bool:
+        """False if there is none to take."""
+        if whole := self.has_focus and self.cursor_at_end and self.completer.complete(self.value):
+            self.value, self.cursor_position = whole, len(whole)
+        return bool(whole)
 
     async def action_recall(self, by: int) -> None:
         if self._position == 0:

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from rich.console import RenderableType
 from rich.text import Text
 
+from assistant.locales import Language, say
 from assistant.text import printable
 from assistant.tui.cards import Card, FeedNote, StepView
 from assistant.tui.controls import Control
+from assistant.tui.steps import step_details, step_name
 from assistant.tui.wording import MARKS, brief_arguments, clipped, duration, exact, moment, one_line
 
 MAX_ANSWER_CHARACTERS = 20_000
@@ -49,7 +51,8 @@ def note_row(note: FeedNote) -> FeedRow:
     return FeedRow(title=title, aside=repeats + moment(note.event.time), wraps=True)
 
 
-def card_rows(card: Card, opened: Collection[str], *, latest: bool) -> Iterator[FeedRow]:
+def card_rows(card: Card, opened: Collection[str], *, latest: bool, raw: bool) -> Iterator[FeedRow]:
+    """`raw` shows each step as the call that it is, in place of plain words."""
     title = Text(clipped(card.text, MAX_DETAIL_CHARACTERS), "bold")
     aside = f"{'spoken' if card.source == 'voice' else 'typed'} · {moment(card.started_at)}"
     yield FeedRow("instruction", title, aside, wraps=True, others=(Control.CORRECT, Control.COPY, Control.TRACE))
@@ -60,7 +63,7 @@ def card_rows(card: Card, opened: Collection[str], *, latest: bool) -> Iterator[
     went_wrong = latest and card.outcome in ("failed", "partial")
     last_tries = {step.tool: step for step in card.steps.values()}
     for step in card.steps.values():
-        row = _step_row(step, step.id in opened)
+        row = _step_row(step, card.language, is_open=step.id in opened, raw=raw)
         if went_wrong and step.status == "error" and last_tries[step.tool] is step:
             row.urgent, row.others = row.others, ()
         yield row
@@ -68,22 +71,28 @@ def card_rows(card: Card, opened: Collection[str], *, latest: bool) -> Iterator[
     yield from _closing_rows(card, latest)
 
 
-def _step_row(step: StepView, is_open: bool) -> FeedRow:
+def _step_row(step: StepView, language: Language, *, is_open: bool, raw: bool) -> FeedRow:
     mark, style = MARKS[step.status]
-    title = Text.assemble((f"{_spinner() if step.status == 'running' else mark} ", style), one_line(step.tool))
+    name = one_line(step.tool) if raw else step_name(step.tool, step.args, language)
+    title = Text.assemble((f"{_spinner() if step.status == 'running' else mark} ", style), name)
+    if not raw and (is_open or step.status == "waiting"):
+        title.append(f"  {one_line(step.tool)}", "muted")
     row = FeedRow(step.id, title, step.status, indent=2 if step.parent else 0, step=step)
     if step.status == "waiting":
         row.aside, row.urgent = "needs your approval", (Control.APPROVE, Control.DENY, Control.EDIT)
         # What is approved is never cut short.
         row.body += [_labelled(name, exact(value)) for name, value in step.args.items()]
         row.body.append(Text(printable(step.result), "warning"))
+        if step.needs_wake_word:
+            row.body.append(Text("A spoken yes needs the wake word first.", "muted"))
         return row
 
     if is_open:
         row.body += [_labelled(name, clipped(exact(each), MAX_DETAIL_CHARACTERS)) for name, each in step.args.items()]
         row.body.append(Text.assemble(("→ ", "muted"), clipped(step.result, MAX_DETAIL_CHARACTERS)))
     else:
-        title.append(f"  {brief_arguments(step.args)}", "muted")
+        details = brief_arguments(step.args) if raw else step_details(step.tool, step.args, language)
+        title.append(f"  {details}", "muted")
     if step.status == "running":
         row.aside, row.others = duration(max(0, time.time() - step.started_at)), (Control.CANCEL,)
         if step.times_out_at:
@@ -107,9 +116,18 @@ def _answer_rows(card: Card) -> Iterator[FeedRow]:
 
         body = [*blocks(text)]
         links = links if card.outcome == "running" else links + web_links(text)
+    if card.changed_by is not None:
+        body.append(Text(_what_changed(card, card.changed_by), "muted"))
     yield FeedRow(body=body)
     for link in list(dict.fromkeys(links))[:MAX_LINKS]:
         yield FeedRow(f"link {link}", Text.assemble(("↗ ", "muted"), (one_line(link), "link")), wraps=True, link=link)
+
+
+def _what_changed(card: Card, tools: list[str]) -> str:
+    """A chat model may claim anything, so code says under its answer what really changed."""
+    args = {step.tool: step.args for step in card.steps.values()}
+    names = ", ".join(step_name(tool, args.get(tool, {}), card.language) for tool in dict.fromkeys(tools))
+    return say(card.language, "screen.changed", actions=names) if tools else say(card.language, "chat.no_action")
 
 
 def _closing_rows(card: Card, latest: bool) -> Iterator[FeedRow]:

@@ -42,14 +42,14 @@ CLEAR_LINE, ESC = "\x15", "\x1b[27u"
 ACTIONS = {
     "Select a card": ("\t", "Fix and resend", ESC),
     "Open a step": ("\t\x1b[B\r", "expression: ", "\r" + ESC),
-    "Page up": ("\x1b[5~", "calculate", ESC),
+    "Page up": ("\x1b[5~", "Calculate", ESC),
     "Input history": ("\x1b[A", "plus", "\x1b[B"),
     "Help": ("\x1bOP", "Talking", ESC),
     "Memory": ("\x1bOQ", "Nothing is remembered", ESC),
     "History": ("\x1bOR", r"\d\d:\d\d  what is", ESC),
     "Trace": ("\x1bOS", "by built-in commands", ESC),
     "Palette": ("\x10", "Dictation", ESC),
-    "Light or dark": ("\x1b[18~", "calculate", "\x1b[18~"),
+    "Light or dark": ("\x1b[18~", "Calculate", "\x1b[18~"),
 }
 
 
@@ -153,7 +153,7 @@ def cards(data: Path) -> None:
 
         def resize() -> float:
             terminal.resize(next(widths))
-            return terminal.until("calculate")
+            return terminal.until("Calculate")
 
         widths = itertools.cycle((120, 100))
         for made, size in itertools.pairwise((0, *sizes)):

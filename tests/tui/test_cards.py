@@ -31,11 +31,11 @@ async def start_slow_step(user):
 async def test_a_step_opens_to_its_arguments_and_result(mouse):
     async with screen() as user:
         await user.finish("set a timer for five minutes")
-        await user.sees("✓ timer_start", "◷ ")
+        await user.sees("✓ Start a timer", "◷ ")
         assert "seconds: 300" not in user.text
-        await (user.click("timer_start") if mouse else user.press("tab", "down", "enter"))
+        await (user.click("Start a timer") if mouse else user.press("tab", "down", "enter"))
         await user.sees("seconds: 300", "→ ")
-        await (user.click("timer_start") if mouse else user.press("enter"))
+        await (user.click("Start a timer") if mouse else user.press("enter"))
         await user.no_longer_sees("seconds: 300")
 
 
@@ -45,7 +45,7 @@ async def test_approve(home, mouse):
         await user.finish("post the letter")
         assert not (home / "posted").exists()
         await use(user, mouse, "ctrl+y", "^Y Approve")
-        await user.sees("Posted 1 to Ada.", "✓ post_letter")
+        await user.sees("Posted 1 to Ada.", "✓ Post letter")
         assert "^Y Approve" not in user.text
 
 
@@ -97,7 +97,7 @@ async def test_of_two_approvals_the_key_first_shows_which_it_means(home):
             user.assistant.run_tool("post_letter", {"to": name})
             await user.sees(f"to: {name}")
         await user.press("ctrl+y")
-        await user.sees("▶ ? post_letter")
+        await user.sees("▶ ? Post letter  post_letter")
         assert len(user.assistant.runs.waiting_steps()) == 2
         await user.press("ctrl+y")
         await user.sees("Posted 1 to Cy.")
@@ -116,7 +116,7 @@ async def test_an_approval_is_back_after_a_restart():
 async def test_retry(home, mouse):
     async with screen() as user:
         await user.finish("check the boiler")
-        await user.sees("✗ boiler", "does not answer")
+        await user.sees("✗ Boiler", "does not answer")
         (home / "release").touch()
         await use(user, mouse, "ctrl+r", "^R Retry")
         await user.sees("Boiler 1 is warm.")
@@ -154,7 +154,7 @@ async def test_cancel(how):
         await user.send("brew the tea")
         await user.until(lambda: user.of_type("tool_call"))
         await use(user, how == "mouse", how, "^X Cancel")
-        await user.sees("– brew", "canceled")
+        await user.sees("– Brew", "canceled")
 
 
 @by_key_and_mouse
@@ -195,7 +195,7 @@ async def test_a_misheard_instruction_is_fixed_without_touching_the_draft(mouse)
 async def test_copy():
     async with screen() as user:
         user.assistant.run_tool("quote", {"text": "a *whole* answer"})
-        await user.sees("✓ quote")
+        await user.sees("✓ Quote")
         await user.assistant.idle()
         await user.press("tab", "ctrl+k")
         await user.until(lambda: user.app.clipboard == "a *whole* answer")

@@ -89,6 +89,8 @@ async def test_markup_is_shown_as_written_everywhere():
             events.Alert(f"alert {MARKUP}"),
         )
         await user.sees(*(f"{place} {MARKUP}" for place in ("model", "heard", "task", "talk", "alert")), "REMOTE")
+        await user.sees(f"· {MARKUP}")
+        await user.press("f9")
         await user.sees(f"name={MARKUP}")
         assert MARKUP in user.home.timers.content.plain
         assert "\x1b" not in user.text

@@ -36,7 +36,7 @@ async def test_a_spoken_timer_appears_and_typing_is_left_alone(room, tmp_path):
         await user.type("half a thought")
         await user.sees("● Listening", "base", "open mode")
         await asyncio.to_thread(room.play, speech)
-        await user.sees("✓ timer_start", "seconds=300", "◷ ", "spoken")
+        await user.sees("✓ Start a timer", "5 minutes", "◷ ", "spoken")
         assert user.of_type("level")
         assert user.home.prompt.value == "half a thought"
 
@@ -121,7 +121,7 @@ async def test_earlier_or_misheard_ignored_speech_can_be_sent():
             overhear(user, text)
             await user.sees(f"Ignored “{text}”")
         await user.press("ctrl+f", "backspace", "enter")
-        await user.sees("✓ calculate")
+        await user.sees("✓ Calculate")
         assert user.of_type("instruction")[-1].text == "what is 2 plus 3"
         await user.press("ctrl+g", "down", "enter")
         await user.sees("42")

@@ -9,6 +9,7 @@ import os
 import re
 import sys
 import tempfile
+from datetime import timedelta
 from pathlib import Path
 
 from rich.cells import cell_len
@@ -19,18 +20,33 @@ sys.path.insert(0, str(PROJECT / "tests"))
 from support.rigs import PulseServer, recording  # noqa: E402
 from support.screen import room_noise, screen  # noqa: E402
 
-SIZE = (96, 31)
-SPOKEN = ("Set a laundry timer for forty five minutes.", "Add milk and eggs to my shopping list.")
+SIZE = (118, 30)
+# Each with the hours from now at which it starts.
+EVENTS = {"Design review": 1, "1:1 with Priya": 3}
+TODOS = ["Book the flights", "Write the design doc", "Review the login fix"]
 TYPED = ("remember that the spare key is under the blue pot", "十分钟后提醒我喝水")
-OVERHEARD = "Did you see the game last night?"
-IN_THE_PAUSE = "Remember that I parked on level three."
+SPOKEN = ("Set a laundry timer for forty five minutes.", "Add milk and eggs to my shopping list.")
+OVERHEARD = "Cancel all my reminders."
+IN_THE_PAUSE = "What time is it in Tokyo right now?"
+
+
+async def plan_the_day() -> None:
+    async with screen() as user:
+        hour = user.assistant.now().replace(minute=0, second=0, microsecond=0, tzinfo=None)
+        for title, hours in EVENTS.items():
+            user.assistant.run_tool("event_add", {"title": title, "at": (hour + timedelta(hours=hours)).isoformat()})
+            await user.assistant.idle()
+        for tool, items in (("list_add", TODOS), ("list_check", TODOS[:1])):
+            user.assistant.run_tool(tool, {"items": items, "list": "to-do"})
+            await user.assistant.idle()
 
 
 async def capture(pulse: PulseServer, folder: Path) -> str:
     async def say(text: str) -> None:
         await asyncio.to_thread(lambda: pulse.play(recording(folder / "speech.wav", 0.3, text)))
 
-    async with screen(listen=True, size=SIZE, model="small", sounds=False, notifications=False) as user:
+    await plan_the_day()
+    async with screen(listen=True, size=SIZE, sounds=False, notifications=False) as user:
         await user.sees("Listening")
         for text in TYPED:
             await user.finish(text)
@@ -38,11 +54,10 @@ async def capture(pulse: PulseServer, folder: Path) -> str:
             await say(text)
             await user.until(lambda count=count: len(user.of_type("finished")) == count)
         await user.finish("forget where the spare key is")
-        await asyncio.sleep(9)  # For eight seconds after an answer, any speech counts as addressed.
         await say(OVERHEARD)
         await user.sees("Ignored")
         await say(IN_THE_PAUSE)
-        await user.until(lambda: "parked" in user.text and re.search(r"━ ?─+ 0\.\d s", user.text))
+        await user.until(lambda: "Tokyo" in user.text and re.search(r"━ ?─+ 0\.\d s", user.text))
         return user.app.export_screenshot()
 
 

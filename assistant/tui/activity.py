@@ -17,6 +17,7 @@ from assistant import events
 from assistant.errors import AssistantError
 from assistant.threads import in_thread
 from assistant.tui.parts import MUTED, Label, bar, button, first_of
+from assistant.tui.today import TodayPanel
 from assistant.tui.wording import one_line, stopwatch
 from assistant.wording import duration
 
@@ -30,13 +31,12 @@ _SHOWN_TASKS = 3
 
 
 class Timers(Label):
-    """The running timers: on a line of their own, or in the side panel's label while that is open."""
+    """The running timers: on a line of their own, or in the side panel while that is open."""
 
-    def __init__(self, in_panel: Label) -> None:
+    def __init__(self, panel: TodayPanel) -> None:
         super().__init__()
         self.display = False
-        self.panel_is_open = False
-        self._in_panel = in_panel
+        self._panel = panel
         self._changed = asyncio.Event()
 
     def look_now(self) -> None:
@@ -58,16 +58,15 @@ class Timers(Label):
                     await self._changed.wait()
 
     def _draw(self, timers: list["Timer"]) -> None:
-        parts = first_of([*map(_timer, timers)], _SHOWN_TIMERS)
-        if self.panel_is_open:
-            lines = Content("\n").join(parts) if parts else Content.styled("None", MUTED)
-            self._in_panel.show(lines, resize=max(1, len(parts)) != self._in_panel.size.height)
+        parts = [*map(_timer, timers)]
+        if self._panel.display:
+            self._panel.show_timers(parts)
         else:
-            line = Content("    ").join(parts)
+            line = Content("    ").join(first_of(parts, _SHOWN_TIMERS))
             self.show(
                 line, resize=not isinstance(self.content, Content) or line.cell_length != self.content.cell_length
             )
-        self.display = bool(timers) and not self.panel_is_open
+        self.display = bool(timers) and not self._panel.display
 
 
 def _timer(timer: "Timer") -> Content:

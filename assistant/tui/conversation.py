@@ -61,7 +61,7 @@ class ConversationScreen(Screen[None]):
         self.status = StatusBar(settings, listen)
         self.feed = CardFeed()
         self.today = TodayPanel()
-        self.timers = Timers(self.today.timers)
+        self.timers = Timers(self.today)
         self.ringing = RingingBar()
         self.wake_word = WakeWordLine(wake_word(settings))
         self.tasks = TaskBars()
@@ -103,7 +103,7 @@ class ConversationScreen(Screen[None]):
         """On a narrow screen, the side panel is there only while it has the focus."""
         is_wide = self.app.size.width >= _WIDE_COLUMNS
         if (is_open := is_wide or opening or self.focused is self.today.todos) != self.today.display:
-            self.today.display = self.timers.panel_is_open = self.opening.beside_panel = is_open
+            self.today.display = self.opening.beside_panel = is_open
             self.timers.look_now()
             self.redraw_opening()
 

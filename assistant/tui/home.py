@@ -113,12 +113,12 @@ class Home(ConversationScreen):
     def on_used(self, used: Used) -> None:
         self.request(used.what.label, partial(self._use, used.what, used.card, used.step))
 
-    def on_feed_link_opened(self, opened: CardFeed.LinkOpened) -> None:
+    def on_card_feed_link_opened(self, opened: CardFeed.LinkOpened) -> None:
         from assistant.desktop.opening import launch
 
         self.request("open source", lambda: in_thread(lambda: launch(safe_target(opened.link))))
 
-    def on_tasks_chosen(self, chosen: TaskBars.Chosen) -> None:
+    def on_task_bars_chosen(self, chosen: TaskBars.Chosen) -> None:
         for card in self.feed.cards.values():
             if chosen.step_id in card.steps:
                 self.feed.select(card, chosen.step_id)

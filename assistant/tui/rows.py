@@ -51,7 +51,7 @@ def note_row(note: FeedNote) -> FeedRow:
     return FeedRow(title=title, aside=repeats + moment(note.event.time), wraps=True)
 
 
-def card_rows(card: Card, opened: Collection[str], *, latest: bool, raw: bool) -> Iterator[FeedRow]:
+def card_rows(card: Card, opened: Collection[str], *, latest: bool, raw: bool = False) -> Iterator[FeedRow]:
     """`raw` shows each step as the call that it is, in place of plain words."""
     title = Text(clipped(card.text, MAX_DETAIL_CHARACTERS), "bold")
     aside = f"{'spoken' if card.source == 'voice' else 'typed'} · {moment(card.started_at)}"

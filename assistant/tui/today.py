@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
 # What another process changes shows within this time.
 _POLL_SECONDS = 10
-_SHOWN_ENTRIES = 8
+# Of the screen's rows, those that its other parts and the panel's headings take.
+_FIXED_ROWS = 14
 
 
 class TodoList(OptionList):
@@ -51,7 +52,7 @@ class TodayPanel(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.display = False
-        self.timers = Label(id="panel-timers")
+        self.timers = Label()
         self.todos = TodoList(markup=False)
         self._date, self._agenda, self._todo_heading = Label(id="date"), Label(id="agenda"), Label(classes="heading")
         self._day: Day | None = None
@@ -62,6 +63,18 @@ class TodayPanel(Vertical):
         yield from (self._date, Label("Agenda", classes="heading"), self._agenda)
         yield from (Label("Timers", classes="heading"), self.timers, self._todo_heading, self.todos)
         yield Label("↑ ↓ select · Space ticks · Esc", id="panel-keys")
+
+    def on_resize(self) -> None:
+        if self._day:
+            self._draw(self._day)
+
+    def show_timers(self, timers: list[Content]) -> None:
+        lines = first_of(timers, self._share(5)) or [Content.styled("None", MUTED)]
+        self.timers.show(Content("\n").join(lines), resize=len(lines) != self.timers.size.height)
+
+    def _share(self, parts: int) -> int:
+        """That part of the free rows, so that a full agenda leaves room for the to-dos."""
+        return max(2, (self.app.size.height - _FIXED_ROWS) // parts)
 
     def look_now(self) -> None:
         self._changed.set()
@@ -88,7 +101,7 @@ class TodayPanel(Vertical):
         self._day = day
         self._date.show(full_date(day.date, DEFAULT, with_year=False))
         entries = [Content.assemble((f"{day.when(item):8}", "$text-primary"), title_of(item)) for item in day.agenda]
-        shown = first_of(entries, _SHOWN_ENTRIES)
+        shown = first_of(entries, self._share(3))
         self._agenda.show(Content("\n").join(shown) if shown else Content.styled("Nothing more today", MUTED))
         self._todo_heading.show(f"To-do ({len(day.open_todos)})" if day.todos else "To-do")
 

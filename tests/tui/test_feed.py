@@ -92,7 +92,7 @@ async def test_markup_is_shown_as_written_everywhere():
         await user.sees(f"· {MARKUP}")
         await user.press("f9")
         await user.sees(f"name={MARKUP}")
-        assert MARKUP in user.home.timers.content.plain
+        assert MARKUP in user.home.today.timers.content.plain
         assert "\x1b" not in user.text
         for key in ("f3", "f4"):
             await user.press(key)
@@ -171,7 +171,7 @@ async def test_reading_earlier_cards_is_not_disturbed_and_a_resize_rewraps():
         await user.press("escape")
         await user.sees("instruction 30")
         assert "字" * 50 not in user.text
-        await user.pilot.resize_terminal(120, 30)
+        await user.pilot.resize_terminal(156, 30)
         await user.sees("字" * 50, "instruction 30")
 
 

@@ -13,7 +13,7 @@ from support.screen import screen
 WIDE = (120, 30)
 
 
-async def run_tool(user, name, **args):
+async def run_tool(user, name, /, **args):
     user.assistant.run_tool(name, args)
     await user.assistant.idle()
 
@@ -58,12 +58,12 @@ async def test_a_wide_screen_has_the_panel_and_ticks_exactly_the_chosen_item(mou
 async def test_on_a_narrow_screen_a_key_opens_the_panel_even_on_a_full_day():
     async with screen() as user:
         await plan_the_day(user)
-        for number in range(9):
+        for number in range(5):
             await run_tool(user, "event_add", title=f"day {number}", at=user.assistant.now().date().isoformat())
             await run_tool(user, "timer_start", seconds=4000 + number, name=f"t{number}")
         assert "To-do (3)" not in user.text
         await user.press("f8")
-        await user.sees("☐ write the report")
+        await user.sees("Agenda", "and 3 more", "☐ write the report")
         for box in ("☑", "☐"):
             await user.press("enter")
             await user.sees(f"{box} write the report")

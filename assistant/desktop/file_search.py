@@ -39,7 +39,7 @@ def folded(name: str) -> str:
 
 def find_files(folder: str, query: FileQuery, should_stop: Callable[[], bool]) -> tuple[list[FoundFile], bool]:
     """The files that fit, and whether the search was complete. It looks at the least deep folders first."""
-    found = []
+    found: list[FoundFile] = []
     for entry in _entries(folder):
         if should_stop():
             return found, False

@@ -71,7 +71,7 @@ def window(
         if by_title and len(meant) == 1 and short_reply(sure) != "yes":
             raise NeedsAnswer(context.reply("desktop.close_by_title", window=meant[0].label), "sure")
         if action == "quit" and not by_title:
-            meant = [each for each in windows if each.names == meant[0].names]
+            meant = [each for each in windows if each.names[0] == meant[0].names[0]]
         elif len(meant) > 1:
             raise _which(context, meant)
         return _close(context, manager, meant)

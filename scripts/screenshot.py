@@ -20,7 +20,7 @@ sys.path.insert(0, str(PROJECT / "tests"))
 from support.rigs import PulseServer, recording  # noqa: E402
 from support.screen import room_noise, screen  # noqa: E402
 
-SIZE = (118, 30)
+SIZE = (118, 37)
 # Each with the hours from now at which it starts.
 EVENTS = {"Design review": 1, "1:1 with Priya": 3}
 TODOS = ["Book the flights", "Write the design doc", "Review the login fix"]

@@ -1,7 +1,5 @@
 """Desktop notifications."""
 
-import html
-
 from assistant.desktop import bus
 from assistant.desktop.programs import applescript, desktop_kind, powershell
 from assistant.text import printable
@@ -31,5 +29,7 @@ def notify(title: str, text: str) -> None:
             powershell(_TOAST, TOAST_TITLE=title, TOAST_TEXT=text)
         case _:
             if "body-markup" in bus.call(SERVICE, PATH, f"{SERVICE}.GetCapabilities")[0]:
+                import html
+
                 text = html.escape(text, quote=False)
             bus.call(SERVICE, PATH, f"{SERVICE}.Notify", "susssasa{sv}i", "Assistant", 0, "", title, text, [], {}, -1)

@@ -13,7 +13,6 @@ from assistant import events
 from assistant.config import Mode, save_setting
 from assistant.errors import AssistantError
 from assistant.locales import LANGUAGES, in_any_language, word_lists
-from assistant.memory.erasing import Eraser
 from assistant.threads import in_thread
 from assistant.tui.activity import TaskBars
 from assistant.tui.cards import Card, StepView
@@ -23,12 +22,12 @@ from assistant.tui.day import tick
 from assistant.tui.feed import CardFeed
 from assistant.tui.guide import mode_summaries
 from assistant.tui.panels.dialogs import ArgumentEditor, Confirmation, Help, Picker, TextEditor
-from assistant.tui.panels.history import HistoryPanel, TracePanel
 from assistant.tui.sources import safe_target
 from assistant.tui.today import TodayPanel
 from assistant.tui.wording import one_line
 
 if TYPE_CHECKING:
+    from assistant.memory.erasing import Eraser
     from assistant.store.runs import Run
 
 Choice = TypeVar("Choice")
@@ -188,6 +187,8 @@ class Home(ConversationScreen):
         self.app.push_screen(MemoryPanel(self.assistant.memory, self._eraser(), self.drop_erased))
 
     def action_history(self) -> None:
+        from assistant.tui.panels.history import HistoryPanel
+
         self.ask("continue", HistoryPanel(self.assistant.runs, self._eraser(), self.drop_erased), self._continue)
 
     def action_trace(self) -> None:
@@ -246,7 +247,9 @@ class Home(ConversationScreen):
         text = await in_thread(offer, self.assistant.settings)
         self.ask("install chat model", Confirmation("Set up a chat model?", text), install)
 
-    def _eraser(self) -> Eraser:
+    def _eraser(self) -> "Eraser":
+        from assistant.memory.erasing import Eraser
+
         return Eraser(self.assistant.database, self.assistant.memory)
 
     def _resend(self, misheard: Card, text: str) -> None:
@@ -255,6 +258,8 @@ class Home(ConversationScreen):
         self.submit(text)
 
     def _trace(self, trace_id: str) -> None:
+        from assistant.tui.panels.history import TracePanel
+
         self.ask("show card", TracePanel(self.assistant.runs, trace_id), self._show_card)
 
     def _show_card(self, run: "Run") -> None:

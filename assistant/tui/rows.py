@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -12,7 +13,7 @@ from assistant.text import printable
 from assistant.tui.cards import Card, FeedNote, StepView
 from assistant.tui.controls import Control
 from assistant.tui.steps import step_details, step_name
-from assistant.tui.wording import MARKS, brief_arguments, clipped, duration, exact, moment, one_line
+from assistant.tui.wording import MARKS, brief_arguments, clipped, duration, exact, is_plain, moment, one_line
 
 MAX_ANSWER_CHARACTERS = 20_000
 MAX_DETAIL_CHARACTERS = 4_000
@@ -75,13 +76,13 @@ def _step_row(step: StepView, language: Language, *, is_open: bool, raw: bool) -
     mark, style = MARKS[step.status]
     name = one_line(step.tool) if raw else step_name(step.tool, step.args, language)
     title = Text.assemble((f"{_spinner() if step.status == 'running' else mark} ", style), name)
-    if not raw and (is_open or step.status == "waiting"):
+    if (is_open or step.status == "waiting") and name.lower() != step.tool.lower():
         title.append(f"  {one_line(step.tool)}", "muted")
     row = FeedRow(step.id, title, step.status, indent=2 if step.parent else 0, step=step)
     if step.status == "waiting":
         row.aside, row.urgent = "needs your approval", (Control.APPROVE, Control.DENY, Control.EDIT)
         # What is approved is never cut short.
-        row.body += [_labelled(name, exact(value)) for name, value in step.args.items()]
+        row.body += [line for name, value in step.args.items() for line in _in_full(name, value)]
         row.body.append(Text(printable(step.result), "warning"))
         if step.needs_wake_word:
             row.body.append(Text("A spoken yes needs the wake word first.", "muted"))
@@ -141,6 +142,13 @@ def _closing_rows(card: Card, latest: bool) -> Iterator[FeedRow]:
         if not any(step.status == "error" for step in card.steps.values()):
             row.urgent, row.others = ((Control.RETRY,), ()) if latest else ((), (Control.RETRY,))
             yield row
+
+
+def _in_full(name: str, value: Any) -> list[Text]:
+    """A list of texts has a line for each."""
+    if isinstance(value, list) and value and all(map(is_plain, value)):
+        return [_labelled(name, ""), *(Text(f"• {each}") for each in value)]
+    return [_labelled(name, exact(value))]
 
 
 def _labelled(name: str, value: str) -> Text:

@@ -2,6 +2,8 @@
 
 import re
 import signal
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -70,3 +72,8 @@ def test_without_a_terminal_it_says_so_in_one_line(cli):
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr.count("\n") == 1
     assert "assistant listen" in result.stderr
+
+
+def test_the_first_frame_waits_for_neither_the_database_nor_the_models():
+    code = "import sys, assistant.tui.application; print(*{'numpy', 'sqlite3', 'assistant.app'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"

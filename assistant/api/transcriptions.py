@@ -43,9 +43,16 @@ class TranscriptionOptions(BaseModel):
 
     model: str = _DEFAULT_MODEL
     language: str = ""
-    response_format: Literal["json", "text", "srt", "vtt", "verbose_json"] = "json"
+    response_format: Literal["json", "text", "srt", "vtt", "verbose_json", "diarized_json"] = "json"
+    speakers: Literal["true", "True", "false", "False"] | int = "false"
     stream: Literal["false", "False"] = "false"
     granularities: list[Literal["segment", "word"]] = Field(alias="timestamp_granularities[]")
+
+    @property
+    def wanted_speakers(self) -> bool | int:
+        if isinstance(self.speakers, int):
+            return self.speakers
+        return self.speakers.lower() == "true" or self.response_format == "diarized_json"
 
 
 class Transcriptions:
@@ -78,6 +85,8 @@ class Transcriptions:
             return JSONResponse({"text": transcript.text})
         if options.response_format == "verbose_json":
             return JSONResponse(_verbose(transcript, "word" in options.granularities))
+        if options.response_format == "diarized_json":
+            return JSONResponse(_diarized(transcript))
         return PlainTextResponse(
             transcript.render("txt" if options.response_format == "text" else options.response_format)
         )
@@ -106,7 +115,7 @@ class Transcriptions:
             if not self._transcriber or self._transcriber.settings != settings:
                 self._transcriber = Transcriber(settings, progress)
             self._transcriber.progress = progress
-            return Job(self._transcriber, audio).transcript()
+            return Job(self._transcriber, audio, options.wanted_speakers).transcript()
 
 
 async def _read_form(request: Request) -> FormData:
@@ -135,6 +144,16 @@ def _models(request: Request) -> Response:
     names = [_DEFAULT_MODEL, *filter(is_cached, _model_names())]
     models = [{"id": name, "object": "model", "created": 0, "owned_by": "local"} for name in names]
     return JSONResponse({"object": "list", "data": models})
+
+
+def _diarized(transcript: "Transcript") -> dict[str, Any]:
+    segments = [
+        {"type": "transcript.text.segment", "id": f"seg_{number}"}
+        | {"start": each.start, "end": each.end, "speaker": each.speaker, "text": each.text}
+        for number, each in enumerate(transcript.segments)
+    ]
+    whole = {"task": "transcribe", "duration": transcript.duration_seconds, "text": transcript.text}
+    return whole | {"segments": segments}
 
 
 def _verbose(transcript: "Transcript", with_words: bool) -> dict[str, Any]:
@@ -167,4 +186,4 @@ def _verbose_segment(number: int, segment: "Segment") -> dict[str, Any]:
         "tokens": [],
         "temperature": 0.0,
         "no_speech_prob": 0.0,
-    }
+    } | ({"speaker": segment.speaker} if segment.speaker else {})

@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from assistant.audio.files import UnreadableRecording
 from assistant.cli.options import add_speech_options
@@ -21,7 +22,21 @@ _STANDARD_INPUT = Path("-")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a recording, a folder, or - for stdin")
+    files = parser.add_argument(
+        "files", nargs="+", action="extend", type=Path, metavar="FILE", help="a recording, a folder, or - for stdin"
+    )
+
+    class SpeakersOption(argparse.Action):
+        """What follows the flag is the number of speakers if it is a number, and else a recording."""
+
+        def __call__(self, _: object, args: argparse.Namespace, value: Any, flag: str | None = None) -> None:
+            args.speakers = int(value) if value and value.isdecimal() else True
+            if value and args.speakers is True:
+                args.files, files.required = [*(args.files or []), Path(value)], False
+
+    parser.add_argument(
+        "--speakers", nargs="?", action=SpeakersOption, default=False, metavar="N", help="label who speaks; N if known"
+    )
     parser.add_argument("--format", choices=FORMATS, default="txt", type=str.lower)
     parser.add_argument("--timestamps", action="store_true", help="start each paragraph of text with its time")
     parser.add_argument(
@@ -44,7 +59,7 @@ def _transcribe(args: argparse.Namespace) -> int:
         transcriber = Transcriber(load_settings(vars(args)), progress)
         if args.output_dir or len(args.files) > 1 or args.files[0].is_dir():
             return _save_all(transcriber, args)
-        job = _job(transcriber, args.files[0])
+        job = _job(transcriber, args.files[0], args.speakers)
         for piece in _pieces(job, args):
             show(piece, end="")
         job.discard_checkpoint()
@@ -57,7 +72,7 @@ def _save_all(transcriber: Transcriber, args: argparse.Namespace) -> int:
     taken = {source.resolve() for source in targets}
     for source, target in targets.items():
         try:
-            job = _job(transcriber, source)
+            job = _job(transcriber, source, args.speakers)
             saved = save(_pieces(job, args), target, overwrite=args.overwrite and target.resolve() not in taken)
         except UnreadableRecording as error:
             status = 1
@@ -85,14 +100,14 @@ def _targets(args: argparse.Namespace) -> dict[Path, Path]:
     return {source: folder / f"{name}.{args.format}" for source, name in bare.items()}
 
 
-def _job(transcriber: Transcriber, source: Path) -> Job:
+def _job(transcriber: Transcriber, source: Path, speakers: bool | int) -> Job:
     if source.is_dir():
         raise UnreadableRecording(f"{source} holds no audio or video files. Name the recordings one by one.")
     if source != _STANDARD_INPUT:
-        return Job(transcriber, source)
+        return Job(transcriber, source, speakers)
     if sys.stdin.isatty():
         raise AssistantError("Standard input is the keyboard. Pipe a recording in, or name a file.")
-    return Job(transcriber, sys.stdin.buffer)
+    return Job(transcriber, sys.stdin.buffer, speakers)
 
 
 def _pieces(job: Job, args: argparse.Namespace) -> Iterator[str]:

@@ -18,7 +18,7 @@ def install(entry: CatalogueEntry, workspace: Path, destination: Path, progress:
     fetched = workspace / "fetched"
     fetched.mkdir(parents=True, exist_ok=True)
     weights = download(entry, fetched, progress)
-    if entry.kind in ("voice", "chat"):
+    if entry.kind in ("segmenter", "voice", "chat"):
         ready = fetched
     else:
         # Named after this process: the converter of one that was killed may still be writing.

@@ -11,6 +11,7 @@ from assistant.speech.languages import live_languages
 from assistant.threads import Progress
 
 AUTO, PARAKEET = "auto", "parakeet"
+SEGMENTER = "segmenter"
 WHISPER_FOR_RECORDINGS = "small"
 PARAKEET_LANGUAGES = frozenset("bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split())  # noqa: SIM905
 

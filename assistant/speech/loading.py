@@ -5,7 +5,7 @@ from assistant.errors import AssistantError
 from assistant.models.cache import ensure, is_cached
 from assistant.models.catalogue import catalogue
 from assistant.models.heap import release_freed_memory
-from assistant.speech.choices import AUTO, PARAKEET, WHISPER_FOR_RECORDINGS, choose_models, model_folder
+from assistant.speech.choices import AUTO, PARAKEET, SEGMENTER, WHISPER_FOR_RECORDINGS, choose_models, model_folder
 from assistant.speech.engines.sizing import SIZES, automatic_size
 from assistant.speech.engines.vosk import load_vosk
 from assistant.speech.live import LiveRecogniser
@@ -61,7 +61,7 @@ def models_needed(settings: Settings) -> list[str]:
         *(SIZES if live.model == AUTO else [live.model]),
         WHISPER_FOR_RECORDINGS if files.model == AUTO else files.model,
     ]
-    names += [PARAKEET] if live.parakeet or files.parakeet else []
+    names += [PARAKEET, SEGMENTER] if live.parakeet or files.parakeet else []
     return [name for name in dict.fromkeys(names) if name in catalogue()]
 
 

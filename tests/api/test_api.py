@@ -10,6 +10,7 @@ import httpx2
 import openai
 import psutil
 import pytest
+from openai.types.audio import TranscriptionDiarized
 
 from assistant.api import feed as feed_module
 from assistant.api.feed import Feed
@@ -17,6 +18,7 @@ from assistant.api.transcriptions import MAX_UPLOAD_BYTES, _read_form
 from assistant.events import Alert, Held, Ignored, Instruction, Partial
 from support.extending import served
 from support.rigs import recording, wait_for
+from support.voices import dialogue
 
 TOOLS = """
 import asyncio
@@ -186,6 +188,19 @@ def test_the_real_openai_client_transcribes(api, tmp_path):
             transcribe(**options)
     with pytest.raises(openai.AuthenticationError):
         client.with_options(api_key="wrong").models.list()
+
+
+def test_speakers_are_labelled_when_asked_for(api, tmp_path):
+    talk = recording(tmp_path / "talk.wav", *dialogue()).read_bytes()
+
+    def transcribe(**form):
+        return api.client.post("/v1/audio/transcriptions", files={"file": talk}, data=form)
+
+    diarized = TranscriptionDiarized(**transcribe(response_format="diarized_json").json())
+    assert [each.speaker for each in diarized.segments] == ["Speaker 1", "Speaker 2"] * 2
+    as_one = transcribe(response_format="verbose_json", speakers="1").json()
+    assert {each["speaker"] for each in as_one["segments"]} == {"Speaker 1"}
+    assert [transcribe(speakers=each).status_code for each in ("0", "many")] == [400, 400]
 
 
 def test_a_transcription_that_nobody_waits_for_spoils_no_other(api, tmp_path):

@@ -8,7 +8,7 @@ def test_a_bare_pull_asks_for_all_that_the_defaults_need(hub, cli):
     result = cli("models", "pull")
     assert result.returncode == 1
     failed = {line.split("'")[1] for line in result.stderr.splitlines()}
-    assert failed == {"parakeet", "tiny", "base", "small", "embedder", "reranker"}
+    assert failed == {"parakeet", "tiny", "base", "small", "segmenter", "embedder", "reranker"}
     assert len(hub.requests) == 6
 
 

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import onnx
 from onnx import TensorProto
 
 from assistant.models.conversion.graph import OnnxGraph
@@ -12,6 +13,7 @@ from assistant.models.conversion.weights import Tensor, Weights, read_json
 
 # A little over 30 s, at 80 ms a frame.
 _MOST_FRAMES = 384
+_NORMS_IN_A_LAYER = 5
 
 
 def convert_parakeet(source: Path, target: Path) -> None:
@@ -25,6 +27,19 @@ def convert_parakeet(source: Path, target: Path) -> None:
     ids = read_json(source / "tokenizer.json")["model"]["vocab"]
     pieces = [piece.replace("▁", " ") for piece in sorted(ids, key=ids.get)]
     (target / "pieces.json").write_text(json.dumps(pieces[: weights.config["blank_token_id"]]))
+
+
+def first_layers(encoder: Path, count: int) -> bytes:
+    """A converted encoder, cut off after so many layers. Its weights stay in the file beside it."""
+    model = onnx.load(encoder, load_external_data=False)
+    graph = model.graph
+    norms = [index for index, node in enumerate(graph.node) if node.op_type == "LayerNormalization"]
+    del graph.node[norms[count * _NORMS_IN_A_LAYER - 1] + 1 :]
+    graph.output[0].name = graph.node[-1].output[0]
+    used = {name for node in graph.node for name in node.input}
+    # Constants are listed in the order of their use.
+    del graph.initializer[sum(each.name in used for each in graph.initializer) :]
+    return model.SerializeToString()
 
 
 def _layer(weights: Weights, name: str) -> tuple[Tensor, Tensor]:

@@ -31,7 +31,7 @@ class Checkpoint:
                     start, end, rows = json.loads(line)
                     if start == self.window_count:
                         segments += [
-                            replace(Segment(*row), words=tuple(starmap(TimedWord, words))) for *row, words in rows
+                            replace(Segment(*row), words=tuple(starmap(TimedWord, words))) for *row, words, _ in rows
                         ]
                         self.window_count = end
         return segments

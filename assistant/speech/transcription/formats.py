@@ -48,15 +48,18 @@ class Transcript:
 def pieces(segments: Iterable[Segment], format: str, timestamps: bool) -> Iterator[str]:
     """Any format but JSON, which needs the whole."""
     if format == "txt":
-        for number, (start, text) in enumerate(_paragraphs(segments)):
+        for number, (start, speaker, text) in enumerate(_paragraphs(segments)):
+            text = _after_speaker(speaker, text)
             yield ("\n" if number else "") + (f"[{_clock(start, '.')[:-4]}] " if timestamps else "") + text + "\n"
     elif format == "srt":
         for number, cue in enumerate(_cues(segments), 1):
-            yield f"{number}\n{_clock(cue.start, ',')} --> {_clock(cue.end, ',')}\n{cue.text.replace('-->', '→')}\n\n"
+            text = _in_two_lines(_after_speaker(cue.speaker, cue.text)).replace("-->", "→")
+            yield f"{number}\n{_clock(cue.start, ',')} --> {_clock(cue.end, ',')}\n{text}\n\n"
     elif format == "vtt":
         yield "WEBVTT\n\n"
         for cue in _cues(segments):
-            yield f"{_clock(cue.start, '.')} --> {_clock(cue.end, '.')}\n{html.escape(cue.text, quote=False)}\n\n"
+            text = (cue.speaker and f"<v {cue.speaker}>") + html.escape(_in_two_lines(cue.text), quote=False)
+            yield f"{_clock(cue.start, '.')} --> {_clock(cue.end, '.')}\n{text}\n\n"
     else:
         raise AssistantError(f"There is no format '{format}'. Choose one of {', '.join(FORMATS)}.")
 
@@ -67,22 +70,26 @@ def _as_json(segment: Segment) -> dict[str, object]:
         | {"confidence": round(word.confidence, 2)}
         for word in segment.words
     ]
-    return vars(segment) | {"words": words}
+    return {name: value for name, value in vars(segment).items() if name != "speaker" or value} | {"words": words}
 
 
-def _paragraphs(segments: Iterable[Segment]) -> Iterator[tuple[float, str]]:
-    start, end, text = 0.0, 0.0, ""
+def _after_speaker(speaker: str, text: str) -> str:
+    return f"{speaker}: {text}" if speaker else text
+
+
+def _paragraphs(segments: Iterable[Segment]) -> Iterator[tuple[float, str, str]]:
+    start, end, speaker, text = 0.0, 0.0, "", ""
     for segment in segments:
-        if text and _ends_paragraph(text, max(segment.start - end, 0)):
-            yield start, text
+        if text and (segment.speaker != speaker or _ends_paragraph(text, max(segment.start - end, 0))):
+            yield start, speaker, text
             text = ""
         if not text:
-            start = segment.start
+            start, speaker = segment.start, segment.speaker
         elif not (_UNSPACED_END.search(text[-1]) and (break_strength(text[-1]) or segment.start - end < 0.2)):
             text += " "
         text, end = text + segment.text, segment.end
     if text:
-        yield start, text
+        yield start, speaker, text
 
 
 def _ends_paragraph(text: str, pause_seconds: float) -> bool:
@@ -97,7 +104,7 @@ def _cues(segments: Iterable[Segment]) -> Iterator[Segment]:
     """A brief cue stays on the screen long enough to be read, where the next one leaves room."""
     for cue, following in pairwise(chain(segments, [Segment(float("inf"), 0, "", "")])):
         end = max(cue.end, min(cue.start + _SHORTEST_CUE_SECONDS, following.start))
-        yield replace(cue, end=max(end, cue.start + 0.001), text=_in_two_lines(cue.text))
+        yield replace(cue, end=max(end, cue.start + 0.001))
 
 
 def _in_two_lines(text: str) -> str:

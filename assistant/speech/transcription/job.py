@@ -22,6 +22,7 @@ from assistant.speech.engines.vosk import load_vosk
 from assistant.speech.engines.whisper import Whisper, core_count
 from assistant.speech.engines.whisper_reader import WhisperReader
 from assistant.speech.languages import language_code, live_languages
+from assistant.speech.speakers.pieces import PieceFinder
 from assistant.speech.transcription.batches import (
     Batches,
     BegunWindow,
@@ -32,6 +33,7 @@ from assistant.speech.transcription.batches import (
 )
 from assistant.speech.transcription.checkpoints import Checkpoint
 from assistant.speech.transcription.formats import Transcript
+from assistant.speech.transcription.labelling import Labeller
 from assistant.speech.transcription.segments import Segment, segments_of
 from assistant.speech.transcription.tracks import merged_tracks
 from assistant.speech.windows import SpeechWindow, speech_windows
@@ -51,15 +53,19 @@ def transcribe(
     settings: Settings | None = None,
     language: str | None = None,
     model: str | None = None,
+    speakers: bool | int = False,
     progress: Progress = no_progress,
 ) -> Transcript:
-    """Transcribes an audio or video file. An exception from `progress` stops it; for a path, the next call resumes."""
+    """Transcribes an audio or video file. An exception from `progress` stops it; for a path, the next call resumes.
+
+    `speakers` labels each segment with who spoke. It is their number, or True to have that found.
+    """
     settings = settings or load_settings()
     settings = replace(
         settings, language=language or settings.language, transcribe_model=model or settings.transcribe_model
     )
     opened = Path(source).expanduser() if isinstance(source, str | os.PathLike) else source
-    job = Job(Transcriber(settings, progress), opened)
+    job = Job(Transcriber(settings, progress), opened, speakers)
     transcript = job.transcript()
     job.discard_checkpoint()
     return transcript
@@ -86,6 +92,10 @@ class Transcriber:
         """The next recording may not need Whisper, and a server may wait long for it."""
         if self._loaded and isinstance(batches := self._loaded[1], ParakeetBatches):
             batches.release_whisper()
+
+    @functools.cached_property
+    def piece_finder(self) -> PieceFinder:
+        return PieceFinder(self.progress)
 
     def _load(self, workers: int) -> Batches:
         settings, threads = self.settings, core_count(self.settings.threads) // workers
@@ -114,7 +124,8 @@ class Transcriber:
 class Job:
     """One recording. Its checkpoint stays until the caller has put the result somewhere safe."""
 
-    def __init__(self, transcriber: Transcriber, source: Path | BinaryIO) -> None:
+    def __init__(self, transcriber: Transcriber, source: Path | BinaryIO, speakers: bool | int = False) -> None:
+        self._labeller = None if speakers is False else Labeller(lambda: transcriber.piece_finder, speakers)
         self._transcriber = transcriber
         self._source = source
         self._label = f"Transcribing {source.name}" if isinstance(source, Path) else "Transcribing"
@@ -130,18 +141,21 @@ class Job:
         return Transcript(list(self.segments()), self._read_seconds)
 
     def segments(self) -> Iterator[Segment]:
-        """In order. They come as they are found, unless there are several sound tracks to join."""
+        """In order. They come as they are found, unless there are sound tracks to join or speakers to tell apart."""
         earlier = self._checkpoint.load() if self._checkpoint else []
         self._done_seconds = max((segment.end for segment in earlier), default=0)
         blocks = read_tracks(self._source)
         first = list(islice(blocks, 1))
         # Finding the speech again from the start is quick, and gives the same windows as before.
         windows = speech_windows(self._counted(chain(first, blocks)))
-        unread = islice(windows, self._checkpoint.window_count if self._checkpoint else 0, None)
         pool = ThreadPoolExecutor(self._workers)
+        # Voice prints are never stored, so a job that resumes hears the earlier voices again.
+        windows = self._labeller.hearing(windows, pool) if self._labeller else windows
+        unread = islice(windows, self._checkpoint.window_count if self._checkpoint else 0, None)
         try:
-            segments = chain(earlier, self._recognised(unread, pool))
-            yield from merged_tracks(segments) if first and first[0].track_count > 1 else segments
+            segments: Iterable[Segment] = chain(earlier, self._recognised(unread, pool))
+            segments = merged_tracks(segments) if first and first[0].track_count > 1 else segments
+            yield from self._labeller.labelled(segments) if self._labeller else segments
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             self._transcriber.release_second_reader()

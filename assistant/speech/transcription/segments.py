@@ -18,13 +18,14 @@ _SHORTEST_SENTENCE_SECONDS = 1.0
 
 @dataclass(frozen=True)
 class Segment:
-    """Times are seconds from the start of the recording."""
+    """Times are seconds from the start of the recording. `speaker` is empty unless speakers were asked for."""
 
     start: float
     end: float
     text: str
     language: str
     words: tuple[TimedWord, ...] = ()
+    speaker: str = ""
 
 
 def width(text: str) -> int:

@@ -1,0 +1,54 @@
+import pickle
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from assistant.speech.recogniser import TimedWord
+from assistant.speech.speakers.clustering import Piece, Voices
+from assistant.speech.speakers.diarizer import Diarizer
+
+FEATURES = 256
+PRINTS = np.random.default_rng(0).normal(0, 0.4, (6, FEATURES))
+
+
+def piece(voice, start, end, random):
+    noise = random.normal(0, np.sqrt(0.04 + 0.135 / (end - start)), FEATURES)
+    return Piece(start, end, PRINTS[voice] + noise, np.ones(FEATURES), np.array([1.0, 0, 0]))
+
+
+def voices_of(order):
+    voices, random = Voices(), np.random.default_rng(1)
+    for voice in order:
+        voices.add([piece(voice, 0, 4, random)])
+    return voices
+
+
+@settings(max_examples=25)
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=8))
+def test_each_voice_gets_one_number_of_its_own(order):
+    order *= 3
+    found = voices_of(order).speakers()
+    assert len(set(found)) == len(set(order)) == len(set(zip(found, order, strict=True)))
+
+
+def test_a_given_number_is_kept():
+    voices = voices_of([0, 1, 2] * 4)
+    assert [len(set(voices.speakers(count))) for count in (1, 2, 3, 4)] == [1, 2, 3, 4]
+
+
+def test_labels_hold_over_hours_in_flat_memory():
+    short, long = voices_of([0, 1, 2, 3] * 40), voices_of([0, 1, 2, 3] * 450)
+    found = long.speakers()
+    assert len(set(found)) == 4 and found == found[:4] * 450
+    assert len(pickle.dumps(long)) < 1.2 * len(pickle.dumps(short))
+
+
+def test_a_word_that_is_timed_a_little_late_stays_in_its_sentence():
+    diarizer, random = Diarizer(), np.random.default_rng(2)
+    for voice, start in [(0, 0), (1, 4), (0, 8), (1, 12)]:
+        diarizer.add([piece(voice, start, start + 4, random)])
+    diarizer.settle()
+    words = [TimedWord(2, 3.9, " Come"), TimedWord(3.9, 4.3, " in."), TimedWord(4.3, 6, " Thanks")]
+
+    assert [len(run) for _, run in diarizer.by_voice(words)] == [2, 1]

@@ -1,11 +1,11 @@
 """Turns what the recogniser heard into what the speaker would have typed. When in doubt, the words stay."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from assistant.config import Settings
 from assistant.dictation.corrections import corrected
-from assistant.dictation.rules import apply_rules, section
+from assistant.dictation.rules import PAUSE, apply_rules, section
 from assistant.dictation.spoken_edits import command_pattern
 from assistant.locales import LANGUAGES, Language, language_of
 from assistant.text import CJK, words
@@ -15,10 +15,17 @@ _UNSPACED = re.compile(rf"[{CJK}\u3000-\u303f\uff00-\uffef\s]")
 _SENTENCE_MARKS = ".!。！"
 
 
-def clean(said: str, settings: Settings, heard_language: str = "") -> str:
-    """Speech in a language that has no rules is left as it is: German "um" is no filler."""
-    has_rules = not heard_language or heard_language in LANGUAGES
-    text = _by_rules(said, language_of(said)) if has_rules and not settings.dictation_verbatim else said
+def clean(stretches: Sequence[str], settings: Settings, heard_language: str = "") -> str:
+    """The text of speech with a pause between each stretch and the next.
+
+    Speech in a language that has no rules is left as it is: German "um" is no filler.
+    """
+    has_rules = (not heard_language or heard_language in LANGUAGES) and not settings.dictation_verbatim
+    text = ""
+    for stretch in stretches:
+        text += (PAUSE if has_rules and re.match(r"[\w,]", text[-1:]) else "") + spaced(text, stretch)
+    if has_rules:
+        text = _by_rules(text, language_of(text))
     return _with_own_words(text, settings.replacements, settings.snippets)
 
 
@@ -37,9 +44,8 @@ def spaced(before: str, text: str) -> str:
 
 
 def _by_rules(text: str, language: Language) -> str:
-    for stage in ("fillers", "pauses", "stutters"):
-        text = apply_rules(text, language, stage)
-    text = corrected(text, language)
+    text = apply_rules(apply_rules(text, language, "fillers"), language, "pauses").replace(PAUSE, "")
+    text = corrected(apply_rules(text, language, "stutters"), language)
     for stage in ("punctuation", "addresses", "numbers", "spacing"):
         text = apply_rules(text, language, stage)
     return text.strip(" ")

@@ -93,7 +93,8 @@ class _Patterns:
         if not self._strong_cue.search(cue):
             is_set_off = re.match(r"[,，、…—–]|\.\.\.| -", cue)
             repeats_lead = new["lead"] and new["lead"].lower() == (old["lead"] or "").lower()
-            if not is_set_off or not (ends_clause or repeats_lead or (is_echoed and re.search(r"[^\w ] ?$", cue))):
+            ends_sentence = bool(re.match(r"(?:[.!]|$)", rest.removeprefix(new_unit)))
+            if not (is_set_off or (is_echoed and ends_sentence)) or not (ends_clause or repeats_lead or (is_echoed and re.search(r"[^\w ] ?$", cue))):
                 return None
         if is_echoed:
             return value

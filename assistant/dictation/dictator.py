@@ -132,7 +132,4 @@ class Dictator:
         return ""
 
     def _cleaned(self, stretches: list[str]) -> str:
-        said = ""
-        for stretch in stretches:
-            said += spaced(said, stretch)
-        return clean(said, self._settings, self._language)
+        return clean(stretches, self._settings, self._language)

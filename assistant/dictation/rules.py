@@ -10,6 +10,9 @@ from assistant.dictation import capitals
 from assistant.dictation.written_forms import written
 from assistant.locales import Language, word_lists
 
+# A private character that stands where speech paused and the recogniser ended no sentence.
+PAUSE = "\ue002"
+
 _PART = re.compile(r"@([a-z_]{3,})")
 
 
@@ -51,7 +54,7 @@ class _Template(string.Formatter):
             return match[0]
         same = capitals.UPPER if match[0][:1].isupper() else ""
         # A capital that follows no sentence's end is a name's.
-        lower = capitals.LOWER if re.search("[.?!…]", match[0]) else ""
+        lower = capitals.LOWER if re.search(f"[.?!…{PAUSE}]", match[0]) else ""
         try:
             return self.format(self._template, upper=capitals.UPPER, lower=lower, same=same, **groups)
         except ValueError:

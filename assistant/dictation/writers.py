@@ -5,6 +5,7 @@ from pathlib import Path
 
 from assistant.desktop import clipboard, focus, typing
 from assistant.desktop.programs import desktop_kind
+from assistant.desktop.window_managers.base import Window
 from assistant.dictation.cleaning import spaced
 from assistant.errors import AssistantError
 from assistant.locales import Message
@@ -18,7 +19,7 @@ class WindowWriter:
     """Types into one window, and remembers each piece so that it can be taken back."""
 
     def __init__(self) -> None:
-        self._window: focus.Window | None = None
+        self._window: Window | None = None
         self._pieces: list[str] = []
         # Typing failed, so the pieces pile up on the clipboard, where a later one must not replace an earlier.
         self._are_copied = False

@@ -26,13 +26,13 @@ def _text_model():
 @pytest.mark.parametrize("line", [line for line in LINES if line and not line.startswith("#")])
 def test_cleaned(line):
     said, arrow, written = line.partition(" =>")
-    assert clean(said, DEFAULTS) == (written.strip() if arrow else said)
+    assert clean(said.split(" | "), DEFAULTS) == (written.strip() if arrow else said)
 
 
 @trials(derandomize=True)
 @given(st.lists(st.integers(0, 9), min_size=3, max_size=16))
 def test_a_run_of_digits_gains_and_loses_none(digits):
-    written = clean(f"Dial {' '.join(DIGITS[digit] for digit in digits)} now.", DEFAULTS)
+    written = clean([f"Dial {' '.join(DIGITS[digit] for digit in digits)} now."], DEFAULTS)
     assert re.sub(r"\D", "", written) == "".join(map(str, digits))
 
 
@@ -43,16 +43,16 @@ def test_a_run_of_digits_gains_and_loses_none(digits):
 )
 def test_distinct_ordinary_words_all_stay(said, data):
     text = " ".join(word + data.draw(st.sampled_from(["", "", ",", ".", "?"])) for word in said)
-    assert words(clean(text, DEFAULTS)) == words(text)
+    assert words(clean([text], DEFAULTS)) == words(text)
 
 
 def test_verbatim():
     said = "Um, the the twenty dollars, sorry, thirty question mark"
-    assert clean(said, replace(DEFAULTS, dictation_verbatim=True)) == said
+    assert clean([said], replace(DEFAULTS, dictation_verbatim=True)) == said
 
 
 def test_a_language_without_rules_keeps_its_words():
-    assert clean("Er kommt um acht.", DEFAULTS, "de") == "Er kommt um acht."
+    assert clean(["Er kommt um acht."], DEFAULTS, "de") == "Er kommt um acht."
 
 
 @pytest.mark.parametrize(
@@ -73,4 +73,4 @@ def test_replacements_and_snippets(said, written):
         replacements={"gonna": "going to", "see": "C", "see plus plus": "C++", "张山": "张珊", " ": "x"},
         snippets={"my signature": "Best,\nAda \\1 gonna", "我的地址": "中山路1号"},
     )
-    assert clean(said, own) == written
+    assert clean([said], own) == written

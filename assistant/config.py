@@ -17,6 +17,7 @@ from assistant.files import replacing
 from assistant.text import words
 
 Mode = Literal["open", "always", "wake", "push"]
+InsertMethod = Literal["auto", "keys", "paste"]
 
 _FOLDER_NAME = "fuse-assistant"
 
@@ -54,6 +55,9 @@ class Settings:
     threads: int = field(default=0, metadata=_about("Cores for speech recognition; 0 uses all", ge=0))
 
     dictation_verbatim: bool = field(default=False, metadata=_about("Dictate the recogniser's words, uncleaned"))
+    dictation_key: str = field(default="super+alt+d", metadata=_about("Held in any window to dictate; empty for none"))
+    command_key: str = field(default="super+alt+a", metadata=_about("Held in any window to give a command"))
+    insert_by: InsertMethod = field(default="auto", metadata=_about("How text gets into a window"))
     replacements: dict[str, str] = field(default_factory=dict, metadata=_about("What to write for a dictated phrase"))
     snippets: dict[str, str] = field(default_factory=dict, metadata=_about("Texts to dictate by their names"))
 

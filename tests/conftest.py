@@ -13,10 +13,13 @@ pytest_plugins = [
     "support.driver",
     "support.rigs",
     "support.desktops",
+    "support.portals",
     "support.room",
     "support.search",
     "support.desktops",
 ]
+
+DESKTOP_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "SWAYSOCK", "XMODIFIERS", "GTK_IM_MODULE", "QT_IM_MODULE")
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -27,7 +30,7 @@ def home(tmp_path, monkeypatch):
     """Keeps every test away from the user's settings, data, chat servers, screen and speakers."""
     models = models_folder()
     for name in list(os.environ):
-        if name.startswith("ASSISTANT_") or name in ("DISPLAY", "WAYLAND_DISPLAY", "SWAYSOCK"):
+        if name.startswith("ASSISTANT_") or name in DESKTOP_VARIABLES:
             monkeypatch.delenv(name)
     monkeypatch.setenv("ASSISTANT_MODELS", str(models))
     monkeypatch.setenv("ASSISTANT_HOME", str(tmp_path / "home"))

@@ -16,9 +16,9 @@ _READERS = {
     "wayland": (["wl-paste", "--list-types"], ["wl-paste", "--no-newline", "--type"]),
     "x11": ([*_XCLIP, "-out", "-target", "TARGETS"], [*_XCLIP, "-out", "-target"]),
 }
-_TEXT_FORMATS = ("text/plain;charset=utf-8", "UTF8_STRING", "text/plain", "STRING")
+TEXT_FORMATS = ("text/plain;charset=utf-8", "UTF8_STRING", "text/plain", "STRING")
 # KeePassXC and other password managers add this format to what they copy.
-_SECRET_FORMAT = "x-kde-passwordManagerHint"
+SECRET_FORMAT = "x-kde-passwordManagerHint"
 # What the two programs say of an empty clipboard.
 _EMPTY = ("No selection", "Nothing is copied", "target TARGETS not available")
 
@@ -32,9 +32,9 @@ def paste() -> str:
         if any(sign in str(error) for sign in _EMPTY):
             return ""
         raise
-    if _SECRET_FORMAT in offered:
+    if SECRET_FORMAT in offered:
         raise AssistantError(Message("desktop.clipboard_secret"))
-    return next((run(*read, each) for each in _TEXT_FORMATS if each in offered), "")
+    return next((run(*read, each) for each in TEXT_FORMATS if each in offered), "")
 
 
 def copy(text: str) -> bool:

@@ -38,6 +38,10 @@ def focused_window() -> Window | None:
             case "wayland" if "HYPRLAND_INSTANCE_SIGNATURE" in os.environ:
                 active = json.loads(run("hyprctl", "-j", "activewindow"))
                 return Window(int(active["address"], 16), active["class"], active["pid"]) if active else None
+            case "wayland" if "KDE" in os.environ.get("XDG_CURRENT_DESKTOP", ""):
+                from assistant.desktop.window_managers.kwin import KWin
+
+                return next((window for window in KWin().windows() if window.focused), None)
             case "macos":
                 process_id, _, application = applescript(_FRONT_APPLICATION).partition(" ")
                 return Window(int(process_id), application, int(process_id))

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import psutil
@@ -16,6 +16,8 @@ from assistant.locales import Message
 
 _UNICODE_KEYSYMS = 0x01000000
 _CONTROL_KEYSYMS = {"\b": XK.XK_BackSpace, "\n": XK.XK_Return}
+# In a layout without Latin letters, programs take shortcuts by their place on a US keyboard.
+_US_CODES = {"c": 54, "v": 55}
 _LAYOUT_MASK = 0x6000
 _HELD_MASK = X.ShiftMask | X.ControlMask | X.Mod1Mask | X.Mod4Mask | X.Mod5Mask
 _HELD_KEY_SECONDS = 3
@@ -67,6 +69,24 @@ def press(text: str) -> None:
                 text = _press_batch(display, text, layout, spare_codes)
         finally:
             _strike(display, caps_lock)
+
+
+@contextlib.contextmanager
+def chord(keys: Sequence[str], times: int) -> Iterator[None]:
+    with connected() as display:
+        if (window := _focused(display)) is None:
+            raise AssistantError(Message("desktop.no_focus"))
+        _released(display)
+        if _focused(display) != window:
+            raise AssistantError(Message("desktop.focus_moved"))
+        *held, last = (display.keysym_to_keycode(XK.string_to_keysym(key)) or _US_CODES[key] for key in keys)
+        for code in held:
+            display.xtest_fake_input(X.KeyPress, code)
+        _strike(display, [(last, False)] * times)
+        for code in held:
+            display.xtest_fake_input(X.KeyRelease, code)
+        display.sync()
+    yield
 
 
 def _press_batch(display: Any, text: str, layout: dict[int, Key], spare_codes: list[int]) -> str:

@@ -94,7 +94,9 @@ class _Patterns:
             is_set_off = re.match(r"[,，、…—–]|\.\.\.| -", cue)
             repeats_lead = new["lead"] and new["lead"].lower() == (old["lead"] or "").lower()
             ends_sentence = bool(re.match(r"(?:[.!]|$)", rest.removeprefix(new_unit)))
-            if not (is_set_off or (is_echoed and ends_sentence)) or not (ends_clause or repeats_lead or (is_echoed and re.search(r"[^\w ] ?$", cue))):
+            if not (is_set_off or (is_echoed and ends_sentence)) or not (
+                ends_clause or repeats_lead or (is_echoed and re.search(r"[^\w ] ?$", cue))
+            ):
                 return None
         if is_echoed:
             return value

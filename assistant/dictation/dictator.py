@@ -35,7 +35,7 @@ class Dictator:
         self.last_text = ""
         self._settings = settings
         self._emit = emit
-        self._writer = FileWriter(output) if output else WindowWriter()
+        self._writer = FileWriter(output) if output else WindowWriter(settings.insert_by)
         self._follows_focus = follows_focus
         # For each piece that the writer holds, the stretches of speech that it was made of.
         self._pieces: deque[list[str]] = deque(maxlen=_MOST_SCRATCHES)

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from assistant.config import InsertMethod
 from assistant.desktop import clipboard, focus, typing
 from assistant.desktop.programs import desktop_kind
 from assistant.desktop.window_managers.base import Window
@@ -18,7 +19,8 @@ class FocusElsewhere(AssistantError):
 class WindowWriter:
     """Types into one window, and remembers each piece so that it can be taken back."""
 
-    def __init__(self) -> None:
+    def __init__(self, method: InsertMethod) -> None:
+        self._method = method
         self._window: Window | None = None
         self._pieces: list[str] = []
         # Typing failed, so the pieces pile up on the clipboard, where a later one must not replace an earlier.
@@ -30,7 +32,7 @@ class WindowWriter:
         # A terminal is probably where dictation was started from, not where it is meant to go.
         self._window, self._pieces = None if focus.may_be_terminal(window) else window, []
         try:
-            typing.check()
+            typing.prepare()
         except AssistantError as error:
             if not desktop_kind():
                 raise AssistantError(Message("dictation.write_a_file", failure=error.args[0])) from None
@@ -76,7 +78,7 @@ class WindowWriter:
         if old[shared:]:
             typing.erase(len(old) - shared)
         if text[shared:]:
-            typing.type_into(self._window, text[shared:])
+            typing.type_into(self._window, text[shared:], self._method)
         return text
 
 

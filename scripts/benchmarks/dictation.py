@@ -113,7 +113,7 @@ def report(name, raw, typed, count):
 
 
 def fluent(folder, settings):
-    """Prints every word that cleaning drops, other than a filler, a repetition or a numeral that became digits or a sign."""
+    """Prints each word that cleaning drops, other than a filler, a repetition or a number that became digits."""
     for name in ("read-en/manifest.jsonl", "read-zh/manifest.jsonl", "talk.jsonl"):
         texts = [json.loads(line)["text"] for line in (folder / name).read_text(encoding="utf-8").splitlines()]
         lost = 0

@@ -18,7 +18,7 @@ def type_text(context: Context, text: str) -> Result:
     if focus.is_own(window):
         raise AssistantError(context.reply("desktop.own_window"))
     try:
-        typed = typing.type_into(window, text)
+        typed = typing.type_into(window, text, context.settings.insert_by)
     except AssistantError as error:
         raise clipboard.rescued(text, error) from None
     return Result(context.reply("desktop.typed", text=typed))

@@ -29,10 +29,12 @@ from assistant.agent.runner import Runner
 from assistant.agent.turn import MAX_INSTRUCTION_CHARACTERS
 from assistant.commands.parser import Parser
 from assistant.config import Mode, Settings, save_setting
+from assistant.dictation.talk_keys import watch_talk_keys
 from assistant.documents.library import Documents
 from assistant.errors import AssistantError
 from assistant.events import Error, Event, EventBus, Microphone, Ready, Source, TaskProgress
 from assistant.feedback.feedback import Feedback
+from assistant.feedback.indicator import ListeningIndicator
 from assistant.listening.listener import Listener
 from assistant.listening.wake import after_wake_word
 from assistant.memory.facts import Memory
@@ -160,7 +162,7 @@ class Assistant:
                 if listen:
                     listener = Listener(self.settings, audio=audio, fast=fast)
                     listener.previews = previews
-                    await self._listen(Router(listener, self.runner, self.feedback, self.events))
+                    await self._listen(self._router_for(listener))
                     return
             except AssistantError as error:
                 if must_listen:
@@ -176,7 +178,7 @@ class Assistant:
             if not has_microphone:
                 raise AssistantError("Another assistant is just starting. Try again in a moment.")
             listener = Listener(self.settings, audio=audio, fast=fast)
-            router = Router(listener, self.runner, self.feedback, self.events, dictation_only=True)
+            router = self._router_for(listener, dictation_only=True)
             await router.dictation.switch(True, output)
             listening = asyncio.create_task(self._listen(router))
             try:
@@ -280,6 +282,12 @@ class Assistant:
             await self._tasks.cancel()
             await instance.close()
 
+    def _router_for(self, listener: Listener, *, dictation_only: bool = False) -> Router:
+        recent = self.context.recent_text
+        return Router(
+            listener, self.runner, self.feedback, self.events, recent_text=recent, dictation_only=dictation_only
+        )
+
     async def _listen(self, router: Router) -> None:
         def warm_when_ready(event: Event) -> None:
             # After the speech model, which must not wait for any of this.
@@ -292,10 +300,19 @@ class Assistant:
             self._tasks.start(in_thread(self.parser.warm))
         unsubscribe = self.events.subscribe(warm_when_ready)
         self.router, self.feedback.own_voice = router, router.listener.own_voice
+        indicator = ListeningIndicator(router.listener, self.feedback)
+        stop_indicating = self.events.subscribe(indicator.on_event)
+        beside = Tasks(self._report_problem)
+        if router.listener.audio is None:
+            beside.start(indicator.run())
+            if not router.dictation.ends_listening:
+                beside.start(watch_talk_keys(self.settings, router.on_talk_key, self.events.emit))
         try:
             await router.run()
         finally:
             self.router = None
+            stop_indicating()
+            await beside.cancel()
             unsubscribe()
         await self.idle()
         await self.feedback.idle()

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal
 Source = Literal["keyboard", "voice", "api"]
 StepStatus = Literal["success", "error", "skipped", "denied", "canceled"]
 Outcome = Literal["done", "partial", "failed", "canceled", "ignored", "question", "approval"]
+KeyPurpose = Literal["dictation", "command"]
 MicrophoneState = Literal["off", "loading", "listening", "muted", "unavailable"]
 
 # The reasons for holding and for ignoring mere talk.
@@ -90,6 +91,15 @@ class WakeWord(Event):
     type = "wake_word"
     needed: bool
     reason: str = ""
+
+
+@dataclass(frozen=True)
+class TalkKey(Event):
+    """A key of hold to talk is down and audio is arriving, or it is up again."""
+
+    type = "talk_key"
+    purpose: KeyPurpose
+    held: bool
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Sends each utterance where it belongs: into dictation, or with its standing to the agent."""
 
 import asyncio
+import math
 from contextlib import aclosing
 from pathlib import Path
 
 from assistant import events
 from assistant.addressing import Addressing, Awaited, Request, Situation
 from assistant.agent.runner import Runner
+from assistant.desktop.recent_text import RecentText
 from assistant.dictation.control import DictationControl
 from assistant.feedback.feedback import Feedback
 from assistant.listening.listener import Listener
@@ -15,6 +17,7 @@ from assistant.text import is_question
 from assistant.threads import Tasks, in_thread
 
 _WATCH_SECONDS = 2.0
+_OVERTAKING_SECONDS = 0.5
 # An approval can take a run up again long after it was spoken, but not after this many others.
 _REMEMBERED_RUNS = 20
 
@@ -29,18 +32,22 @@ class Router:
         feedback: Feedback,
         bus: events.EventBus,
         *,
+        recent_text: RecentText | None = None,
         dictation_only: bool = False,
     ) -> None:
         self.listener = listener
         self._runner = runner
         self._feedback = feedback
         self._bus = bus
-        self.dictation = DictationControl(listener, bus.emit, ends_listening=dictation_only)
+        self.dictation = DictationControl(
+            listener, bus.emit, recent_text or RecentText(), ends_listening=dictation_only
+        )
         self.dictation.set_in_sight(feedback.in_sight)
         self._addressing = Addressing()
         self._tasks = Tasks(lambda text: bus.emit(events.Error(text)))
         # The latest runs that speech started, by their ids.
         self._spoken: dict[str, tuple[Utterance, Request]] = {}
+        self._stray_release_seconds = -math.inf
         self._call = ""
         self._shown_reason = ""
         # Whether the stop word under way has already silenced something, which is then all that it meant.
@@ -93,13 +100,31 @@ class Router:
             # Otherwise what is said over a reply would be held as the assistant's own voice.
             self._feedback.silence()
 
+    def on_talk_key(self, purpose: events.KeyPurpose, is_down: bool) -> None:
+        if not is_down:
+            self.listener.release(purpose)
+            return
+        self.listener.press(purpose)
+        self._feedback.stop_speaking()
+        if purpose == "dictation":
+            self._tasks.start(self.dictation.key_pressed())
+
     async def on_control_command(self, command: str) -> str:
-        """Carries out "toggle" or "dictate [FILE]" from another process, and returns the reply."""
-        name, _, output = command.partition(" ")
-        if name != "dictate":
-            self.toggle_microphone()
-            return "The microphone is open." if self.listener.is_open else "The microphone is closed."
-        return await self.dictation.toggle(Path(output) if output else None)
+        """Carries out "toggle", "dictate [FILE]", "press KEY" or "release KEY" from another process, and replies."""
+        name, _, argument = command.partition(" ")
+        if name == "dictate":
+            return await self.dictation.toggle(Path(argument) if argument else None)
+        if name in ("press", "release"):
+            # Each comes from a process of its own, so after a quick tap the release may arrive first.
+            was_overtaken = self.listener.seconds - self._stray_release_seconds < _OVERTAKING_SECONDS
+            is_stray = name == "release" and not self.listener.is_key_down
+            self._stray_release_seconds = self.listener.seconds if is_stray else -math.inf
+            self.on_talk_key(
+                "dictation" if argument == "dictation" else "command", name == "press" and not was_overtaken
+            )
+            return "Listening until the release." if self.listener.is_key_down else "Released."
+        self.toggle_microphone()
+        return "The microphone is open." if self.listener.is_open else "The microphone is closed."
 
     def _submit(self, utterance: Utterance) -> None:
         request = self._judge(utterance)

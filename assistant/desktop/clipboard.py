@@ -51,7 +51,13 @@ def copy(text: str) -> bool:
     return False
 
 
-def rescued(text: str, failure: AssistantError) -> AssistantError:
-    """Copies text that could not be typed, and returns the failure together with where the text is now."""
-    outcome = "desktop.copied_instead" if copy(text) else "desktop.not_copied_either"
-    return AssistantError(Message(outcome, failure=failure.args[0], text=text))
+def rescued(text: str, failure: AssistantError, *, quote: bool = True) -> AssistantError:
+    """Copies text that could not be typed, and returns the failure together with where the text is now.
+
+    If that fails too, the message holds the text, unless it would then be stored and `quote` is off.
+    """
+    if copy(text):
+        return AssistantError(Message("desktop.copied_instead", failure=failure.args[0]))
+    return (
+        AssistantError(Message("desktop.not_copied_either", failure=failure.args[0], text=text)) if quote else failure
+    )

@@ -33,3 +33,14 @@ def notify(title: str, text: str) -> None:
 
                 text = html.escape(text, quote=False)
             bus.call(SERVICE, PATH, f"{SERVICE}.Notify", "susssasa{sv}i", "Assistant", 0, "", title, text, [], {}, -1)
+
+
+def standing_notification(title: str, text: str, replaces: int = 0) -> int:
+    """Shows plain text without a sound until it is closed, and returns its number. Linux only."""
+    hints = {"transient": ("b", True), "suppress-sound": ("b", True)}
+    message = ("Assistant", replaces, "audio-input-microphone", title, text, [], hints, 0)
+    return int(bus.call(SERVICE, PATH, f"{SERVICE}.Notify", "susssasa{sv}i", *message)[0])
+
+
+def close_notification(number: int) -> None:
+    bus.call(SERVICE, PATH, f"{SERVICE}.CloseNotification", "u", number)

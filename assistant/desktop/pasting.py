@@ -62,7 +62,8 @@ def copied(press: Press) -> str:
         board.offer("CLIPBOARD", _as_formats(""))
     if SECRET_FORMAT in formats:
         raise AssistantError(Message("desktop.clipboard_secret"))
-    return next((formats[each].decode(errors="replace") for each in TEXT_FORMATS if each in formats), "")
+    content = next((formats[each] for each in TEXT_FORMATS if each in formats), b"")
+    return content.decode(errors="replace").replace("\r\n", "\n")
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from assistant import events
 from assistant.config import Settings
+from assistant.desktop.recent_text import RecentText
 from assistant.dictation.cleaning import clean, spaced, warm
 from assistant.dictation.spoken_edits import split_edits, without_last_sentence
 from assistant.dictation.writers import FileWriter, FocusElsewhere, WindowWriter
@@ -27,12 +28,19 @@ class Dictator:
     """
 
     def __init__(
-        self, settings: Settings, emit: events.Emit, output: Path | None = None, *, follows_focus: bool = False
+        self,
+        settings: Settings,
+        emit: events.Emit,
+        output: Path | None = None,
+        *,
+        recent: RecentText | None = None,
+        follows_focus: bool = False,
     ) -> None:
         # Whether the assistant's own screen says that it has the focus, which the desktop may not tell.
         self.in_sight = False
-        # The text of the latest speech, whether or not it could be written.
-        self.last_text = ""
+        # Gets the text of the latest speech, whether or not it could be written.
+        self._recent = recent or RecentText()
+        self._said_so_far = ""
         self._settings = settings
         self._emit = emit
         self._writer = FileWriter(output) if output else WindowWriter(settings.insert_by)
@@ -51,7 +59,7 @@ class Dictator:
     async def take(self, text: str, pause_seconds: float = math.inf, language: str = "") -> bool:
         """Writes speech that followed a pause of that length. Returns False once "stop dictation" has ended it."""
         async with self._turn:
-            self._language = language
+            self._language, self._said_so_far = language, ""
             self._is_unbroken &= pause_seconds <= _SAME_SENTENCE_SECONDS
             for stretch, edit in [] if self._is_over else split_edits(text):
                 if edit == "scratch" and not stretch:
@@ -59,8 +67,8 @@ class Dictator:
                 # Said in the same breath, "scratch that" takes back words that are not written yet.
                 elif kept := without_last_sentence(stretch) if edit == "scratch" else stretch:
                     await self._attempt(text, kept)
-                if edit == "again" and self.last_text:
-                    await self._attempt(self.last_text, self.last_text, again=True)
+                if edit == "again" and self._recent.dictated:
+                    await self._attempt(self._recent.dictated, self._recent.dictated, again=True)
                 elif edit == "resume":
                     # A terminal that does not report its focus would otherwise seem to keep it for good.
                     self.in_sight = False
@@ -101,13 +109,15 @@ class Dictator:
     def _write(self, stretch: str, is_unbroken: bool) -> str:
         """Where the stretch goes on with the sentence before the pause, the two are written as one."""
         text = self._cleaned([stretch])
-        self.last_text = text if text.strip() else self.last_text
+        self._said_so_far += spaced(self._said_so_far, text)
+        if self._said_so_far.strip():
+            self._recent.dictated = self._said_so_far
         is_in_place = self._writer.aim(self.in_sight, follow=self._follows_focus)
         if is_unbroken and is_in_place and self._pieces and len(earlier := self._pieces[-1]) < _MOST_JOINED_STRETCHES:
             before, together = self._cleaned(earlier), self._cleaned([*earlier, stretch])
             if together != before + spaced(before, text):
                 earlier.append(stretch)
-                self.last_text = together
+                self._recent.dictated = together
                 self._writer.write(together, replace=True)
                 return together
         if text:
@@ -117,9 +127,9 @@ class Dictator:
 
     def _repeat(self) -> str:
         self._writer.aim(self.in_sight, follow=True)
-        self._pieces.append([self.last_text])
-        self._writer.write(self.last_text)
-        return self.last_text
+        self._pieces.append([self._recent.dictated])
+        self._writer.write(self._recent.dictated)
+        return self._recent.dictated
 
     def _scratch(self) -> str:
         is_in_place = self._writer.aim(self.in_sight, follow=self._follows_focus)

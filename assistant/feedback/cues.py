@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-Cue = Literal["heard", "done", "failed", "alert"]
+Cue = Literal["heard", "done", "failed", "alert", "on", "off"]
 
 RATE = 24_000
 
@@ -14,6 +14,8 @@ _TUNES: dict[Cue, tuple[tuple[int, ...], float, float]] = {
     "heard": ((1175,), 0.08, 0.2),
     "done": ((1047, 1568), 0.09, 0.2),
     "failed": ((988, 698), 0.14, 0.25),
+    "on": ((1319, 1760), 0.05, 0.15),
+    "off": ((1760, 1319), 0.05, 0.15),
     "alert": ((1319, 1568, 2093, 0) * 3, 0.16, 0.5),
 }
 

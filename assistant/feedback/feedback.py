@@ -94,6 +94,11 @@ class Feedback:
         speech, self._speech = self._speech, None
         return speech is not None and speech.cancel()
 
+    def sound(self, cue: Cue) -> None:
+        """Plays it if the screen is out of sight."""
+        if not self.in_sight and self._settings.sounds:
+            self._tasks.start(self._play(cue))
+
     def on_event(self, event: events.Event) -> None:
         match event:
             case events.Alert():
@@ -130,8 +135,8 @@ class Feedback:
                 del self._runs[event.trace_id]
                 if event.outcome == "approval":
                     self._runs[event.trace_id] = _Run(run.language)
-                if not self.in_sight and self._settings.sounds and not run.reply and event.outcome in _CUES:
-                    self._tasks.start(self._play(_CUES[event.outcome]))
+                if not run.reply and event.outcome in _CUES:
+                    self.sound(_CUES[event.outcome])
 
     def _tell(self, run: _Run, text: str) -> None:
         self._say(run, text)

@@ -1,12 +1,30 @@
 """The state of the microphone: what the user has asked for, and the events that report it."""
 
 import asyncio
+import math
 import time
+from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from assistant.config import Mode, Settings
-from assistant.events import Emit, Error, Microphone, MicrophoneState, Ready
+from assistant.events import Emit, Error, KeyPurpose, Microphone, MicrophoneState, Ready
+
+# The last word is still on its way from the device when a key ends the speech.
+IN_FLIGHT_SECONDS = 0.12
+
+
+@dataclass
+class Hold:
+    """A press of a key of hold to talk, in audio time."""
+
+    purpose: KeyPurpose
+    pressed_seconds: float
+    released_seconds: float = math.inf
+
+    @property
+    def is_down(self) -> bool:
+        return self.released_seconds == math.inf
 
 
 class MicrophoneControls:
@@ -22,6 +40,8 @@ class MicrophoneControls:
         # Text while the user still speaks takes Whisper a second model, so it is only for a screen.
         self.previews = False
         self.is_open = settings.mode != "push"
+        # Presses whose audio has not all been heard, oldest first.
+        self.holds: deque[Hold] = deque()
         self.device_name = settings.microphone
         self.recogniser_name = ""
         self.emit = emit
@@ -42,6 +62,25 @@ class MicrophoneControls:
         self.is_open = is_open
         self._told.clear()
         self._changed.set()
+
+    def press(self, purpose: KeyPurpose) -> None:
+        """Opens the microphone until `release`, even if it is muted. A second key is ignored while one is down."""
+        if not self.is_key_down:
+            self.holds.append(Hold(purpose, self.seconds))
+            self.set_open(self.is_open)
+
+    def release(self, purpose: KeyPurpose) -> None:
+        if self.is_key_down and self.holds[-1].purpose == purpose:
+            self.holds[-1].released_seconds = self.seconds
+            self._changed.set()
+
+    @property
+    def is_key_down(self) -> bool:
+        return bool(self.holds) and self.holds[-1].is_down
+
+    @property
+    def wants_audio(self) -> bool:
+        return self.is_open or self.is_key_down
 
     @property
     def is_hearing(self) -> bool:
@@ -70,7 +109,7 @@ class MicrophoneControls:
 
     def report_ready(self, device: str = "") -> None:
         self._device = device or self._device
-        state: MicrophoneState = "listening" if self.is_open else "muted"
+        state: MicrophoneState = "listening" if self.wants_audio else "muted"
         if self._is_news(state, self._device):
             self.emit(Microphone(state, device=self._device, recogniser=self.recogniser_name))
         if not self._was_ready:

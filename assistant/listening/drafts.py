@@ -67,7 +67,7 @@ class _Pieces:
         self._open += frames
         self._unseen_frames += len(frames)
         if len(self._open) >= _LONGEST_PIECE_FRAMES:
-            await self._close(_quietest(self._open))
+            await self._close(quietest(self._open))
         elif speech and self._unseen_frames >= _PREVIEW_EVERY_FRAMES:
             self._start_preview()
 
@@ -158,7 +158,7 @@ class _Streamed:
         return await in_thread(self._stream.finish)
 
 
-def _quietest(frames: list[Samples]) -> int:
+def quietest(frames: list[Samples]) -> int:
     """Where to cut speech that has no pause: in the quietest tenth of a second of its second half."""
     start = len(frames) // 2
     energies = np.square(frames[start:]).sum(axis=1)

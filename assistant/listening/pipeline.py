@@ -55,7 +55,7 @@ class Pipeline:
         self._draft: Draft | None = None
         self._reading: asyncio.Task[None] | None = None
         self._announced_pause = self._pushed = self._over_own_voice = self._ends_early = False
-        self._shown = ""
+        self._shown = self._language = ""
         self._started_seconds = self._ended_seconds = 0.0
 
     @property
@@ -126,6 +126,7 @@ class Pipeline:
 
     async def _read(self, draft: Draft, revision: int) -> None:
         heard = await draft.read()
+        self._language = heard.language
         self._over_own_voice = bool(said := self._own_words())
         if said:
             heard = self._through_own_voice(heard, said)
@@ -187,7 +188,8 @@ class Pipeline:
         return not self._controls.dictating and is_stop(self._fuse.reading.text, self._controls.settings.wake_words)
 
     def _utterance(self, text: str) -> Utterance:
-        return Utterance(text, self._started_seconds, self._ended_seconds, self._pushed, self._over_own_voice)
+        times = self._started_seconds, self._ended_seconds
+        return Utterance(text, *times, self._pushed, self._over_own_voice, language=self._language)
 
     def _preview(self, text: str) -> None:
         if not self._own_words():

@@ -9,6 +9,7 @@ from assistant.errors import AssistantError
 from assistant.events import Emit, Notice, TaskProgress
 from assistant.listening.activity import SpeechDetector
 from assistant.listening.echo import EchoRemover
+from assistant.listening.held_speech import HeldSpeech
 from assistant.listening.listener import Listener
 from assistant.listening.pipeline import Pipeline
 from assistant.listening.sources import AudioBlock, AudioGap, AudioStream, MicrophoneAudio, file_audio
@@ -25,12 +26,15 @@ async def listen(listener: Listener) -> None:
         loading = in_thread(load_recogniser, listener.settings, _progress(emit))
         recogniser, detector = await asyncio.gather(loading, in_thread(SpeechDetector))
         listener.recogniser_name = recogniser.name
-        with closing(Pipeline(listener, recogniser, listener.own_voice, fast)) as pipeline:
+        with (
+            closing(Pipeline(listener, recogniser, listener.own_voice, fast)) as pipeline,
+            closing(HeldSpeech(listener, recogniser, pipeline)) as held,
+        ):
             pipeline.previewer = recogniser if listener.previews else None
             fetching = asyncio.create_task(_fetch_the_rest(recogniser, listener))
             try:
                 async with aclosing(audio):
-                    await _pump(audio, detector, pipeline, listener)
+                    await _pump(audio, detector, held, pipeline, listener)
             finally:
                 fetching.cancel()
 
@@ -49,7 +53,9 @@ async def listen(listener: Listener) -> None:
         raise group.exceptions[0] from None
 
 
-async def _pump(audio: AudioStream, detector: SpeechDetector, pipeline: Pipeline, listener: Listener) -> None:
+async def _pump(
+    audio: AudioStream, detector: SpeechDetector, held: HeldSpeech, pipeline: Pipeline, listener: Listener
+) -> None:
     echo = EchoRemover(listener.own_voice)
     async for item in audio:
         match item:
@@ -57,19 +63,22 @@ async def _pump(audio: AudioStream, detector: SpeechDetector, pipeline: Pipeline
                 samples, suppressed, ended_seconds = await echo.clean(item)
                 for frame in detector.frames(samples, ended_seconds, judged=suppressed, every_voice=listener.dictating):
                     was_busy = pipeline.busy
-                    await pipeline.take(frame)
+                    if not await held.takes(frame):
+                        await pipeline.take(frame)
                     await listener.keep_pace()
                     if was_busy and not pipeline.busy:
                         await in_thread(release_freed_memory)  # Decoding leaves tens of megabytes behind.
             case AudioGap.END if not pipeline.busy:
                 return
             case AudioGap.CLOSED:
+                await held.closed()
                 await pipeline.finish()
                 if listener.finishing:
                     return
                 detector.reset()
                 echo.reset()
             case AudioGap.LOST:
+                held.break_off("the microphone broke off")
                 pipeline.break_off("the microphone broke off")
                 detector.reset()
                 echo.reset()

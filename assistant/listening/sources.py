@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Iterator
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -12,13 +13,11 @@ from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.audio.microphone import Capture, capture, level_of
 from assistant.errors import AssistantError
 from assistant.events import Emit, Level
-from assistant.listening.controls import MicrophoneControls
+from assistant.listening.controls import IN_FLIGHT_SECONDS, MicrophoneControls
 from assistant.speech.vad import FRAME_SAMPLES
 from assistant.threads import in_thread
 
 _RETRY_SECONDS = 1.0
-# The last word is still on its way from the device when the push-to-talk key is pressed.
-_IN_FLIGHT_SECONDS = 0.12
 # Zeros from the start are a fault. Later they may be a headset's noise gate, so they get more time.
 _FIRST_ZEROS_SECONDS = 3
 _LATER_ZEROS_SECONDS = 60
@@ -53,7 +52,7 @@ async def file_audio(
     position = 0
     controls.restart_clock((lambda: position / SAMPLE_RATE) if fast else None)
     controls.report_ready(name)
-    was_open = controls.is_open
+    was_open = controls.wants_audio
     while True:
         if block is None:
             yield AudioGap.END
@@ -63,12 +62,12 @@ async def file_audio(
             position += len(samples)
             if not fast:
                 await asyncio.sleep(position / SAMPLE_RATE - controls.seconds)
-                meter.show(samples if controls.is_open else samples[:0])
-            if controls.is_open:
+                meter.show(samples if controls.wants_audio else samples[:0])
+            if controls.wants_audio:
                 yield AudioBlock(samples, position / SAMPLE_RATE)
             elif was_open:
                 yield AudioGap.CLOSED
-            was_open = controls.is_open
+            was_open = controls.wants_audio
             controls.report_ready()
         block = await in_thread(next, blocks, None)
 
@@ -81,6 +80,9 @@ class MicrophoneAudio:
         self._meter = _LevelMeter(emit)
         self._queue: asyncio.Queue[AudioBlock | AudioGap] = asyncio.Queue()
         self._wanted = asyncio.Event()
+        # The capture for the next use, where that may follow this one at once.
+        self._spare: Capture | None = None
+        self._spare_life = AsyncExitStack()
 
     async def audio(self) -> AudioStream:
         self._wanted.set()
@@ -88,9 +90,14 @@ class MicrophoneAudio:
             yield await self._queue.get()
 
     async def run(self) -> None:
+        async with self._spare_life:
+            await self._run()
+
+    async def _run(self) -> None:
         while True:
             # Started ahead of need, so that push-to-talk does not wait for a process.
-            async with capture() as source:
+            async with self._spare_life.pop_all() as life:
+                source, self._spare = self._spare or await life.enter_async_context(capture()), None
                 await self._wanted.wait()
                 gap = await self._use(source)
             self._queue.put_nowait(gap)
@@ -100,17 +107,21 @@ class MicrophoneAudio:
 
     async def _use(self, source: Capture) -> AudioGap:
         controls = self._controls
-        if not controls.is_open:
+        if not controls.wants_audio:
             controls.report_ready()
-            await controls.until(lambda: controls.is_open)
+            await controls.until(lambda: controls.wants_audio)
         name = controls.device_name
         async with asyncio.TaskGroup() as tasks:
             reading = tasks.create_task(self._read(source, name))
-            changed = tasks.create_task(controls.until(lambda: not controls.is_open or controls.device_name != name))
+            if not controls.is_open:
+                self._spare = await self._spare_life.enter_async_context(capture())
+            changed = tasks.create_task(
+                controls.until(lambda: not controls.wants_audio or controls.device_name != name)
+            )
             await asyncio.wait((reading, changed), return_when=asyncio.FIRST_COMPLETED)
             closed = changed.done() and controls.device_name == name
-            if closed and controls.settings.mode == "push":
-                await asyncio.sleep(_IN_FLIGHT_SECONDS)
+            if closed and (controls.settings.mode == "push" or controls.holds):
+                await asyncio.sleep(IN_FLIGHT_SECONDS)
             reading.cancel()
             changed.cancel()
         return AudioGap.CLOSED if closed else AudioGap.LOST

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from assistant.events import Event
+from assistant.events import Event, KeyPurpose
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,10 @@ class Utterance:
     ended_seconds: float
     pushed: bool = False
     over_own_voice: bool = False
+    # The key of hold to talk that it was spoken with, if any.
+    key: KeyPurpose | None = None
+    # As the recogniser heard it; empty if it does not tell.
+    language: str = ""
 
 
 @dataclass(frozen=True)

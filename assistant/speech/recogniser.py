@@ -27,6 +27,8 @@ class TimedWord:
     end: float
     text: str
     confidence: float = 1.0
+    # Whether the times were measured, rather than estimated.
+    is_measured: bool = False
 
 
 @dataclass(frozen=True)

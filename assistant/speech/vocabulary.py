@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from assistant.speech.recogniser import TimedWord
@@ -66,7 +67,7 @@ def with_vocabulary(
     respelled = list(words)
     for first, last, _, text, _ in sorted(chosen, reverse=True):
         confidence = max(min(word.confidence for word in words[first : last + 1]), _CONFIDENCE_IN_A_TERM)
-        respelled[first : last + 1] = [TimedWord(words[first].start, words[last].end, text, confidence)]
+        respelled[first : last + 1] = [replace(words[first], end=words[last].end, text=text, confidence=confidence)]
     return respelled
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from assistant.config import Settings
+from assistant.desktop.recent_text import RecentText
 from assistant.locales import Language, Message, say
 from assistant.store.database import Database
 from assistant.store.journal import Change, undoable
@@ -60,6 +61,7 @@ class Context(Injected):
     will_ring: Callable[[], bool]
     set_dictation: Callable[[bool], Awaitable[None]]
     now: Callable[[], datetime] = local_now
+    recent_text: RecentText = field(default_factory=RecentText)
 
     # The rest belongs to the step that is running.
     language: Language = "en"

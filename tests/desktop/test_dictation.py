@@ -302,3 +302,22 @@ def test_from_the_microphone_into_a_file(pulse, cli, tmp_path, ending):
             assert "Traceback" not in dictating.stderr.read()
         finally:
             dictating.kill()
+
+
+async def test_a_sentence_that_a_pause_split_is_mended_in_the_window(editor):
+    window, speaker = editor(), Speaker()
+    await speaker.say("Hello.")
+    for text in ("We should send the invoice.", "Before the end of the month.", "Are you free?", "Question mark."):
+        await speaker.dictation.take(text, pause_seconds=1.6)
+    assert window.text == "Hello. We should send the invoice before the end of the month. Are you free?"
+    await speaker.say("Scratch that.", "Scratch that.", "Scratch that.")
+    await speaker.dictation.take("By Monday.", pause_seconds=30)
+    assert window.text == "Hello. We should send the invoice. By Monday."
+
+
+async def test_paste_that_again_goes_to_the_window_that_has_the_focus_now(editor):
+    other, letter, speaker = editor("Chat"), editor("Letter"), Speaker()
+    await speaker.say("It costs twenty dollars.")
+    other.focus()
+    await speaker.say("Paste that again.")
+    assert (letter.text, other.text) == ("It costs $20.", "It costs $20.")

@@ -140,11 +140,14 @@ class Model:
                 self._tell(request, "chat.trying_fallback", error=failure.args[0])
                 failures.clear()
 
-    async def complete(self, prompt: str) -> str:
-        """The reply to a skill's prompt, which is sent whole or not at all."""
+    async def complete(self, prompt: str, exact: bool = False) -> str:
+        """The reply to a skill's prompt, which is sent whole or not at all.
+
+        An `exact` reply will replace the user's text, so nothing may be redacted from the prompt or cut off the reply.
+        """
         if count_tokens(prompt) > self._settings.context_tokens:
             raise ContextOverflow(Message("chat.too_long"))
-        if await in_thread(self.withholding.holds, prompt):
+        if await in_thread(self.withholding.holds, prompt) or (exact and self._redactor.text(prompt) != prompt):
             raise AssistantError(Message("chat.prompt_withheld"))
 
         def build(budget_tokens: int, _: Abilities) -> tuple[list[Json], list[Json]]:
@@ -152,7 +155,10 @@ class Model:
                 raise ContextOverflow(Message("chat.too_long"))
             return [{"role": "user", "content": self._redactor.text(prompt)}], []
 
-        return (await self.ask(ChatRequest(build))).text.strip()
+        reply = await self.ask(ChatRequest(build))
+        if exact and reply.was_stopped:
+            raise AssistantError(Message("dictation.cut_off"))
+        return reply.text.strip()
 
     async def close(self) -> None:
         for client in self._clients.values():

@@ -4,6 +4,7 @@ from assistant import wording
 from assistant.locales import DEFAULT, Message, word_lists
 from assistant.store.journal import undo_last
 from assistant.tools.builtin.arguments import tidy
+from assistant.tools.builtin.rewriting import undo_rewrite
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 from assistant.tools.registry import BUILT_IN
@@ -12,6 +13,8 @@ from assistant.tools.registry import BUILT_IN
 @tool
 def undo(context: Context) -> Result:
     """Reverse the last change to timers, reminders, events, lists, notes or memories."""
+    if undone := undo_rewrite(context):
+        return undone
     label = undo_last(context.database)
     if label is None:
         raise NothingFound(context.reply("general.nothing_to_undo"))

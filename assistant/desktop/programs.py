@@ -75,7 +75,7 @@ def hand_over(*command: str, text: str = "", variables: Mapping[str, str] = {}) 
         _require_success(command[0], status, complaints.read())
 
 
-def soon(condition: Callable[[], object], seconds: float = 2) -> bool:
+def soon(condition: Callable[[], object], seconds: float = 4) -> bool:
     """Whether the condition comes true in that time. Desktops carry out most requests after they have answered."""
     deadline = time.monotonic() + seconds
     while not condition():

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -66,11 +67,11 @@ class Documents:
 
     def search(self, query: str, limit: int = 5) -> list[Passage]:
         """The nearest passages, however far they are."""
-        return self._with_ids(self.index.nearest(query, limit)) if self._is_ready() else []
+        return self._found(lambda: self.index.nearest(query, limit))
 
     def relevant(self, query: str, limit: int = 5) -> list[Passage]:
         """Only the passages that pass the relevance check."""
-        return self._with_ids(self.index.relevant(query, limit)) if self._is_ready() else []
+        return self._found(lambda: self.index.relevant(query, limit))
 
     def read(self, source: str, start: int, limit: int) -> list[Passage]:
         """The passages of a file or a section, from the id `start` on. Only the index is read, so no path leads out."""
@@ -91,7 +92,7 @@ class Documents:
                 """SELECT id FROM passages WHERE document = ? AND id >= ? AND ? IN ('', heading) ORDER BY id LIMIT ?"""
             )
             rows = connection.execute(query, [paths[matches[0]], start, heading, limit]).fetchall() if matches else []
-        return self._with_ids([passage_id for (passage_id,) in rows])
+        return self._with_ids([passage_id for (passage_id,) in rows])[0]
 
     def _is_ready(self) -> bool:
         """Whether there are folders; takes in small changes to them."""
@@ -104,12 +105,25 @@ class Documents:
                 self._refresh_at = time.monotonic() + (files - _FEW_FILES) * _REFRESH_SECONDS_PER_FILE
         return True
 
-    def _with_ids(self, ids: list[int]) -> list[Passage]:
-        """A file that has changed since it was read is never quoted."""
+    def _found(self, search: Callable[[], list[int]]) -> list[Passage]:
+        """A file that has changed since it was read is never quoted: it is read again, or left out."""
+        if not self._is_ready():
+            return []
+        passages, outdated = self._with_ids(search())
+        if outdated:
+            with suppress(AssistantError):
+                for path, stamp in outdated.items():
+                    self.folders.read_again(path, stamp)
+            passages = self._with_ids(search())[0]
+        return passages
+
+    def _with_ids(self, ids: list[int]) -> tuple[list[Passage], dict[str, str]]:
+        """The passages that are up to date, and the stamps of the files that are not."""
         from assistant.documents.folders import stamp_of
 
         query = """SELECT stamp, passages.id, documents.path, heading, text FROM json_each(?) AS wanted
                    JOIN passages ON passages.id = value JOIN documents ON documents.id = document ORDER BY wanted.key"""
         with self._database.read() as connection:
             found = [(stamp, Passage(*row)) for stamp, *row in connection.execute(query, [json.dumps(ids)])]
-        return [passage for stamp, passage in found if stamp == stamp_of(passage.path)]
+        outdated = {passage.path: stamp for stamp, passage in found if stamp != stamp_of(passage.path)}
+        return [passage for _, passage in found if passage.path not in outdated], outdated

@@ -12,7 +12,7 @@ from assistant.errors import AssistantError, suggestion
 @dataclass(frozen=True)
 class CatalogueEntry:
     name: str
-    kind: Literal["parakeet", "whisper", "vosk", "segmenter", "embedder", "reranker", "voice", "chat"]
+    kind: Literal["parakeet", "whisper", "vosk", "segmenter", "embedder", "reranker", "reader", "voice", "chat"]
     about: str
     source: str
     revision: str

@@ -1,10 +1,11 @@
-"""The two small text models: one turns text into vectors, the other judges how well a text answers a query."""
+"""The small text models. The embedder makes vectors, a reranker judges a text, and the reader finds its answer."""
 
 import functools
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,17 +21,32 @@ from assistant.threads import Progress, no_progress
 DIMENSIONS = 384
 # The length that the embedder was trained on.
 MAX_EMBEDDED_TOKENS = 128
-MAX_RERANKED_TOKENS = 512
+MAX_PAIR_TOKENS = 512
+# The margin of a text in which the reader finds nothing at all.
+NO_ANSWER = -30.0
 
 # More text than fits any token limit is cut before it is tokenised.
 _MAX_CHARACTERS = 4000
 # Small batches keep every worker busy, and cost no more for each token than large ones.
 _BATCH_TOKENS = 100
+_MAX_ANSWER_TOKENS = 40
 # Each has one thread. Threads that share a batch spin while they wait, which is very slow beside a decode.
 _WORKERS = min(4, os.cpu_count() or 1)
 
 _loading = threading.Lock()
 _pool = ThreadPoolExecutor(_WORKERS, "encoder")
+
+
+@dataclass(frozen=True)
+class AnswerSpans:
+    """For each token of a text: where it starts, and by how much the best answer from there beats "no answer"."""
+
+    offsets: NDArray[np.int64]
+    margins: NDArray[np.float32]
+
+    def margin(self, start: int, end: int) -> float:
+        """Of the best answer that starts between these characters."""
+        return float(self.margins[(self.offsets >= start) & (self.offsets < end)].max(initial=NO_ANSWER))
 
 
 def embed(texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.float32]:
@@ -39,8 +55,7 @@ def embed(texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.
     if not len(texts):
         return vectors
     texts = [_clipped(text) for text in texts]
-    # Both vocabularies give the same vector for a text that the small one covers.
-    folder = ensure("embedder", progress) / ("core" if all(map(is_core, texts)) else "all")
+    folder = _vocabulary_for(texts, ensure("embedder", progress))
     with _loading:
         tokenizer, encoder = _sentence_pieces(folder), _encoder(folder)
     start, end = tokenizer.bos_id(), tokenizer.eos_id()
@@ -58,22 +73,70 @@ def embed(texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.
 
 def rerank(query: str, texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.float32]:
     """A logit for each text: about -11 for an unrelated one, above 0 for one that answers. English only."""
-    scores = np.empty(len(texts), np.float32)
-    if not len(texts):
-        return scores
     folder = ensure("reranker", progress)
+    pairs = _pairs(folder, query, texts)
+    return _logits(folder, folder, [pair.ids for pair in pairs], [pair.type_ids for pair in pairs])
+
+
+def rerank_multilingual(query: str, texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.float32]:
+    """As `rerank`, in any language and across two, for twice the time."""
+    query, *texts = map(_clipped, [query, *texts])
+    model = ensure("reranker-multilingual", progress)
+    folder = _vocabulary_for([query, *texts], model)
     with _loading:
-        tokenizer, encoder, (weight, bias) = _word_pieces(folder), _encoder(folder), _classifier(folder)
-    pairs = [tokenizer.encode(_clipped(query), _clipped(text)) for text in texts]
-    ids = [pair.ids for pair in pairs]
+        tokenizer = _sentence_pieces(folder)
+    end = tokenizer.eos_id()
+    asked = [tokenizer.bos_id(), *tokenizer.encode(query)[: MAX_PAIR_TOKENS // 2], end, end]
+    ids = [[*asked, *tokenizer.encode(text)[: MAX_PAIR_TOKENS // 2 - 4], end] for text in texts]
+    return _logits(model, folder, ids, [[0] * len(each) for each in ids])
+
+
+def read(query: str, texts: Sequence[str], progress: Progress = no_progress) -> list[AnswerSpans]:
+    """Where each text answers the query, if it does. English only."""
+    folder = ensure("reader", progress)
+    pairs = _pairs(folder, query, texts)
+    with _loading:
+        encoder, (weight, bias) = _encoder(folder), _classifier(folder)
+    found: dict[int, AnswerSpans] = {}
+
+    def find(batch: list[int]) -> None:
+        states = np.asarray(encoder.forward_batch([pairs[row].ids for row in batch]).last_hidden_state)
+        for row, state in zip(batch, states, strict=True):
+            logits = (state[:, None] * weight).sum(axis=2) + bias
+            tokens = [place for place, side in enumerate(pairs[row].sequence_ids) if side == 1]
+            starts, ends = (logits[tokens] - logits[0]).T
+            # Row i, column j: the span from token i to token j.
+            lengths = np.subtract.outer(np.arange(len(tokens)), np.arange(len(tokens)))
+            allowed = (lengths <= 0) & (lengths > -_MAX_ANSWER_TOKENS)
+            margins = np.where(allowed, np.add.outer(starts, ends), NO_ANSWER).max(axis=1, initial=NO_ANSWER)
+            found[row] = AnswerSpans(np.array([pairs[row].offsets[place][0] for place in tokens]), margins)
+
+    _in_batches(find, [pair.ids for pair in pairs])
+    return [found[row] for row in range(len(texts))]
+
+
+def _vocabulary_for(texts: Sequence[str], model: Path) -> Path:
+    """Both vocabularies give the same result for a text that the small one covers."""
+    return model / ("core" if all(map(is_core, texts)) else "all")
+
+
+def _pairs(folder: Path, query: str, texts: Sequence[str]) -> list[Any]:
+    with _loading:
+        tokenizer = _pair_tokenizer(folder)
+    return [tokenizer.encode(_clipped(query), _clipped(text)) for text in texts]
+
+
+def _logits(model: Path, folder: Path, ids: list[list[int]], sides: list[list[int]]) -> NDArray[np.float32]:
+    with _loading:
+        encoder, (weight, bias) = _encoder(folder), _classifier(model)
+    logits = np.empty(len(ids), np.float32)
 
     def judge(batch: list[int]) -> None:
-        sides = [pairs[row].type_ids for row in batch]
-        pooled = encoder.forward_batch([ids[row] for row in batch], token_type_ids=sides).pooler_output
-        scores[batch] = (np.asarray(pooled) * weight).sum(axis=1) + bias
+        output = encoder.forward_batch([ids[row] for row in batch], token_type_ids=[sides[row] for row in batch])
+        logits[batch] = (np.asarray(output.pooler_output) * weight).sum(axis=1) + bias
 
     _in_batches(judge, ids)
-    return scores
+    return logits
 
 
 def commonness(word: str) -> float | None:
@@ -102,7 +165,8 @@ def _batches(ids: list[list[int]]) -> Iterator[list[int]]:
             yield batch
             batch = []
         batch.append(row)
-    yield batch
+    if batch:
+        yield batch
 
 
 @functools.cache
@@ -121,12 +185,12 @@ def _sentence_pieces(folder: Path) -> Any:
 
 
 @functools.cache
-def _word_pieces(folder: Path) -> Any:
+def _pair_tokenizer(folder: Path) -> Any:
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_RERANKED_TOKENS)
+    tokenizer.enable_truncation(MAX_PAIR_TOKENS)
     return tokenizer
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from assistant.app import Assistant
+from assistant.documents import folders
 from assistant.documents.folders import Report
 from assistant.events import Answer, ToolResult
 
@@ -141,3 +142,15 @@ async def test_the_tools_give_extracts_then_passages_with_sources(no_models, set
     assert answer.sources == [source] and answer.text.endswith(source) and "walrus" in answer.text
     assert len(passages.data["passages"]) == 4 and passages.data["next_passage"]
     assert "nothing" in nothing.result
+
+
+def test_a_file_that_an_older_version_read_is_read_again(no_models, documents, database, folder, monkeypatch):
+    (folder / "a.csv").write_text("Ann Lee,Hull\nBo Ng,Ely")
+    documents.folders.refresh()
+    with database.write() as connection:
+        connection.execute("UPDATE documents SET stamp = substr(stamp, 1, length(stamp) - 2)")
+        connection.execute("UPDATE passages SET text = 'Ann Lee: Bo Ng; Hull: Ely'")
+    # As among many files, when a search has no time to read them all.
+    monkeypatch.setattr(folders, "_QUICK_SECONDS", 0)
+    assert [passage.text for passage in documents.search("Ely")] == ["Bo Ng; Ely"]
+    assert documents.folders.refresh() == Report(unchanged=1)

@@ -1,5 +1,6 @@
 import datetime
 import json
+import re
 import zipfile
 
 import openpyxl
@@ -7,7 +8,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pypdf import PdfWriter
-from pypdf.generic import ContentStream, DictionaryObject, NameObject
+from pypdf.annotations import FreeText
+from pypdf.generic import ArrayObject, ContentStream, DictionaryObject, NameObject, NumberObject, TextStringObject
 
 from assistant.documents.files import MAX_FILE_BYTES, Unreadable, decoded
 from assistant.documents.passages import Block, passages_of
@@ -32,10 +34,11 @@ def write_docx(path, body):
     return path
 
 
-def write_pdf(path, *texts, password=None):
-    def dictionary(**entries):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
+def dictionary(**entries):
+    return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
 
+
+def write_pdf(path, *texts, password=None):
     writer = PdfWriter()
     font = dictionary(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
     for text in texts:
@@ -139,7 +142,9 @@ def test_a_table_reads_the_same_however_it_was_saved(folder, encoding, separator
         ("name,town,role\nRaj,Leeds,cook", ["name: Raj; town: Leeds; role: cook"]),
         ("town,2024,2025\nLeeds,1990,2010", ["town: Leeds; 2024: 1990; 2025: 2010"]),
         ("Tom,555-0101\nRaj,555-0102", ["Tom; 555-0101", "Raj; 555-0102"]),
-        ("apple,苹果\npear,梨", ["apple; 苹果", "apple: pear; 苹果: 梨"]),
+        ("apple,苹果\npear,梨", ["apple; 苹果", "pear; 梨"]),
+        ("Ann Lee,Hull,cook\nBo Ng,Ely,vet", ["Ann Lee; Hull; cook", "Bo Ng; Ely; vet"]),
+        ("Name,Town\nRaj,Leeds", ["Name: Raj; Town: Leeds"]),
         ("Who,,Sums\nname,town,fee\nRaj,Leeds,5", ["Who Sums", "name: Raj; town: Leeds; fee: 5"]),
         ("name,phone", ["name; phone"]),
     ],
@@ -221,3 +226,183 @@ def test_files_that_cannot_be_read_say_why(folder):
         with pytest.raises(Unreadable) as raised:
             read_passages(path)
         assert reasons.get(path.stem, "locked") in raised.value.reason
+
+
+def texts_of(path, text=None):
+    return [passage for _, passage in read(path, text)]
+
+
+ROOMS = ["Inn: Crown; Room: Single; Summer: 80; Winter: 60", "Inn: Crown; Room: Double; Summer: 90; Winter: 90"]
+
+
+def test_merged_cells_in_html(folder):
+    table = """<table><tr><th colspan=4>Prices<tr><th>Inn<th>Room<th>Summer<th>Winter
+               <tr><td rowspan=2>Crown<td>Single<td>80<td>60<tr><td>Double<td colspan=2>90</table>"""
+    assert texts_of(folder / "a.html", table) == ["Prices", *ROOMS]
+
+
+def test_a_heading_over_several_columns_goes_before_each(folder):
+    table = "<table><tr><th rowspan=2>Inn<th colspan=2>Price<tr><th>Adult<th>Child<tr><td>Crown<td>8<td>4</table>"
+    assert texts_of(folder / "a.html", table) == ["Inn: Crown; Price Adult: 8; Price Child: 4"]
+
+
+def test_merged_cells_in_word(folder):
+    def row(*cells):
+        pairs = (cell if isinstance(cell, tuple) else (cell, "") for cell in cells)
+        marked = (f"<w:tc><w:tcPr>{mark}</w:tcPr><w:p><w:t>{text}</w:t></w:p></w:tc>" for text, mark in pairs)
+        return f"<w:tr>{''.join(marked)}</w:tr>"
+
+    rows = [
+        row("Inn", "Room", "Summer", "Winter"),
+        row(("Crown", '<w:vMerge w:val="restart"/>'), "Single", "80", "60"),
+        row(("", "<w:vMerge/>"), "Double", ("90", '<w:gridSpan w:val="2"/>')),
+    ]
+    assert texts_of(write_docx(folder / "a.docx", f"<w:tbl>{''.join(rows)}</w:tbl>")) == ROOMS
+
+
+def write_xlsx(path, rows, *merged):
+    workbook = openpyxl.Workbook()
+    for row in rows:
+        workbook.active.append(row)
+    for cells in merged:
+        workbook.active.merge_cells(cells)
+    workbook.save(path)
+    return path
+
+
+def test_merged_cells_in_a_sheet(folder):
+    rows = [["Prices"], ["Inn", "Room", "Summer", "Winter"], ["Crown", "Single", 80, 60], [None, "Double", 90]]
+    assert texts_of(write_xlsx(folder / "a.xlsx", rows, "A1:D1", "A3:A4", "C4:D4")) == ["Prices", *ROOMS]
+
+
+def test_a_gap_starts_another_table_only_before_a_header(folder):
+    rows = [["pet", "age"], ["Rex", 3], [], ["Tib", 5], ["Pip", 1], [], ["Bills"], ["firm", "owed"], ["Acme", 70]]
+    assert texts_of(write_xlsx(folder / "a.xlsx", rows)) == [
+        *("pet: Rex; age: 3", "pet: Tib; age: 5", "pet: Pip; age: 1"),
+        *("Bills", "firm: Acme; owed: 70"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (1250.5, '"£"#,##0.00', "£1,250.50"),
+        (-1250.5, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', "$(1,250.50)"),
+        (-3, "0;[Red]0", "-3"),
+        (9, "#,##0.00\\ [$€-407]", "9.00 €"),
+        (2.5, '0 "km"', "3 km"),
+        (2.5, 'General" km"', "2.5 km"),
+        (1_500_000, '0.0,,"M"', "1.5M"),
+        (2025550101, "[<=9999999]###-####;(###) ###-####", "(202) 555-0101"),
+        (0.125, "0.0%", "12.5%"),
+        (0.5, "# ?/?", "0.5"),
+        (datetime.timedelta(hours=41, minutes=5), "[h]:mm", "41:05"),
+    ],
+)
+def test_a_number_reads_as_the_sheet_shows_it(folder, value, number_format, shown):
+    workbook = openpyxl.Workbook()
+    workbook.active["A1"], workbook.active["A1"].number_format = value, number_format
+    workbook.save(folder / "a.xlsx")
+    assert texts_of(folder / "a.xlsx") == [shown]
+
+
+def test_a_stray_quotation_mark_is_named_by_its_line(folder):
+    assert texts_of(folder / "a.csv", 'item,note\npipe,"two\nlines" \nnail,3" long') == [
+        "item: pipe; note: two\nlines",
+        'item: nail; note: 3" long',
+    ]
+    for rest in ("nail,3", 'nail,"3"'):
+        with pytest.raises(Unreadable, match="line 3"):
+            read(folder / "a.csv", f'item,size\nbolt,2\npipe,"12 inch\n{rest}\n')
+
+
+def test_what_stands_around_the_body_of_a_word_file(folder):
+    path = write_docx(folder / "a.docx", "<w:p><w:t>Body</w:t></w:p>")
+    with zipfile.ZipFile(path, "a") as archive:
+        for part, text in {"header1": "Ref 7", "header2": "Ref 7", "footer1": "Call 5", "endnotes": "See"}.items():
+            archive.writestr(f"word/{part}.xml", f"<w:x {WORD}><w:p><w:t>{text}</w:t></w:p></w:x>")
+    assert read(path) == [("", "Body"), ("Endnotes", "See"), ("Header", "Ref 7"), ("Footer", "Call 5")]
+
+
+def test_a_filled_form_with_a_note_that_is_encrypted_without_a_password(folder):
+    writer = PdfWriter(clone_from=write_pdf(folder / "a.pdf", "Yearly fee:"))
+    box = ArrayObject(map(NumberObject, [120, 195, 200, 215]))
+    field = dictionary(
+        Subtype=NameObject("/Widget"), T=TextStringObject("f1"), V=TextStringObject("85 euros"), Rect=box
+    )
+    writer.add_annotation(0, field)
+    writer.add_annotation(0, FreeText(text="Paid in May", rect=(20, 20, 200, 40)))
+    writer.encrypt("", "owner", algorithm="AES-128")
+    writer.write(folder / "a.pdf")
+    assert texts_of(folder / "a.pdf") == ["Yearly fee: 85 euros\nPaid in May"]
+
+
+def test_a_word_broken_across_lines_is_whole_again(folder):
+    lines = ") Tj 0 -14 Td (".join(["Ask us about the mainte-", "nance that is done by our part-", "time staff."])
+    assert texts_of(write_pdf(folder / "a.pdf", lines)) == [
+        "Ask us about the maintenance that is done by our part-time staff."
+    ]
+
+
+def test_radicals_become_the_characters_that_they_look_like(folder):
+    writer = PdfWriter(clone_from=write_pdf(folder / "a.pdf", ""))
+    writer.add_annotation(0, FreeText(text="\u2f24\u2ed4", rect=(20, 20, 200, 40)))
+    writer.write(folder / "a.pdf")
+    assert texts_of(folder / "a.pdf") == ["大门"]
+
+
+def test_pages_that_are_pictures_are_named(no_models, documents, folder):
+    writer = PdfWriter(clone_from=write_pdf(folder / "a.pdf", "A letter about the walrus", "", "3", "", ""))
+    for page in (1, 2, 4):
+        picture = ContentStream(None, writer)
+        picture.set_data(b"\0")
+        picture.update(dictionary(Subtype=NameObject("/Image"), Width=NumberObject(1), Height=NumberObject(1)))
+        writer.pages[page]["/Resources"].update(dictionary(XObject=dictionary(P=writer._add_object(picture))))
+    writer.write(folder / "a.pdf")
+    for _ in range(2):
+        assert "pages 2-3, 5 are pictures" in documents.folders.refresh().partly_read[str(folder / "a.pdf")]
+    assert documents.search("walrus")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("會議改到星期三下午，請大家準時出席。", "big5"),
+        ("Встреча перенесена на среду, приходите вовремя.", "cp1251"),
+        ("会議は水曜日の午後に変更されました。", "cp932"),
+        ("Spotkanie przełożono na środę, proszę przyjść punktualnie.", "cp1250"),
+        ("It’s £5 for José Núñez", "cp1252"),
+    ],
+)
+def test_older_encodings(text, encoding):
+    assert decoded("test", text.encode(encoding)) == text
+
+
+def test_plain_text_has_headings_options_and_wrapped_lines(folder):
+    text = """=====\nKiln\n=====\n\nFiring\n------\n\nLoad the shelves from the bottom, and leave a hand's width
+between the pots. Start it like this::\n\n    kiln --cone 6\n\n-c N::\n--cone N::\n\tThe heat to reach.\n\nMilk\nEggs"""
+    assert read(folder / "a.rst", text) == [
+        (
+            "Kiln > Firing",
+            "Load the shelves from the bottom, and leave a hand's width between the pots. Start it like this:\nkiln --cone 6",
+        ),
+        ("Kiln > Firing > -c N, --cone N", "-c N, --cone N: The heat to reach."),
+        ("Kiln > Firing", "Milk\nEggs"),
+    ]
+
+
+def test_a_definition_is_cited_by_its_term(folder):
+    text = "<h1>Groups</h1><dl><dt>lp<dt>print<dd>May print.<dt>tty<dd><p>Owns terminals.</dl><p>After"
+    assert read(folder / "a.html", text) == [
+        ("Groups > lp, print", "lp, print: May print."),
+        ("Groups > tty", "tty: Owns terminals."),
+        ("Groups", "After"),
+    ]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(["\n", "\n\n", "  ", "\t", "=====", "- ", ":", ". ", "WORD ", "word " * 9])))
+def test_no_layout_of_plain_text_loses_a_word(folder, pieces):
+    text = "".join(f"{piece}w{place}x" if piece.strip().isalpha() else piece for place, piece in enumerate(pieces))
+    found = str(read(folder / "a.txt", text))
+    assert all(word in found for word in re.findall(r"w\d+x", text))

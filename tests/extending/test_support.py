@@ -138,3 +138,17 @@ async def test_an_unusable_file_is_named(shop, tmp_path, content, told):
         reply = await talk.say("where is order 2")
         assert told in reply.text and str(path) in reply.text
         assert (await talk.say("list the support cases")).text == "There are no cases."
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+async def test_scans_without_a_time_of_day_end_in_the_delivery(shop, tmp_path, newest_first):
+    scans = [
+        "SO-1,EX-1,In transit,2025-03-04",
+        "SO-1,EX-1,Out for delivery,2025-03-05",
+        "SO-1,EX-1,Delivered,2025-03-05",
+    ]
+    rows = ["order,tracking,status,updated_at", *(reversed(scans) if newest_first else scans)]
+    (tmp_path / "shipments.csv").write_text("\n".join(rows))
+    async with talking() as talk:
+        told = (await talk.run("TOOL", order="SO-1")).text
+    assert "Delivered" in told and "Out for delivery" not in told

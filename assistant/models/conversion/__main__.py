@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from assistant.models.conversion.ctranslate import convert_embedder, convert_reranker, convert_whisper
+from assistant.models.conversion.ctranslate import convert_embedder, convert_reader, convert_reranker, convert_whisper
 from assistant.models.conversion.parakeet import convert_parakeet
 
 _CONVERTERS = {
@@ -12,6 +12,7 @@ _CONVERTERS = {
     "whisper": convert_whisper,
     "embedder": convert_embedder,
     "reranker": convert_reranker,
+    "reader": convert_reader,
 }
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Whisper and the two text models in CTranslate2's format, with 8-bit weights."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -59,24 +60,40 @@ def _fill_whisper_attention(weights: Weights, attention: Any, name: str, fused: 
 
 def convert_reranker(source: Path, target: Path) -> None:
     weights = Weights(source)
-    spec = specs.TransformerEncoderModelSpec(_bert(weights, "bert."), pooling_layer=True)
-    weights.fill_linear(spec.pooler_dense, "bert.pooler.dense")
-    _save_bert(weights, spec, target)
-    weight, bias = weights.tensor("classifier.weight"), weights.tensor("classifier.bias")
-    np.savez(target / "classifier.npz", weight=weight, bias=bias)
+    if weights.config["model_type"] == "bert":
+        _save_bert(weights, _pooled_bert(weights, "bert.", "bert.pooler.dense"), target)
+        _save_head(weights, "classifier", target)
+        shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+    else:
+        _save_multilingual(weights, lambda: _pooled_bert(weights, "roberta.", "classifier.dense"), source, target)
+        _save_head(weights, "classifier.out_proj", target)
+
+
+def convert_reader(source: Path, target: Path) -> None:
+    weights = Weights(source)
+    _save_bert(weights, specs.TransformerEncoderModelSpec(_bert(weights, "roberta.")), target)
+    _save_head(weights, "qa_outputs", target)
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
 
 
 def convert_embedder(source: Path, target: Path) -> None:
-    """Most of this model is its vocabulary, so it is saved twice: whole, and with the core scripts alone."""
+    weights = Weights(source)
+    _save_multilingual(weights, lambda: specs.TransformerEncoderModelSpec(_bert(weights, "")), source, target)
+
+
+def _save_head(weights: Weights, name: str, target: Path) -> None:
+    np.savez(target / "classifier.npz", weight=weights.tensor(f"{name}.weight"), bias=weights.tensor(f"{name}.bias"))
+
+
+def _save_multilingual(weights: Weights, new_spec: Callable[[], Any], source: Path, target: Path) -> None:
+    """Most of such a model is its vocabulary, so it is saved twice: whole, and with the core scripts alone."""
     from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
-    weights = Weights(source)
     tokenizer = ModelProto.FromString((source / "sentencepiece.bpe.model").read_bytes())
     pieces = list(tokenizer.pieces)
     core = [index for index, each in enumerate(pieces) if is_core(each.piece)]
     for part, kept in {"all": list(range(len(pieces))), "core": core}.items():
-        spec = specs.TransformerEncoderModelSpec(_bert(weights, ""))
+        spec = new_spec()
         # Rows are put in the tokeniser's order. XLM-RoBERTa has <unk>, <s> and </s> elsewhere, and the rest one later.
         rows = [3, 0, 2, *(index + 1 for index in kept[3:])]
         table = spec.encoder.embeddings[0]
@@ -86,6 +103,12 @@ def convert_embedder(source: Path, target: Path) -> None:
         specs_only = {"trainer_spec": tokenizer.trainer_spec, "normalizer_spec": tokenizer.normalizer_spec}
         pruned = ModelProto(pieces=[pieces[index] for index in kept], **specs_only)
         (target / part / "pieces.model").write_bytes(pruned.SerializeToString())
+
+
+def _pooled_bert(weights: Weights, scope: str, pooler: str) -> Any:
+    spec = specs.TransformerEncoderModelSpec(_bert(weights, scope), pooling_layer=True)
+    weights.fill_linear(spec.pooler_dense, pooler)
+    return spec
 
 
 def _bert(weights: Weights, scope: str) -> Any:
@@ -101,7 +124,9 @@ def _bert(weights: Weights, scope: str) -> Any:
     encoder.scale_embeddings = False
     weights.fill_table(encoder.embeddings[0], f"{scope}embeddings.word_embeddings")
     weights.fill_table(encoder.embeddings[1], f"{scope}embeddings.token_type_embeddings")
-    encoder.position_encodings.encodings = weights.tensor(f"{scope}embeddings.position_embeddings.weight")
+    # RoBERTa counts positions from 2.
+    positions = slice(2 if scope == "roberta." else 0, None)
+    encoder.position_encodings.encodings = weights.tensor(f"{scope}embeddings.position_embeddings.weight")[positions]
     weights.fill_norm(encoder.layernorm_embedding, f"{scope}embeddings.LayerNorm")
     for index, layer in enumerate(encoder.layer):
         _fill_bert_layer(weights, layer, f"{scope}encoder.layer.{index}")
@@ -131,5 +156,3 @@ def _save(spec: Any, target: Path) -> None:
     # With no quantisation asked for, this only stores equal tensors once.
     spec.optimize()
     spec.save(str(target))
-
-

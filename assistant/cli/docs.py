@@ -51,6 +51,8 @@ def _add(args: argparse.Namespace, database: Database) -> None:
         report = documents.folders.refresh(progress)
     for path, reason in sorted(report.skipped.items()):
         warn(f"Skipped {path}: {reason}.")
+    for path, reason in sorted(report.partly_read.items()):
+        warn(f"Read only part of {path}: {reason}.")
     show(
         f"Files: {report.indexed:,} indexed, {report.unchanged:,} unchanged, "
         f"{report.removed:,} removed, {len(report.skipped):,} skipped."
@@ -70,6 +72,8 @@ def _list(args: argparse.Namespace, database: Database) -> None:
         show(f"{folder.path}  (files: {folder.files:,}, passages: {folder.passages:,})")
         for path, reason in folder.skipped.items():
             show(f"  skipped {path}: {reason}")
+        for path, reason in folder.partly_read.items():
+            show(f"  partly read {path}: {reason}")
 
 
 def _search(args: argparse.Namespace, database: Database) -> None:

@@ -9,7 +9,8 @@ from assistant.errors import AssistantError
 MAX_FILE_BYTES = 100_000_000
 MAX_LINES = 2_000_000
 _MAX_COMPRESSION = 100
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252"]
+# A name or two with an accent fits many encodings about equally, and this one is by far the most common.
+_WESTERN_LEAD = 0.04
 
 
 class Unreadable(AssistantError):
@@ -50,7 +51,9 @@ def decoded(name: Path | str, data: bytes) -> str:
     import chardet
 
     check_size(name, len(data))
-    found = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS, no_match_encoding=None)
+    era = chardet.EncodingEra.MODERN_WEB
+    guesses = chardet.detect_all(data, ignore_threshold=True, encoding_era=era, max_bytes=MAX_FILE_BYTES)
+    found = max(guesses, key=lambda each: each["confidence"] + _WESTERN_LEAD * (each["encoding"] == "Windows-1252"))
     if not found["encoding"]:
         raise Unreadable(name, "it is not plain text; save it as UTF-8, without control characters")
     text = io.TextIOWrapper(io.BytesIO(data), found["encoding"], errors="replace").read()

@@ -16,6 +16,8 @@ from assistant.store.database import Database
 from assistant.text import printable
 from assistant.threads import Progress, no_progress
 
+# Raised when the readers change what they make of a file, so that every file is read again.
+_READERS_VERSION = 2
 # What a search reads by itself of the files that have changed.
 _QUICK_SECONDS = 0.5
 _QUICK_FILE_BYTES = 300_000
@@ -25,12 +27,13 @@ _LEAVES = "it is a link that leaves the added folders"
 
 @dataclass
 class Report:
-    """`skipped` gives the reason for each path."""
+    """`skipped` and `partly_read` give the reason for each path."""
 
     indexed: int = 0
     unchanged: int = 0
     removed: int = 0
     skipped: dict[str, str] = field(default_factory=dict)
+    partly_read: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Folder:
     files: int
     passages: int
     skipped: dict[str, str]
+    partly_read: dict[str, str]
 
 
 def stamp_of(path: str) -> str:
@@ -47,7 +51,7 @@ def stamp_of(path: str) -> str:
         status = os.lstat(path)
     except OSError:
         return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {_READERS_VERSION}"
 
 
 class Folders:
@@ -82,8 +86,9 @@ class Folders:
         for root in self._roots():
             inside = [row for row in documents if _is_inside(row[0], [root])]
             counts = [count for _, _, count in inside if count]
-            skipped = {path: problem for path, problem, _ in inside if problem}
-            described.append(Folder(root, len(counts), sum(counts), skipped))
+            skipped = {path: problem for path, problem, count in inside if problem and not count}
+            partly_read = {path: problem for path, problem, count in inside if problem and count}
+            described.append(Folder(root, len(counts), sum(counts), skipped, partly_read))
         return described
 
     def refresh(self, progress: Progress = no_progress, *, quickly: bool = False) -> Report:
@@ -94,12 +99,12 @@ class Folders:
         gone = [path for path in known.keys() - found.keys() if not _is_inside(path, list(report.skipped))]
         self._drop(gone)
         report.removed = len(gone)
-        changed = [path for path, stamp in found.items() if known.get(path, ("", ""))[0] != stamp]
+        changed = [path for path, stamp in found.items() if known.get(path, ("",))[0] != stamp]
         for path in found.keys() - changed:
-            if problem := known[path][1]:
-                report.skipped[path] = problem
-            else:
-                report.unchanged += 1
+            _, problem, has_passages = known[path]
+            if problem:
+                (report.partly_read if has_passages else report.skipped)[path] = problem
+            report.unchanged += has_passages or not problem
         deadline = time.monotonic() + _QUICK_SECONDS
         for done, path in enumerate(changed, 1):
             if not quickly or (time.monotonic() < deadline and int(found[path].split()[0]) <= _QUICK_FILE_BYTES):
@@ -107,10 +112,20 @@ class Folders:
                 progress("Reading documents", done, len(changed))
         return report
 
+    def read_again(self, path: str, old_stamp: str) -> None:
+        """A file that a search has found out of date: if it is small, or if only the readers have changed."""
+        stamp = stamp_of(path)
+        is_plain_file = stamp and os.path.realpath(path) == path and Path(path).is_file()
+        if is_plain_file and (stamp.split()[:3] == old_stamp.split()[:3] or int(stamp.split()[0]) <= _QUICK_FILE_BYTES):
+            self._index(path, stamp, Report())
+
     def _index(self, path: str, stamp: str, report: Report) -> None:
         try:
-            passages, problem = read_passages(Path(path)), ""
+            blocks = read_passages(Path(path))
+            passages, problem = [each for each in blocks if each.text], "".join(each.left_out for each in blocks)
             report.indexed += 1
+            if problem:
+                report.partly_read[path] = problem
         except Unreadable as error:
             passages, problem = [], printable(error.reason)
             report.skipped[path] = problem
@@ -142,10 +157,13 @@ class Folders:
         with self._database.read() as connection:
             return [path for (path,) in connection.execute("SELECT path FROM folders ORDER BY path")]
 
-    def _known(self) -> dict[str, tuple[str, str]]:
+    def _known(self) -> dict[str, tuple[str, str, bool]]:
+        """Each file's stamp, its problem, and whether it has passages."""
+        query = (
+            "SELECT path, stamp, problem, EXISTS (SELECT 1 FROM passages WHERE document = documents.id) FROM documents"
+        )
         with self._database.read() as connection:
-            rows = connection.execute("SELECT path, stamp, problem FROM documents")
-            return {path: (stamp, problem) for path, stamp, problem in rows}
+            return {path: (stamp, problem, bool(read)) for path, stamp, problem, read in connection.execute(query)}
 
 
 def _walk(root: str, roots: list[str], report: Report) -> Iterator[tuple[str, str]]:

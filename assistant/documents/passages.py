@@ -1,38 +1,52 @@
 """Cuts what a reader found into passages that fit the embedder."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from assistant.documents.tables import Table
+from assistant.text import sentences
 
 # About the 128 tokens that the embedder reads, in English and in Chinese alike.
 PASSAGE_BYTES = 600
 _MAX_HEADING_CHARACTERS = 150
-_SENTENCE = re.compile(r".{1,400}?(?:[.!?](?:\s+|$)|[。！？；\n]|$)|.{1,200}\s|.{1,200}", re.DOTALL)
+MAX_TERM_CHARACTERS = 90
+MAX_PASSAGES = 200_000
+# A sentence without an end is cut at a space, or anywhere.
+_PART_OF_SENTENCE = re.compile(r".{1,400}$|.{1,200}[\s,;，；]|.{1,200}", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Block:
-    """A paragraph, a page or a row. `place` cites it where a heading cannot; one that is `apart` joins no other."""
+    """A paragraph, a page or a row."""
 
     text: str
     heading_level: int = 0
+    # Cites it where a heading cannot, as "page 3" does.
     place: str = ""
+    # It joins no other block.
     apart: bool = False
+    # What it explains, in a list of options or definitions.
+    term: str = ""
     headings: tuple[str, ...] = ()
+    # In a block without text: what of the file could not be read.
+    left_out: str = ""
 
 
 def passages_of(blocks: Iterable[Block]) -> Iterator[Block]:
     """Each passage has the headings above it, and crosses none."""
     current = None
     for block in _under_headings(blocks):
+        if block.left_out:
+            yield block
         for piece in _pieces(block.text):
             joins = current and (current.headings, current.place) == (block.headings, block.place)
             if current and joins and not (block.apart or current.apart) and fits(f"{current.text}\n{piece}"):
                 current = replace(current, text=f"{current.text}\n{piece}")
                 continue
+            # A line that ends in a colon stays with the command or the list that it introduces.
+            before, _, lead = current.text.rpartition("\n") if current else ("", "", "")
+            if current and joins and before and leads_in(lead) and not block.apart and fits(f"{lead}\n{piece}"):
+                current, piece = replace(current, text=before), f"{lead}\n{piece}"
             if current:
                 yield current
             current = replace(block, text=piece)
@@ -40,29 +54,13 @@ def passages_of(blocks: Iterable[Block]) -> Iterator[Block]:
         yield current
 
 
-def table_blocks(table: Table, place: str = "") -> Iterator[Block]:
-    """Each cell beside its column's name, so that a row can be understood alone. `place` gets the row's number."""
-    yield from (Block(title) for title in table.titles)
-    header, rows = table.header, table.rows
-    first_cells = list(zip(header, rows[0][1], strict=False)) if rows else []
-    if not rows or any(_is_value(above) and _shape(above) == _shape(below) for above, below in first_cells):
-        header, rows = [], [(table.header_number, header), *rows]
-    elif len(header) < 3 and not any(_is_value(below) for _, below in first_cells):
-        # In a list or a glossary the first row may be an entry like the others, and must be found either way.
-        yield Block("; ".join(filter(None, header)))
-    for number, cells in rows:
-        named = zip(itertools.chain(header, itertools.repeat("")), cells, strict=False)
-        text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in named if cell)
-        yield Block(text, place=place and f"{place} {number}", apart=True)
+def leads_in(text: str) -> bool:
+    return text.rstrip().endswith((":", "："))
 
 
-def _is_value(cell: str) -> bool:
-    """A number, a date or the like. Years also head columns."""
-    return bool(re.fullmatch(r"[\W\d]*\d[\W\d]*", cell)) and not re.fullmatch(r"(19|20)\d\d", cell)
-
-
-def _shape(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell)
+def short_sentences(text: str) -> list[str]:
+    """Pieces that join to the text again."""
+    return [part for sentence in sentences(text) for part in _PART_OF_SENTENCE.findall(sentence)]
 
 
 def fits(text: str) -> bool:
@@ -71,14 +69,17 @@ def fits(text: str) -> bool:
 
 def _under_headings(blocks: Iterable[Block]) -> Iterator[Block]:
     outline: dict[int, str] = {}
-    bare_level = 0
+    bare_level, term = 0, ""
     for block in blocks:
         text = "\n".join(filter(None, (" ".join(line.split()) for line in block.text.splitlines())))
+        if block.left_out:
+            yield block
         if not text:
             continue
         if not block.heading_level or len(text) > _MAX_HEADING_CHARACTERS:
             bare_level = 0
-            yield replace(block, text=text, headings=tuple(outline.values()))
+            text, term = text if block.term in ("", term) else f"{block.term}: {text}", block.term
+            yield replace(block, text=text, headings=(*outline.values(), *filter(None, [term])))
             continue
         # A heading with nothing under it is all there is to find.
         if bare_level >= block.heading_level:
@@ -90,14 +91,9 @@ def _under_headings(blocks: Iterable[Block]) -> Iterator[Block]:
         yield Block(outline[bare_level], headings=tuple(outline.values()))
 
 
-def sentences(text: str) -> list[str]:
-    """Pieces that join to the text again. One without an end is cut at a space, or anywhere."""
-    return _SENTENCE.findall(text)
-
-
 def _pieces(text: str) -> Iterator[str]:
     piece = ""
-    for sentence in sentences(text):
+    for sentence in short_sentences(text):
         if piece.strip() and not fits(piece + sentence):
             yield piece.strip()
             piece = ""

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from assistant.documents.tables import read_csv
 from assistant.errors import AssistantError
+from assistant.locales import in_any_language
 
 _BLANKS = {"-", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
 _TWO_SMALL_NUMBERS = re.compile(r"(?<![\d:])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)\b")
 _EXPONENT = re.compile(r"\d([.,]\d+)?[Ee][+-]\d\d")
 _LONGEST_UNROUNDED_DIGITS = 10
-_CURRENCY = re.compile(r"^(?:[A-Za-z]{0,3}[$€£¥₹₩]|[A-Za-z]{2,3}\b|[A-Z]{3})\s*|\s*(?:[$€£¥₹₩元]|[A-Za-z]{2,3})$")
+_CURRENCY = re.compile(r"^(?:[A-Za-z]{0,3}[$€£¥₹₩]|[A-Za-z]{2,3}\b|[A-Z]{3})\s*|\s*(?:[$€£¥₹₩\u5143]|[A-Za-z]{2,3})$")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 # The whole part, in groups or not, then one or two decimals after another mark than the groups'.
 _AMOUNT = re.compile(r"(\d+|\d{1,3}([ ,.'’])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](\d\d?)0{0,2})?")
@@ -103,8 +104,8 @@ class Row:
             return _SPREADSHEET_EPOCH + timedelta(minutes=round(days * 1440) + (1439 if text.isdigit() else 0))
         if re.fullmatch(r"1\d{9}(\d{3})?", text):
             return datetime.fromtimestamp(int(text[:10])).astimezone()
-        text = re.sub(r"(上午|下午)\s*([\d:]+)", lambda each: f"{each[2]} {'am' if each[1] == '上午' else 'pm'}", text)
-        text = re.sub("[年月]", "-", text).replace("日", " ")
+        for written, plain in in_any_language("documents", "date_spellings"):
+            text = re.sub(written, plain, text)
         day_first = self._is_day_first(column, text, date_order)
         try:
             # What differs between two readings with other defaults is not in the text.

@@ -384,7 +384,8 @@ between the pots. Start it like this::\n\n    kiln --cone 6\n\n-c N::\n--cone N:
     assert read(folder / "a.rst", text) == [
         (
             "Kiln > Firing",
-            "Load the shelves from the bottom, and leave a hand's width between the pots. Start it like this:\nkiln --cone 6",
+            "Load the shelves from the bottom, and leave a hand's width between the pots. "
+            "Start it like this:\nkiln --cone 6",
         ),
         ("Kiln > Firing > -c N, --cone N", "-c N, --cone N: The heat to reach."),
         ("Kiln > Firing", "Milk\nEggs"),

@@ -150,5 +150,5 @@ async def test_scans_without_a_time_of_day_end_in_the_delivery(shop, tmp_path, n
     rows = ["order,tracking,status,updated_at", *(reversed(scans) if newest_first else scans)]
     (tmp_path / "shipments.csv").write_text("\n".join(rows))
     async with talking() as talk:
-        told = (await talk.run("TOOL", order="SO-1")).text
+        told = (await talk.say("where is order 1")).text
     assert "Delivered" in told and "Out for delivery" not in told

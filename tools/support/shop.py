@@ -156,7 +156,11 @@ class Shop:
             for row in rows
             if row["tracking"] or row["updated_at"]
         ]
-        return list({scan.tracking: scan for scan in sorted(scans, key=lambda scan: scan.updated_at)}.values())
+        # Of scans with the same date, a parcel's arrival is the last; the file's own order decides among the others.
+        if scans and scans[0].updated_at > scans[-1].updated_at:
+            scans.reverse()
+        scans.sort(key=lambda scan: (scan.updated_at, scan.has_arrived))
+        return list({scan.tracking: scan for scan in scans}.values())
 
     def paid_at(self, order: Order) -> datetime | None:
         return max((self._moment(row, "paid_at") for row in order.values("paid_at").values()), default=None)

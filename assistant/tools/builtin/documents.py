@@ -56,12 +56,12 @@ def _sources(passages: list[Passage]) -> list[str]:
 
 def _extract(text: str, query: str) -> str:
     """From the sentence that has most of the query's words."""
-    from assistant.documents.passages import sentences
+    from assistant.documents.passages import short_sentences
     from assistant.retrieval.terms import index_terms, query_terms
 
     if len(text) <= _EXTRACT_CHARACTERS:
         return text
-    pieces, terms = sentences(text), query_terms(query)
+    pieces, terms = short_sentences(text), query_terms(query)
     matches = [sum(term in index_terms(piece) for term in terms) for piece in pieces]
     start = matches.index(max(matches))
     rest = "".join(pieces[start:])

@@ -1,6 +1,7 @@
 """The user's documents, as passages that can be searched and read."""
 
 import json
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,17 +11,20 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from assistant.errors import AssistantError
+from assistant.retrieval.available import AvailableModels
 from assistant.store.database import Database
 from assistant.text import printable
 from assistant.threads import Progress, no_progress
 
 if TYPE_CHECKING:
     from assistant.documents.folders import Folders
+    from assistant.retrieval.features import Candidate
     from assistant.retrieval.index import HybridIndex
 
 # Among many files, searches look for changes only now and then: each file adds this much to the interval.
 _REFRESH_SECONDS_PER_FILE = 0.005
 _FEW_FILES = 1000
+_CANDIDATES = 16
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,15 @@ class Passage:
         return f"{self.path} # {self.heading}" if self.heading else self.path
 
 
+@dataclass(frozen=True)
+class JudgedPassage:
+    """It answers the question if its `score` is above 0."""
+
+    passage: Passage
+    score: float
+    candidate: "Candidate"
+
+
 class Documents:
     def __init__(self, database: Database, progress: Progress = no_progress) -> None:
         self._database = database
@@ -47,7 +60,7 @@ class Documents:
     def index(self) -> "HybridIndex":
         from assistant.retrieval.index import HybridIndex
 
-        return HybridIndex(self._database, "passages", self._progress)
+        return HybridIndex(self._database, "passages", AvailableModels(self._progress))
 
     @cached_property
     def folders(self) -> "Folders":
@@ -64,14 +77,52 @@ class Documents:
         if not self.is_empty():
             self.folders.refresh(self._progress)
             self.index.warm()
+            self.judged("warm up")
 
     def search(self, query: str, limit: int = 5) -> list[Passage]:
         """The nearest passages, however far they are."""
         return self._found(lambda: self.index.nearest(query, limit))
 
     def relevant(self, query: str, limit: int = 5) -> list[Passage]:
-        """Only the passages that pass the relevance check."""
-        return self._found(lambda: self.index.relevant(query, limit))
+        """Only the passages that answer."""
+        return [each.passage for each in self.judged(query) if each.score > 0][:limit]
+
+    def judged(self, query: str) -> list[JudgedPassage]:
+        """The few likeliest passages, best first."""
+        if self.is_empty():
+            return []
+        from assistant.retrieval.index import MAX_QUERY_CHARACTERS
+        from assistant.retrieval.relevance import judge_passages
+
+        query = query[:MAX_QUERY_CHARACTERS]
+        passages, candidates = self.candidates(query)
+        scores = judge_passages(query, candidates, self.index.models)
+        judged = [each for each in map(JudgedPassage, passages, scores, candidates) if each.score > -math.inf]
+        return sorted(judged, key=lambda each: -each.score)
+
+    def candidates(self, query: str) -> tuple[list[Passage], list["Candidate"]]:
+        """What the first stage finds, and the same as the fitted score takes it."""
+        from assistant.retrieval.features import Candidate
+
+        hits = {}
+
+        def search() -> list[int]:
+            found = self.index.candidates(query, _CANDIDATES)
+            hits.update((hit.id, hit) for hit in found)
+            return [hit.id for hit in found]
+
+        passages = self._found(search)
+        paired = ((each.text, hits[each.id]) for each in passages)
+        return passages, [
+            Candidate(text, hit.text.removesuffix(f". {text}"), hit.cosine, hit.coverage) for text, hit in paired
+        ]
+
+    def excerpt(self, query: str, judged: JudgedPassage) -> str:
+        """The sentence, row or command that answers."""
+        from assistant.documents.passages import answer_units
+        from assistant.retrieval.relevance import excerpt
+
+        return excerpt(query, judged.candidate, answer_units(judged.passage.text), self.index.models)
 
     def read(self, source: str, start: int, limit: int) -> list[Passage]:
         """The passages of a file or a section, from the id `start` on. Only the index is read, so no path leads out."""

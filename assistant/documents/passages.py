@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from assistant.text import sentences
+from assistant.text import ends_sentence, sentences
 
 # About the 128 tokens that the embedder reads, in English and in Chinese alike.
 PASSAGE_BYTES = 600
 _MAX_HEADING_CHARACTERS = 150
 MAX_TERM_CHARACTERS = 90
 MAX_PASSAGES = 200_000
+_MAX_UNIT_CHARACTERS = 300
 # A sentence without an end is cut at a space, or anywhere.
 _PART_OF_SENTENCE = re.compile(r".{1,400}$|.{1,200}[\s,;，；]|.{1,200}", re.DOTALL)
 
@@ -61,6 +62,22 @@ def leads_in(text: str) -> bool:
 def short_sentences(text: str) -> list[str]:
     """Pieces that join to the text again."""
     return [part for sentence in sentences(text) for part in _PART_OF_SENTENCE.findall(sentence)]
+
+
+def answer_units(text: str) -> list[str]:
+    """The least that an answer quotes: a sentence, or one that ends in a colon with the lines that it introduces."""
+    units: list[str] = []
+    introduced = False
+    for piece in short_sentences(text):
+        is_line = (
+            introduced and not ends_sentence(piece) and not leads_in(piece) and len(units[-1]) < _MAX_UNIT_CHARACTERS
+        )
+        if units and (not piece.strip() or is_line or leads_in(units[-1])):
+            units[-1] += piece
+        else:
+            units.append(piece)
+            introduced = leads_in(piece)
+    return units
 
 
 def fits(text: str) -> bool:

@@ -9,6 +9,7 @@ from assistant.documents.files import read_text
 from assistant.documents.passages import MAX_TERM_CHARACTERS, Block
 from assistant.text import CJK, ends_sentence
 
+_BLANK_LINES = re.compile(r"\n(?: *\n)+")
 _RULE = re.compile(r"""\s*([-=~^*#+_"'`])\1{2,}\s*""")
 _MARKED_HEADING = re.compile(r"(={1,5}|#{2,5}) +(\S.*?)[ =#]*")
 _ITEM = re.compile(r"\s*(?:[-*+•·]\s|\(?(?:\d+|[a-z#])[.)]\s|\$ |>>> |\d+[-/:]\d+[-/:]\d)")
@@ -19,7 +20,9 @@ _WIDE = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uff60]")
 
 
 def read_plain(path: Path) -> Iterator[Block]:
-    paragraphs = [each.split("\n") for each in re.split(r"\n(?:[ \t]*\n)+", read_text(path).expandtabs().strip("\n"))]
+    paragraphs = [
+        part for each in _BLANK_LINES.split(read_text(path).expandtabs().strip("\n")) for part in _entries(each)
+    ]
     levels: dict[str, int] = {}
     term, term_indent = "", 0
     for lines, following in itertools.pairwise([*paragraphs, [""]]):
@@ -31,7 +34,8 @@ def read_plain(path: Path) -> Iterator[Block]:
             continue
         term = term if _indent(body[0]) > term_indent else ""
         if defined := _terms_of(body, following[0]):
-            term, term_indent = _unmarked(", ".join(each.strip().rstrip(":") for each in defined)), _indent(body[0])
+            term = _unmarked(", ".join(" ".join(each.split()).removeprefix("* ").rstrip(":") for each in defined))
+            term_indent = _indent(body[0])
         yield Block(unwrapped(_unmarked("\n".join(body[len(defined) :])).split("\n")), term=term)
 
 
@@ -48,6 +52,18 @@ def unwrapped(lines: list[str]) -> str:
         else:
             pieces.append(line if _WIDE.match(line[-1:]) and _WIDE.match(rest) else f"{line} ")
     return "".join(pieces)
+
+
+def _entries(paragraph: str) -> Iterator[list[str]]:
+    """Its lines, cut before each term of a list of options that has no blank lines between its entries."""
+    lines, start = paragraph.split("\n"), 0
+    for place in range(2, len(lines) - 1):
+        if _indent(lines[place - 1]) > _indent(lines[place]) == _indent(lines[0]) and _terms_of(
+            lines[place : place + 4], ""
+        ):
+            yield lines[start:place]
+            start = place
+    yield lines[start:]
 
 
 def _section(lines: list[str]) -> tuple[str, str, list[str]]:
@@ -72,8 +88,16 @@ def _terms_of(lines: list[str], next_line: str) -> list[str]:
     below = [*lines[len(terms) :], next_line][0]
     is_short = len(terms) <= 3 and sum(len(each.strip()) for each in terms) <= MAX_TERM_CHARACTERS
     leads_in = terms[-1].rstrip().endswith((":", ",")) and len(terms[-1].split()) > 3
-    is_prose = leads_in or ends_sentence(terms[-1]) or _ITEM.match(terms[0]) or terms[0].lstrip().startswith("..")
-    return terms if is_short and not is_prose and terms[0].strip() and _indent(below) > indent else []
+    # An item of a list goes on just under its own text, where an explanation is set further in.
+    is_wrapped_item = (item := _ITEM.match(terms[-1])) and _indent(below) <= item.end()
+    is_prose = (
+        leads_in or ends_sentence(terms[-1]) or is_wrapped_item or terms[0].lstrip().startswith(("..", "$", ">>>"))
+    )
+    return (
+        terms
+        if is_short and not is_prose and terms[0].strip() and _indent(below) > indent and not _RULE.fullmatch(below)
+        else []
+    )
 
 
 def _indent(line: str) -> int:

@@ -8,7 +8,9 @@ import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from assistant.locales import pattern
 from assistant.memory.values import ONLY, ROLES, kinds_in_relation, kinds_of, may_recur
+from assistant.retrieval.terms import content_words, stem
 
 HOME = "i live"
 UNITS = "my units"
@@ -122,17 +124,24 @@ def claim_of(text: str) -> Claim:
     return Claim(topic, value if exact else _plain(value), negations % 2 == 1, kinds, value, corrects)
 
 
+def may_conflict(one: str, other: str) -> bool:
+    """Whether they differ only in the attitude to a thing, as "I like olives" and "I hate olives" do."""
+    attitudes = re.compile(pattern("retrieval", "attitudes"), re.I)
+    first, second = ({*map(stem, content_words(attitudes.sub(" ", text)))} for text in (one, other))
+    return bool(first) and first == second and bool(attitudes.search(one + " " + other))
+
+
 def _parts(sentence: str) -> tuple[str, str, frozenset[str]]:
     """The topic, its value, and the value's kinds."""
     if match := _UNIT_PREFERENCE.fullmatch(sentence):
         metric = (match["en"] or match["zh"]).lower() in ("metric", "celsius", "公制", "摄氏")
         return UNITS, "metric" if metric else "imperial", ONLY
-    for pattern, relation in _RELATIONS:
-        if match := pattern.fullmatch(sentence):
+    for expression, relation in _RELATIONS:
+        if match := expression.fullmatch(sentence):
             who = "i" if match["who"].lower() in _SELF else _subject(match["who"].removesuffix("'s"))
             return f"{who} {relation}", match["value"], kinds_in_relation(who, relation, match["value"])
-    for pattern in _STATEMENTS:
-        if match := pattern.fullmatch(sentence):
+    for expression in _STATEMENTS:
+        if match := expression.fullmatch(sentence):
             subject, value = _subject(match["subject"]), match["value"]
             topic = f"{subject} {match.groupdict().get('verb', 'is')}"
             return topic, value.removeprefix("to "), kinds_of(subject, match["subject"], value)

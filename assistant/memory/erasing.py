@@ -132,5 +132,7 @@ class Eraser:
 
     def _with_runs(self, kind: Kind, rows: Sequence[Fact | Note]) -> Erasure:
         runs = self.history() if rows else []
-        quotes = Quotes(kind, (row.text for row in rows))
+        # A chat model is given a memory with its dates worked out.
+        dated = [row.dated for row in rows if runs and isinstance(row, Fact) and not row.speaker]
+        quotes = Quotes(kind, {*(row.text for row in rows), *dated})
         return Erasure(with_runs_quoting(filter(quotes.are_in, runs), runs), rows, kind)

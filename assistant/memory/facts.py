@@ -1,20 +1,25 @@
 """Long-term memory: facts that the user asked to keep, and imported conversations."""
 
+import itertools
 import json
+import math
 import re
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from assistant.errors import AssistantError
-from assistant.locales import Message
+from assistant.locales import Message, language_of, say
 from assistant.memory.history import stored_by
 from assistant.memory.quotes import Quotes
+from assistant.retrieval.available import AvailableModels
 from assistant.retrieval.terms import holds_all, index_terms
 from assistant.store.database import Database
 from assistant.store.journal import Change, undoable
+from assistant.store.notes import Notes
 from assistant.threads import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -22,6 +27,10 @@ if TYPE_CHECKING:
 
 MAX_MEMORY_CHARACTERS = 20_000
 _UNDO_LABEL = "memory.remembering"
+_JUDGED = 3
+_LINK_CANDIDATES = 8
+# A newer fact that nearly answers is told with the one that does: "Tom paid me back" with "Tom owes me ten pounds".
+_LEAST_RIVAL_SCORE = -1.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,17 @@ class Fact:
     created_at: float
     speaker: str = ""
     superseded_by: int | None = None
+
+    @property
+    def dated(self) -> str:
+        """The text with dates in place of words such as "tomorrow"."""
+        from assistant.memory.dates import with_dates
+
+        return with_dates(self.text, date.fromtimestamp(self.created_at))
+
+    def as_of(self, now: datetime) -> str:
+        """As it was said on the day that it was said, and `dated` after that."""
+        return self.text if date.fromtimestamp(self.created_at) == date.fromtimestamp(now.timestamp()) else self.dated
 
 
 @dataclass(frozen=True)
@@ -55,13 +75,19 @@ class Profile:
 class Memory:
     def __init__(self, database: Database, progress: Progress = no_progress) -> None:
         self._database = database
-        self._progress = progress
+        self.models = AvailableModels(progress)
 
     @cached_property
     def index(self) -> "HybridIndex":
         from assistant.retrieval.index import HybridIndex
 
-        return HybridIndex(self._database, "memories", self._progress)
+        return HybridIndex(self._database, "memories", self.models)
+
+    @cached_property
+    def note_index(self) -> "HybridIndex":
+        from assistant.retrieval.index import HybridIndex
+
+        return HybridIndex(self._database, "notes", self.models)
 
     def is_empty(self) -> bool:
         return not self.recent(1)
@@ -70,14 +96,50 @@ class Memory:
         """Loads the models and finishes an interrupted import, ahead of the first question. It may take long."""
         if not self.is_empty():
             self.index.warm()
+            self.judged(self.recent(1)[0].text)
+        if Notes(self._database).recent(1):
+            self.note_index.embed_pending()
 
     def search(self, query: str, limit: int = 5) -> list[Fact]:
         """The nearest memories, however far they are."""
         return [] if self.is_empty() else self._with_ids(self.index.nearest(query, limit))
 
     def relevant(self, query: str, limit: int = 5) -> list[Fact]:
-        """Only the memories that pass the relevance check."""
-        return [] if self.is_empty() else self._with_ids(self.index.relevant(query, limit))
+        """Only the memories that answer, the newest first."""
+        if not (judged := self.judged(query)):
+            return []
+        from assistant.retrieval.relevance import near_best
+
+        chosen = [fact for fact, _ in near_best(judged, lambda each: each[1])[:limit]]
+        return sorted(chosen, key=lambda fact: -fact.created_at)
+
+    def judged(self, query: str) -> list[tuple[Fact, float]]:
+        """The likeliest memories, each with a score that is above 0 if it answers."""
+        if self.is_empty():
+            return []
+        from assistant.memory.questions import linked
+        from assistant.retrieval.index import MAX_QUERY_CHARACTERS
+
+        query = query[:MAX_QUERY_CHARACTERS]
+        scores = self._scores(query)
+        near = self._with_ids([hit.id for hit in self.index.candidates(query, _LINK_CANDIDATES)])
+        for question in itertools.islice(linked(query, (fact.text for fact in near if not fact.speaker)), 1):
+            for fact, score in self._scores(question).items():
+                # The fact that gives the link answers "who is Elena?" only as it was asked.
+                if not any(linked(query, [fact.text])):
+                    scores[fact] = max(score, scores.get(fact, score))
+        best = max(scores, key=scores.__getitem__, default=None)
+        if best and scores[best] > 0 and not best.speaker:
+            scores |= dict.fromkeys(self._conflicting(best, scores), scores[best])
+        return sorted(scores.items(), key=lambda each: (-each[1], -each[0].id))
+
+    def date_of(self, name: str, today: date) -> date | None:
+        """The next day of something remembered, such as "our anniversary"."""
+        from assistant.memory.dates import day_in
+
+        for fact in self.relevant(say(language_of(name), "memory.when_is", name=name))[:1]:
+            return day_in(fact.text, date.fromtimestamp(fact.created_at), today)
+        return None
 
     def recent(self, limit: int = 50, *, superseded: bool = False) -> list[Fact]:
         """Newest first; a negative limit gives all. With `superseded`, replaced versions are among them."""
@@ -95,26 +157,28 @@ class Memory:
     def with_texts(self, texts: Iterable[str]) -> list[Fact]:
         return self._select("text IN (SELECT value FROM json_each(?))", json.dumps(list(texts)))
 
-    def add(self, text: str) -> Added:
+    def add(self, text: str, now: float | None = None) -> Added:
         """Stores a fact unless it is known, and supersedes the one that it plainly contradicts. Undoable."""
         from assistant.memory.claims import claim_of
 
         text = checked_text(text)
-        claim = claim_of(text)
+        claim, now = claim_of(text), now or time.time()
         with undoable(self._database, Message(_UNDO_LABEL, text=text)) as change:
             rivals = {fact: claim_of(fact.text) for fact in self._current(claim.topic)}
-            if known := next((fact for fact, rival in rivals.items() if rival == claim), None):
+            # "Tomorrow" is news again on another day.
+            same = (fact for fact, rival in rivals.items() if rival == claim)
+            if known := next((fact for fact in same if fact.dated == replace(fact, created_at=now).dated), None):
                 return Added(known, known=True)
             contradicted = [fact for fact, rival in rivals.items() if claim.contradicts(rival)]
             # Several that stood side by side show that the topic takes more than one value.
-            return self._insert(change, text, contradicted[0] if len(contradicted) == 1 else None)
+            return self._insert(change, text, contradicted[0] if len(contradicted) == 1 else None, now)
 
     def edit(self, memory_id: int, text: str) -> Added:
         """The new wording gets a new id and supersedes the old one, which can be restored."""
         text = checked_text(text)
         with undoable(self._database, Message(_UNDO_LABEL, text=text)) as change:
             old = self.get(memory_id)
-            return Added(old, known=True) if old.text == text else self._insert(change, text, old)
+            return Added(old, known=True) if old.text == text else self._insert(change, text, old, time.time())
 
     def restore(self, memory_id: int) -> Fact:
         """Makes a superseded memory current again, beside the one that replaced it."""
@@ -171,12 +235,41 @@ class Memory:
 
         return Profile(re.split(" (?:with|near|since|for) |!", newest(HOME, CITY))[0], newest(UNITS, ONLY))
 
-    def _insert(self, change: Change, text: str, replaced: Fact | None) -> Added:
-        row = memory_row(text, None, replaced.speaker if replaced else "")
+    def _insert(self, change: Change, text: str, replaced: Fact | None, now: float) -> Added:
+        row = memory_row(text, None, replaced.speaker if replaced else "") | {"created_at": now}
         memory_id = change.insert("memories", row)
         if replaced:
             change.update("memories", replaced.id, {"superseded_by": memory_id})
         return Added(self.get(memory_id), replaced=replaced)
+
+    def _scores(self, question: str) -> dict[Fact, float]:
+        from assistant.retrieval.conversations import as_spoken
+        from assistant.retrieval.features import Candidate
+        from assistant.retrieval.overlap import best_part
+        from assistant.retrieval.relevance import judge_statements
+
+        facts = self._with_ids([hit.id for hit in self.index.shortlist(question, _JUDGED)])
+        candidates = [Candidate(best_part(question, as_spoken(fact.text, fact.speaker))) for fact in facts]
+        return dict(zip(facts, judge_statements(question, candidates, self.models), strict=True))
+
+    def _conflicting(self, fact: Fact, scores: dict[Fact, float]) -> list[Fact]:
+        """The facts that may overrule it or that it overrules: on one subject, or with another attitude to one thing."""
+        from assistant.memory.claims import claim_of, may_conflict
+
+        near = self._with_ids([hit.id for hit in self.index.candidates(fact.text, _LINK_CANDIDATES)])
+        claim = claim_of(fact.text)
+        return [
+            other
+            for other in near
+            if not other.speaker
+            and (
+                may_conflict(fact.text, other.text)
+                or (
+                    scores.get(other, -math.inf) > _LEAST_RIVAL_SCORE
+                    and (other.id > fact.id or claim_of(other.text).topic == claim.topic)
+                )
+            )
+        ]
 
     def _current(self, topic: str) -> list[Fact]:
         return [fact for fact in reversed(self.about([topic])) if fact.superseded_by is None]

@@ -33,6 +33,8 @@ _MAX_ANSWER_TOKENS = 40
 # Each has one thread. Threads that share a batch spin while they wait, which is very slow beside a decode.
 _WORKERS = min(4, os.cpu_count() or 1)
 
+Reranker = Callable[[str, Sequence[str], Progress], NDArray[np.float32]]
+
 _loading = threading.Lock()
 _pool = ThreadPoolExecutor(_WORKERS, "encoder")
 

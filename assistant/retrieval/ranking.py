@@ -28,8 +28,13 @@ def word_scores(snapshot: Snapshot, postings: Sequence[Positions]) -> Scores:
             near = rows[(rows >= offset) & (rows < count + offset)] - offset
             presence[near] = np.maximum(presence[near], weights[near])
         presence[rows] = 1
-        scores += presence * np.log(1 + (count - len(rows) + 0.5) / (len(rows) + 0.5))
+        scores += presence * rarity(len(rows), count)
     return scores
+
+
+def rarity(holding: int, count: int) -> float:
+    """Of a term that so many of `count` rows hold."""
+    return float(np.log(1 + (count - holding + 0.5) / (holding + 0.5)))
 
 
 def fused(snapshot: Snapshot, by_words: Scores, cosines: Scores, speakers: Sequence[str]) -> Scores:

@@ -1,6 +1,9 @@
 """The words that text is indexed and searched by. SQLite stems them."""
 
+import functools
 import re
+import sqlite3
+import threading
 import unicodedata
 
 from assistant.locales import in_any_language, pattern
@@ -14,6 +17,7 @@ _FILLER = re.compile(pattern("retrieval", "dropped"))
 _STOP_WORDS = frozenset(in_any_language("retrieval", "stop_words"))
 _UNSPACED_STOP_WORDS = re.compile(pattern("retrieval", "unspaced_stop_words"))
 _PLAIN_FORMS = {form: forms[0] for forms in map(str.split, in_any_language("retrieval", "same_word")) for form in forms}
+_stemming = threading.Lock()
 
 
 def index_terms(text: str) -> str:
@@ -45,9 +49,9 @@ def query_terms(query: str) -> list[str]:
 
 def holds_all(text: str, query: str) -> bool:
     """For text that is in no index: whether it has each word of the query that carries meaning."""
-    held = f" {index_terms(text)}"
+    held = set(map(stem, index_terms(text).split()))
     terms = [term for word in content_words(query) for term in word_terms(word)]
-    return bool(terms) and all(f" {term.removesuffix('s') or term}" in held for term in terms)
+    return bool(terms) and held.issuperset(map(stem, terms))
 
 
 def is_phrase(text: str, name: str) -> bool:
@@ -57,6 +61,26 @@ def is_phrase(text: str, name: str) -> bool:
 
 def word_terms(word: str) -> list[str]:
     return (_pairs(word) if is_cjk(word) else []) or [word]
+
+
+@functools.lru_cache(maxsize=50_000)
+def stem(term: str) -> str:
+    """As the full-text indexes stem it."""
+    if not term.isascii() or not term.isalpha():
+        return term
+    with _stemming, _stemmer() as connection:
+        connection.execute("INSERT INTO word VALUES (?)", [term])
+        stemmed = connection.execute("SELECT term FROM stems").fetchone()[0]
+        connection.rollback()
+    return str(stemmed)
+
+
+@functools.cache
+def _stemmer() -> sqlite3.Connection:
+    connection = sqlite3.connect(":memory:", check_same_thread=False)
+    connection.execute("CREATE VIRTUAL TABLE word USING fts5 (text, tokenize = porter)")
+    connection.execute("CREATE VIRTUAL TABLE stems USING fts5vocab (word, row)")
+    return connection
 
 
 def is_cjk(word: str) -> bool:

@@ -1,5 +1,6 @@
 """Notes, and their full-text index. Changes go through the journal."""
 
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +26,9 @@ class Notes:
 
     def recent(self, limit: int, span: tuple[float, float] = ALL_TIME) -> list[Note]:
         return self._select(f"WHERE {_IN_SPAN} ORDER BY id DESC LIMIT ?", *span, limit)
+
+    def with_ids(self, ids: Sequence[int]) -> list[Note]:
+        return self._select("WHERE id IN (SELECT value FROM json_each(?))", json.dumps(ids))
 
     def matching(
         self, terms: Sequence[str], limit: int, span: tuple[float, float] = ALL_TIME, *, every_term: bool

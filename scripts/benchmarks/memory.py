@@ -115,7 +115,7 @@ def conversations(scratch, *names):
             "FTS5": peer.plain,
             "Usual hybrid": partial(peer.hybrid, embed(lines)),
             "Assistant": partial(memory.index.nearest, limit=5),
-            "Its first stage alone": partial(FirstStage(database, "memories", no_progress).nearest, limit=5),
+            "Its first stage alone": partial(FirstStage(database, "memories", memory.models).nearest, limit=5),
         }
         for question, evidence in questions.items():
             for label, search in searches.items():

@@ -1,0 +1,82 @@
+"""Other ways to ask a question: about a name in place of a role, and as a follow-up to the one before."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from assistant.locales import in_any_language, language_of, word_lists
+from assistant.retrieval import encoders
+from assistant.retrieval.available import AvailableModels
+from assistant.retrieval.overlap import asks, people_in, person_pattern
+from assistant.retrieval.terms import content_words, is_cjk
+
+# Words less alike than this do not stand for each other, as "work" and "home" do.
+_LEAST_COSINE = 0.3
+_MAX_FOLLOW_UP_WORDS = 4
+
+
+def linked(question: str, facts: Iterable[str]) -> Iterator[str]:
+    """Given "my wife is Elena", a question about my wife becomes one about Elena, and the other way round."""
+    words = word_lists(language_of(question), "retrieval")
+    for fact in facts if "role_mention" in words else ():
+        for expression in in_any_language("retrieval", "naming"):
+            if not (found := re.search(expression, fact)) or not content_words(found["name"]):
+                continue
+            role, name = found["role"], found["name"]
+            roles = "|".join([_whole(role), *map(person_pattern, people_in(role))])
+            as_name = re.sub(words["role_mention"].format(role=roles), name, question, count=1, flags=re.I)
+            as_role = re.sub(_whole(name), words["my_role"].format(role=role), question, count=1, flags=re.I)
+            # A question that has both needs no link.
+            if (as_name == question) != (as_role == question):
+                yield as_role if as_name == question else as_name
+            break
+
+
+def whole_question(text: str, before: Iterable[str], models: AvailableModels) -> str:
+    """The text, unless it follows up on the questions before it, which come newest first."""
+    if part := _follow_up_part(text):
+        for earlier in before:
+            if not _follow_up_part(earlier):
+                return _followed_up(earlier, part, models)
+    return text
+
+
+def _follow_up_part(text: str) -> str:
+    """The "at home" of "and at home?"; empty if the text is no such follow-up."""
+    for expression in in_any_language("retrieval", "follow_up"):
+        found = re.fullmatch(expression, text.strip().rstrip("?？.。"), re.I)
+        if found and not asks(found["part"]) and 0 < len(content_words(found["part"])) <= _MAX_FOLLOW_UP_WORDS:
+            return found["part"]
+    return ""
+
+
+def _followed_up(question: str, part: str, models: AvailableModels) -> str:
+    """The question with the part in place of its most similar word, or else after it."""
+    question = question.rstrip("?？.。 ")
+    # Pieces of Chinese are words of two characters, as far as can be told without a dictionary.
+    pieces = (re.findall("..?.?$|..", word) if is_cjk(word) else [word] for word in content_words(question))
+    words = [piece for each in pieces for piece in each if re.search(_whole(piece), question, re.I)]
+    new = " ".join(content_words(part))
+    vectors = models.run(encoders.embed, [new, *words]) if words else None
+    cosines = [0.0] * len(words) if vectors is None else (vectors[1:] @ vectors[0]).tolist()
+    # A person stands for a person, and what follows "at" for what follows "at".
+    lead = re.escape(part.partition(" ")[0]) if " " in part else "(?!)"
+    likeness = [
+        cosine
+        + bool(re.search(rf"\b{lead} (?:\w+ )?{_whole(word)}", question, re.I))
+        + _are_people(word, question, part)
+        for word, cosine in zip(words, cosines, strict=True)
+    ]
+    if not words or max(likeness) < _LEAST_COSINE:
+        return f"{question} {part}"
+    old = words[likeness.index(max(likeness))]
+    whole = rf"(?:\b{lead} )?(?:\b(?:{'|'.join(in_any_language('retrieval', 'determiners'))}) )?{_whole(old)}"
+    return re.sub(whole, lambda _: re.sub(r"['’]s$", "", part), question, count=1, flags=re.I)
+
+
+def _are_people(word: str, question: str, part: str) -> bool:
+    is_name = re.search(rf"(?<!^)\b{re.escape(word.capitalize())}\b", question) and word.isascii()
+    return bool((is_name or people_in(word)) and (re.match("[A-Z][a-z]", part) or people_in(part)))
+
+
+def _whole(word: str) -> str:
+    return rf"(?<![a-z]){re.escape(word)}(?![a-z])"

@@ -1,0 +1,137 @@
+"""The numbers that the fitted score weighs. One that needs a model is left out where the model cannot be had."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from assistant.locales import language_of
+from assistant.retrieval import encoders
+from assistant.retrieval.available import AvailableModels
+from assistant.retrieval.encoders import AnswerSpans
+from assistant.retrieval.overlap import Overlap, asks
+
+Features = dict[str, float]
+
+# The rerankers' time grows with the text. A Chinese character takes about as long as four letters.
+_RERANKED_BYTES = {True: 5000, False: 3000}
+_READ_PASSAGES = 3
+# A passage this far behind the best one, in the reranker's logits, is not worth the reader's time.
+_READ_MARGIN = 4.0
+_STATEMENT_CHARACTERS = 800
+
+
+@dataclass
+class Candidate:
+    """A text that may answer. `coverage` is the share of the question's words that it has, rare ones counting most."""
+
+    text: str
+    # The file's name and the headings above a passage.
+    context: str = ""
+    cosine: float | None = None
+    coverage: float = 0.0
+    features: Features = field(default_factory=dict)
+    spans: AnswerSpans | None = None
+
+    @property
+    def whole(self) -> str:
+        return f"{self.context}. {self.text}" if self.context else self.text
+
+
+def describe_statements(question: str, candidates: Sequence[Candidate], models: AvailableModels) -> None:
+    """Sets the features of short facts, where one word may tell an answer from a lookalike."""
+    for each in candidates:
+        text = each.text[:_STATEMENT_CHARACTERS]
+        overlap = Overlap.of(question, text)
+        each.features = overlap.features()
+        unshared = [" ".join(overlap.missing), " ".join(overlap.others)] if overlap.missing else []
+        if (vectors := models.run(encoders.embed, [question, text, *unshared])) is not None:
+            each.features["cosine"] = float(vectors[0] @ vectors[1])
+            each.features["cosine_unshared"] = float(vectors[2] @ vectors[3]) if unshared else 1.0
+        name, reranker = _reranker_for(question + text)
+        if (logits := models.run(reranker, question, [text])) is not None:
+            each.features[name] = float(logits[0])
+            if name == "logit":
+                # A text that answers the question only without its missing words is about something else.
+                trimmed = _without(question, overlap.missing)
+                again = models.run(reranker, trimmed, [text]) if overlap.missing else None
+                each.features["logit_trimmed"] = float((logits if again is None else again)[0])
+    english = [each for each in candidates if language_of(question + each.text) == "en"]
+    _read(question, english, [_as_sentence(each.text[:_STATEMENT_CHARACTERS], ".") for each in english], models)
+
+
+def describe_passages(question: str, candidates: Sequence[Candidate], models: AvailableModels) -> list[Candidate]:
+    """Sets the features of the few passages that the reranker likes best, and returns those."""
+    if not candidates:
+        return []
+    name, reranker = _reranker_for(question + candidates[0].text)
+    kept, spent = [], 0
+    for each in candidates:
+        if spent < _RERANKED_BYTES[name == "logit"] and (name != "logit" or language_of(each.text) == "en"):
+            kept.append(each)
+            spent += len((question + each.whole).encode())
+    logits = models.run(reranker, question, [each.whole for each in kept])
+    if logits is not None:
+        # The first stage's order breaks near ties.
+        ranked = sorted(enumerate(logits.tolist()), key=lambda each: 0.2 * each[0] - each[1])[:_READ_PASSAGES]
+        for place, logit in ranked:
+            best_other = max((other for at, other in ranked if at != place), default=logit - _READ_MARGIN)
+            kept[place].features = {name: logit, f"{name}_lead": min(logit - best_other, _READ_MARGIN)}
+        kept = [kept[place] for place, logit in ranked if logit > ranked[0][1] - _READ_MARGIN]
+    kept = kept[:_READ_PASSAGES]
+    for each in kept:
+        each.features |= Overlap.of(question, each.whole).features() | {"coverage": each.coverage}
+        each.features["first_found"] = float(each is candidates[0])
+        if each.cosine is not None:
+            each.features["cosine"] = each.cosine
+    if name == "logit":
+        _read(question, kept, [each.whole for each in kept], models)
+    return kept
+
+
+def describe_sentences(
+    question: str, passage: Candidate, sentences: Sequence[str], models: AvailableModels
+) -> list[Features]:
+    """`sentences` join to the passage's text."""
+    shares = [Overlap.of(question, each).share for each in sentences]
+    described: list[Features] = []
+    start = len(passage.whole) - len(passage.text)
+    for place, sentence in enumerate(sentences):
+        features = {name: value for name, value in Overlap.of(question, sentence).features().items() if "kind" in name}
+        features |= {"share": shares[place] - max(shares), "first": float(not place)}
+        features["share_before"] = shares[place - 1] - max(shares) if place else -max(shares)
+        if passage.spans:
+            behind = passage.spans.margin(start, start + len(sentence)) - passage.features["margin"]
+            features["margin"] = max(behind, -15)
+        described.append(features)
+        start += len(sentence)
+    name, reranker = _reranker_for(question + passage.text)
+    if (logits := models.run(reranker, question, [each.strip() for each in sentences])) is not None:
+        for features, logit in zip(described, logits - logits.max(), strict=True):
+            features[name] = float(logit)
+    return described
+
+
+def _reranker_for(text: str) -> tuple[str, encoders.Reranker]:
+    """With the name of its feature."""
+    if language_of(text) == "en":
+        return "logit", encoders.rerank
+    return "multilingual_logit", encoders.rerank_multilingual
+
+
+def _read(question: str, candidates: Sequence[Candidate], texts: list[str], models: AvailableModels) -> None:
+    # The reader was trained on written text, and speech comes without capitals or question marks.
+    written = _as_sentence(question, "?") if asks(question) else question
+    found = models.run(encoders.read, written, texts) if texts else None
+    for each, text, spans in zip(candidates, texts, found or [], strict=False):
+        each.spans = spans
+        each.features["margin"] = spans.margin(len(each.context), len(text))
+
+
+def _as_sentence(text: str, end: str) -> str:
+    return text[:1].upper() + text[1:].rstrip(".?! ") + end
+
+
+def _without(question: str, words: list[str]) -> str:
+    for word in words:
+        question = re.sub(rf"(?i)\b{re.escape(word[:5])}\w*", "", question)
+    return " ".join(question.split())

@@ -1,0 +1,180 @@
+"""What words alone tell about whether a text answers a question. These are features of the fitted score, not rules."""
+
+import functools
+import itertools
+import re
+from dataclasses import dataclass
+
+from assistant.locales import LANGUAGES, in_any_language, pattern, word_lists
+from assistant.retrieval.terms import content_words, index_terms, is_cjk, stem, word_terms
+from assistant.text import ends_sentence, is_question, sentences
+
+_SHORT_BYTES = 300
+_TITLE_CHARACTERS = 60
+_NAME = re.compile(
+    r"(?<=[^.?!] )[A-Z][a-z]+\b(?!-)|\b[A-Za-z]{2,}(?=['’]s\b)|^[A-Z][a-z]+(?= ?[^\x00-\x7f])|\w*\d\w*", re.A
+)
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """The question's words that the text has and lacks, and the text's other words."""
+
+    question: str
+    text: str
+    shared: list[str]
+    missing: list[str]
+    others: list[str]
+
+    @classmethod
+    def of(cls, question: str, text: str) -> "Overlap":
+        asked, told = _held_words(question, text), _held_words(text, question)
+        shared, missing = ([word for word, is_held in asked.items() if is_held == wanted] for wanted in (True, False))
+        return cls(question, text, shared, missing, [word for word, is_held in told.items() if not is_held])
+
+    @property
+    def share(self) -> float:
+        """Of the question's words. Two Chinese characters count as one."""
+        shared, missing = (
+            sum(len(each) / 2 if is_cjk(each) else 1 for each in part) for part in (self.shared, self.missing)
+        )
+        return shared / (shared + missing or 1)
+
+    def features(self) -> dict[str, float]:
+        asked, told = people_in(self.question), people_in(self.text)
+        kinds = [kind for kind in _patterns("asked_for") if _patterns("asked_for")[kind].search(self.question)]
+        given = [bool(_patterns("given")[kind].search(self.text)) for kind in kinds]
+        signs = {
+            "every_word": bool(self.shared) and not self.missing,
+            "yes_or_no": _has("yes_or_no", self.question),
+            "lacks_kind": not all(given),
+            "implied": any(_implies(self.text, word) for word in self.missing) and self.shared,
+            "lacks_name": self._lacks_name(),
+            "lacks_person": asked - told,
+            "other_person": asked - told and told - asked,
+            "other_subject": not self.question_is_open and _subject_of(self.text) - asked - set(self.shared),
+        }
+        return {name: float(bool(sign)) for name, sign in signs.items()} | self._order() | {"share": self.share}
+
+    @property
+    def question_is_open(self) -> bool:
+        """It asks who, so the answer may be about anyone."""
+        return _has("who", self.question)
+
+    def _lacks_name(self) -> bool:
+        # In a heading or a shout every word has a capital, and only the possessives tell.
+        question = self.question.lower() if self.question.istitle() or self.question.isupper() else self.question
+        names = set(content_words(" ".join(_NAME.findall(question))))
+        return bool(names.intersection(self.missing)) and any(not is_cjk(word) for word in self.shared + self.others)
+
+    def _order(self) -> dict[str, float]:
+        """Compares what stands beside each shared word: "my birthday" or "Anna's", "car insurance" or "home"."""
+        asked, told = _tokens(self.question), _tokens(self.text)
+        shared, missing, others = ({*_tokens(" ".join(part))} for part in (self.shared, self.missing, self.others))
+        me, mine = (set(in_any_language("retrieval", name)) for name in ("me", "mine"))
+        people = {*_tokens(" ".join([*re.findall("[A-Z][a-z]+", self.text), *_mentions(self.text)]))} & others
+        found = dict.fromkeys(("other_owner", "other_kind", "other_thing", "roles_swapped"), 0.0)
+        for word in shared.intersection(asked, told):
+            (before, after), (told_before, told_after) = _beside(word, asked), _beside(word, told)
+            found["other_owner"] += before in me | mine and told_before in people
+            found["other_kind"] += before in missing and told_before in others
+            found["other_thing"] += after in missing and told_after in others
+            found["roles_swapped"] += (before in me and told_after in me) or (after in me and told_before in me)
+        return {name: min(count, 1) for name, count in found.items()}
+
+
+def best_part(question: str, text: str) -> str:
+    """A short text whole. Of a long one, the sentence with most of the question's words, after its title if it has one."""
+    if len(text.encode(errors="replace")) <= _SHORT_BYTES:
+        return text
+    pieces = [each.strip() for each in sentences(text) if each.strip()]
+    title = pieces[0] if "\n" in text and len(pieces[0]) < _TITLE_CHARACTERS and not ends_sentence(pieces[0]) else ""
+    parts = [f"{title.rstrip(':：')}: {each}" for each in pieces[1:]] if title else pieces
+    return max(parts or pieces, key=lambda each: Overlap.of(question, each).share)
+
+
+def has_wanted(question: str, text: str) -> bool:
+    """The question asks for a time or a number, and the text has one."""
+    asked, given = _patterns("asked_for"), _patterns("given")
+    return any(asked[kind].search(question) and given[kind].search(text) for kind in ("time", "number", "amount"))
+
+
+def asks(text: str) -> bool:
+    """Whether it is a question, and not just words to look for."""
+    return is_question(text) or _has("question_words", text) or _has("yes_or_no", text)
+
+
+def people_in(text: str) -> set[str]:
+    """The kinds of person that it mentions, such as "mother" and "dentist", by their names in `words/retrieval.toml`."""
+    return {kind for kind, mention in _patterns("people").items() if mention.search(text)}
+
+
+def person_pattern(kind: str) -> str:
+    return _patterns("people")[kind].pattern
+
+
+def _mentions(text: str) -> list[str]:
+    return [found[0] for mention in _patterns("people").values() for found in mention.finditer(text)]
+
+
+def _subject_of(text: str) -> set[str]:
+    """The person that the text opens with, if any."""
+    if named := re.match(r"[A-Z][a-z]+(?=['’]s )", text):
+        return {named[0].lower()}
+    opening = re.sub(rf"^{pattern('retrieval', 'mine')} ?{pattern('retrieval', 'of')}?", "", text.lower())
+    return {kind for kind, mention in _patterns("people").items() if mention.match(opening)}
+
+
+def _implies(text: str, word: str) -> bool:
+    return any(
+        each.fullmatch(word) and _patterns("given")[kind].search(text) for kind, each in _patterns("implied").items()
+    )
+
+
+def _has(name: str, text: str) -> bool:
+    return bool(re.search(pattern("retrieval", name), text, re.I | re.A))
+
+
+@functools.cache
+def _patterns(table: str) -> dict[str, re.Pattern[str]]:
+    """Each entry of a table, in any language."""
+    joined: dict[str, list[str]] = {}
+    for language in LANGUAGES:
+        for name, entry in word_lists(language, "retrieval").get(table, {}).items():
+            written = re.sub(r"\n +", "", entry)
+            joined.setdefault(name, []).append(
+                rf"\b(?:{written})s?\b" if table == "people" and written.isascii() else written
+            )
+    return {name: re.compile("|".join(entries), re.I | re.A) for name, entries in joined.items()}
+
+
+def _held_words(text: str, other: str) -> dict[str, bool]:
+    """Whether the other has each word of the text. A run of Chinese is cut where the pairs that it has begin and end."""
+    held = set(map(stem, index_terms(other).split()))
+    words: dict[str, bool] = {}
+    for word in content_words(text):
+        if not is_cjk(word) or len(word) == 1:
+            words[word] = stem(word) in held
+            continue
+        pairs = [term in held for term in word_terms(word)]
+        covered = [before or after for before, after in zip([False, *pairs], [*pairs, False], strict=True)]
+        for is_held, run in itertools.groupby(zip(word, covered, strict=True), key=lambda each: each[1]):
+            piece = "".join(character for character, _ in run)
+            words[piece] = is_held or (len(piece) == 1 and piece in held)
+    return words
+
+
+def _tokens(text: str) -> list[str]:
+    """Stems and single Chinese characters in their order, without the little words that link them."""
+    linking, pronouns = (
+        in_any_language("retrieval", "of"),
+        pattern("retrieval", "me") + "|" + pattern("retrieval", "mine"),
+    )
+    terms = (term for term in index_terms(text).split() if term not in linking and not (is_cjk(term) and len(term) > 1))
+    return [term if re.fullmatch(pronouns, term) else stem(term) for term in terms]
+
+
+def _beside(word: str, tokens: list[str]) -> tuple[str, str]:
+    padded = ["", *tokens, ""]
+    place = padded.index(word)
+    return padded[place - 1], padded[place + 1]

@@ -227,13 +227,13 @@ class Memory:
         if self.is_empty():
             return Profile()
         from assistant.memory.claims import HOME, UNITS, claim_of
-        from assistant.memory.values import CITY, ONLY
+        from assistant.memory.values import CITY, ONLY, expression
 
         def newest(topic: str, kinds: frozenset[str]) -> Any:
             claims = (claim_of(fact.text) for fact in self._current(topic))
             return next((claim.wording for claim in claims if claim.kinds == kinds and not claim.negated), "")
 
-        return Profile(re.split(" (?:with|near|since|for) |!", newest(HOME, CITY))[0], newest(UNITS, ONLY))
+        return Profile(expression("after_city").split(newest(HOME, CITY))[0], newest(UNITS, ONLY))
 
     def _insert(self, change: Change, text: str, replaced: Fact | None, now: float) -> Added:
         row = memory_row(text, None, replaced.speaker if replaced else "") | {"created_at": now}
@@ -253,7 +253,7 @@ class Memory:
         return dict(zip(facts, judge_statements(question, candidates, self.models), strict=True))
 
     def _conflicting(self, fact: Fact, scores: dict[Fact, float]) -> list[Fact]:
-        """The facts that may overrule it or that it overrules: on one subject, or with another attitude to one thing."""
+        """The facts that may overrule it, or that it overrules: on one subject, or with another attitude to it."""
         from assistant.memory.claims import claim_of, may_conflict
 
         near = self._with_ids([hit.id for hit in self.index.candidates(fact.text, _LINK_CANDIDATES)])

@@ -8,27 +8,29 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
+from assistant.locales import DEFAULT, language_of, pattern, word_lists
 from assistant.text import is_question
 
 # The speaker of a turn that names none.
 UNNAMED = "?"
 
+_DATE_END, _SAID = pattern("speakers", "date_end"), pattern("speakers", "said")
 # "Name: words" or 'Name said, "words"', perhaps behind a date, a time or an id, or with one in brackets after the name.
-_LEAD = r"(?:(?:[\[(][^\])]{1,60}[\])]|.{0,60}?\d[日Z]?(?: ?[AaPp][Mm]\b)?)\W{1,4}?){0,2}?"
+_LEAD = rf"(?:(?:[\[(][^\])]{{1,60}}[\])]|.{{0,60}}?\d{_DATE_END}?(?: ?[AaPp][Mm]\b)?)\W{{1,4}}?){{0,2}}?"
 _NAME = r"[*]{0,2}([^\W\d][\w.'-]{0,30}(?: [^\W\d][\w.'-]{0,30}){0,2}?)[*]{0,2}"
-_TURN = re.compile(rf"{_LEAD}{_NAME}(?: ?[\[(][^\])]{{1,60}}[\])])?(?:(?: said)?:[*]{{0,2}}\s|：| said, )")
+_TURN = re.compile(rf"{_LEAD}{_NAME}(?: ?[\[(][^\])]{{1,60}}[\])])?(?:{_SAID}?:[*]{{0,2}}\s|：|{_SAID}, )")
 _ISO_MONTH = re.compile(r"\b\d{4}[-/](0[1-9]|1[0-2])[-/]\d\d")
-_TALK = re.compile(r"\b(?:you|your|thanks|yes|yeah|ok|okay|hi|hey)\b|[?!？！你您吗呢]", re.I)
+_TALK = re.compile(f"{pattern('speakers', 'talk')}|[?!？！]", re.I)
 _ASKS = re.compile(r"[?？](?:\W*$|\s)")
-_ADDRESSES = re.compile(r"\byour?\b|[你您]", re.I)
+_ADDRESSES = re.compile(pattern("speakers", "you"), re.I)
 _EXCLAIMS = re.compile(r"[?!？！]")
 # "Hi Anna!" or "That's great, Anna."
-_CALLED = re.compile(r"(?:\b(?:Hi|Hey|Hello|Thanks)|,) ([A-Z][a-z]+)(?=[,.!?])")
+_CALLED = re.compile(rf"(?:{pattern('speakers', 'before_name')}|,) ([A-Z][a-z]+)(?=[,.!?])")
 _OPENING_CALL = re.compile(r"^([A-Z][a-z]+)[,!]")
-_GREETS = re.compile(r"(?:hi|hey|hello|guess what|good (?:morning|evening))\b", re.I)
-_PARTS = re.compile(r"\b(?:bye|take care|(?:talk|speak|see you) (?:soon|later)|keep me posted|good luck)\b", re.I)
+_GREETS = re.compile(pattern("speakers", "greeting"), re.I)
+_PARTS = re.compile(pattern("speakers", "parting"), re.I)
+_FIRST_PERSON = re.compile(pattern("speakers", "first_person"), re.I)
 _TALK_WINDOW = 6
-_FIRST_PERSON = re.compile(r"\b(?:i|me|my|we|our)\b|我", re.I)
 
 
 def speakers_of(lines: list[str]) -> list[str]:
@@ -112,7 +114,8 @@ def named_in(query: str, speakers: Iterable[str]) -> list[str]:
 def in_first_person(query: str, speakers: list[str]) -> str:
     """The embedder weighs names heavily, and would otherwise match every "Hi Anna!" to a question about Anna."""
     for name in speakers:
-        subject, owner = ("I", "my") if name.isascii() else ("我", "我")
+        words = word_lists(language_of(name), "speakers") or word_lists(DEFAULT, "speakers")
+        subject, owner = words["subject"], words["owner"]
         query = _mention(name, "['’]s").sub(owner, query)
         query = _mention(name).sub(subject, query)
     return query

@@ -18,6 +18,7 @@ _READ_PASSAGES = 3
 # A passage this far behind the best one, in the reranker's logits, is not worth the reader's time.
 _READ_MARGIN = 4.0
 _STATEMENT_CHARACTERS = 800
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
 
 
 @dataclass
@@ -47,7 +48,7 @@ def describe_statements(question: str, candidates: Sequence[Candidate], models: 
         if (vectors := models.run(encoders.embed, [question, text, *unshared])) is not None:
             each.features["cosine"] = float(vectors[0] @ vectors[1])
             each.features["cosine_unshared"] = float(vectors[2] @ vectors[3]) if unshared else 1.0
-        name, reranker = _reranker_for(question + text)
+        name, reranker = _reranker_for(question, text)
         if (logits := models.run(reranker, question, [text])) is not None:
             each.features[name] = float(logits[0])
             if name == "logit":
@@ -55,7 +56,7 @@ def describe_statements(question: str, candidates: Sequence[Candidate], models: 
                 trimmed = _without(question, overlap.missing)
                 again = models.run(reranker, trimmed, [text]) if overlap.missing else None
                 each.features["logit_trimmed"] = float((logits if again is None else again)[0])
-    english = [each for each in candidates if language_of(question + each.text) == "en"]
+    english = [each for each in candidates if _are_english(question, each.text)]
     _read(question, english, [_as_sentence(each.text[:_STATEMENT_CHARACTERS], ".") for each in english], models)
 
 
@@ -63,10 +64,10 @@ def describe_passages(question: str, candidates: Sequence[Candidate], models: Av
     """Sets the features of the few passages that the reranker likes best, and returns those."""
     if not candidates:
         return []
-    name, reranker = _reranker_for(question + candidates[0].text)
+    name, reranker = _reranker_for(question, candidates[0].text)
     kept, spent = [], 0
     for each in candidates:
-        if spent < _RERANKED_BYTES[name == "logit"] and (name != "logit" or language_of(each.text) == "en"):
+        if spent < _RERANKED_BYTES[name == "logit"] and (name != "logit" or _are_english(each.text)):
             kept.append(each)
             spent += len((question + each.whole).encode())
     logits = models.run(reranker, question, [each.whole for each in kept])
@@ -104,16 +105,24 @@ def describe_sentences(
             features["margin"] = max(behind, -15)
         described.append(features)
         start += len(sentence)
-    name, reranker = _reranker_for(question + passage.text)
+    name, reranker = _reranker_for(question, passage.text)
     if (logits := models.run(reranker, question, [each.strip() for each in sentences])) is not None:
         for features, logit in zip(described, logits - logits.max(), strict=True):
             features[name] = float(logit)
     return described
 
 
-def _reranker_for(text: str) -> tuple[str, encoders.Reranker]:
+def _are_english(*texts: str) -> bool:
+    """Near enough for the English models: a name in another script does no harm in a paragraph."""
+    latin = [_OTHER_SCRIPT.sub("", text) for text in texts]
+    return all(
+        len(kept) >= 0.95 * len(text) and language_of(kept) == "en" for kept, text in zip(latin, texts, strict=True)
+    )
+
+
+def _reranker_for(*texts: str) -> tuple[str, encoders.Reranker]:
     """With the name of its feature."""
-    if language_of(text) == "en":
+    if _are_english(*texts):
         return "logit", encoders.rerank
     return "multilingual_logit", encoders.rerank_multilingual
 

@@ -84,7 +84,7 @@ class Overlap:
 
 
 def best_part(question: str, text: str) -> str:
-    """A short text whole. Of a long one, the sentence with most of the question's words, after its title if it has one."""
+    """A short text whole. Of a long one, its title and the sentence with most of the question's words."""
     if len(text.encode(errors="replace")) <= _SHORT_BYTES:
         return text
     pieces = [each.strip() for each in sentences(text) if each.strip()]
@@ -105,7 +105,7 @@ def asks(text: str) -> bool:
 
 
 def people_in(text: str) -> set[str]:
-    """The kinds of person that it mentions, such as "mother" and "dentist", by their names in `words/retrieval.toml`."""
+    """The kinds of person that it mentions, such as "mother", by their keys in `words/retrieval.toml`."""
     return {kind for kind, mention in _patterns("people").items() if mention.search(text)}
 
 
@@ -149,7 +149,7 @@ def _patterns(table: str) -> dict[str, re.Pattern[str]]:
 
 
 def _held_words(text: str, other: str) -> dict[str, bool]:
-    """Whether the other has each word of the text. A run of Chinese is cut where the pairs that it has begin and end."""
+    """Whether the other has each word of the text. Chinese is cut where the pairs that it has begin and end."""
     held = set(map(stem, index_terms(other).split()))
     words: dict[str, bool] = {}
     for word in content_words(text):

@@ -95,7 +95,8 @@ def imported(scratch, lines):
 def indexed(folder):
     documents = Documents(database := Database(folder.with_suffix(".db")))
     documents.folders.add(folder)
-    documents.warm()
+    documents.folders.refresh()
+    documents.index.embed_pending()
     return documents, database
 
 

@@ -1,6 +1,7 @@
 """The numbers that the fitted score weighs. One that needs a model is left out where the model cannot be had."""
 
 import re
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -17,6 +18,8 @@ _RERANKED_BYTES = {True: 5000, False: 3000}
 _READ_PASSAGES = 3
 # A passage this far behind the best one, in the reranker's logits, is not worth the reader's time.
 _READ_MARGIN = 4.0
+_UNRELATED_LOGIT = -9.0
+_MOST_ABOVE_USUAL = 8.0
 _STATEMENT_CHARACTERS = 800
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
 
@@ -34,6 +37,10 @@ class Candidate:
     spans: AnswerSpans | None = None
 
     @property
+    def heading(self) -> str:
+        return self.context.partition(" > ")[2]
+
+    @property
     def whole(self) -> str:
         return f"{self.context}. {self.text}" if self.context else self.text
 
@@ -48,14 +55,13 @@ def describe_statements(question: str, candidates: Sequence[Candidate], models: 
         if (vectors := models.run(encoders.embed, [question, text, *unshared])) is not None:
             each.features["cosine"] = float(vectors[0] @ vectors[1])
             each.features["cosine_unshared"] = float(vectors[2] @ vectors[3]) if unshared else 1.0
-        name, reranker = _reranker_for(question, text)
+        reranker = _reranker_for(question, text)
         if (logits := models.run(reranker, question, [text])) is not None:
-            each.features[name] = float(logits[0])
-            if name == "logit":
-                # A text that answers the question only without its missing words is about something else.
-                trimmed = _without(question, overlap.missing)
-                again = models.run(reranker, trimmed, [text]) if overlap.missing else None
-                each.features["logit_trimmed"] = float((logits if again is None else again)[0])
+            # A text that answers the question only without its missing words is about something else.
+            again = models.run(reranker, _without(question, overlap.missing), [text]) if overlap.missing else None
+            each.features["logit"] = float(logits[0])
+            each.features["logit_trimmed"] = float((logits if again is None else again)[0])
+            each.features["multilingual"] = float(reranker is not encoders.rerank)
     english = [each for each in candidates if _are_english(question, each.text)]
     _read(question, english, [_as_sentence(each.text[:_STATEMENT_CHARACTERS], ".") for each in english], models)
 
@@ -64,27 +70,31 @@ def describe_passages(question: str, candidates: Sequence[Candidate], models: Av
     """Sets the features of the few passages that the reranker likes best, and returns those."""
     if not candidates:
         return []
-    name, reranker = _reranker_for(question, candidates[0].text)
-    kept, spent = [], 0
+    reranker = _reranker_for(question, candidates[0].text)
+    is_english = reranker is encoders.rerank
+    kept: list[Candidate] = []
+    spent = 0
     for each in candidates:
-        if spent < _RERANKED_BYTES[name == "logit"] and (name != "logit" or _are_english(each.text)):
+        is_copy = any(each.text == other.text and each.heading == other.heading for other in kept)
+        if spent < _RERANKED_BYTES[is_english] and not is_copy and (not is_english or _are_english(each.text)):
             kept.append(each)
             spent += len((question + each.whole).encode())
-    logits = models.run(reranker, question, [each.whole for each in kept])
-    if logits is not None:
+    if (found := models.run(reranker, question, [each.whole for each in kept])) is not None:
+        logits = found.tolist()
+        usual = statistics.median([*sorted(logits)[:-1], _UNRELATED_LOGIT])
+        for each, logit in zip(kept, logits, strict=True):
+            each.features = {"logit": logit, "multilingual": float(not is_english)}
+            each.features |= {"behind_best": max(logits) - logit, "above_usual": min(logit - usual, _MOST_ABOVE_USUAL)}
         # The first stage's order breaks near ties.
-        ranked = sorted(enumerate(logits.tolist()), key=lambda each: 0.2 * each[0] - each[1])[:_READ_PASSAGES]
-        for place, logit in ranked:
-            best_other = max((other for at, other in ranked if at != place), default=logit - _READ_MARGIN)
-            kept[place].features = {name: logit, f"{name}_lead": min(logit - best_other, _READ_MARGIN)}
-        kept = [kept[place] for place, logit in ranked if logit > ranked[0][1] - _READ_MARGIN]
+        ranked = sorted(enumerate(kept), key=lambda each: 0.2 * each[0] - each[1].features["logit"])
+        kept = [each for _, each in ranked if each.features["behind_best"] < _READ_MARGIN]
     kept = kept[:_READ_PASSAGES]
     for each in kept:
         each.features |= Overlap.of(question, each.whole).features() | {"coverage": each.coverage}
         each.features["first_found"] = float(each is candidates[0])
         if each.cosine is not None:
             each.features["cosine"] = each.cosine
-    if name == "logit":
+    if is_english:
         _read(question, kept, [each.whole for each in kept], models)
     return kept
 
@@ -97,18 +107,19 @@ def describe_sentences(
     described: list[Features] = []
     start = len(passage.whole) - len(passage.text)
     for place, sentence in enumerate(sentences):
-        features = {name: value for name, value in Overlap.of(question, sentence).features().items() if "kind" in name}
-        features |= {"share": shares[place] - max(shares), "first": float(not place)}
-        features["share_before"] = shares[place - 1] - max(shares) if place else -max(shares)
+        features = {
+            name: value for name, value in Overlap.of(question, sentence).features().items() if name == "lacks_kind"
+        }
+        features |= {"share": shares[place] - max(shares)}
         if passage.spans:
             behind = passage.spans.margin(start, start + len(sentence)) - passage.features["margin"]
             features["margin"] = max(behind, -15)
         described.append(features)
         start += len(sentence)
-    name, reranker = _reranker_for(question, passage.text)
+    reranker = _reranker_for(question, passage.text)
     if (logits := models.run(reranker, question, [each.strip() for each in sentences])) is not None:
         for features, logit in zip(described, logits - logits.max(), strict=True):
-            features[name] = float(logit)
+            features |= {"logit": float(logit), "multilingual": float(reranker is not encoders.rerank)}
     return described
 
 
@@ -120,11 +131,8 @@ def _are_english(*texts: str) -> bool:
     )
 
 
-def _reranker_for(*texts: str) -> tuple[str, encoders.Reranker]:
-    """With the name of its feature."""
-    if _are_english(*texts):
-        return "logit", encoders.rerank
-    return "multilingual_logit", encoders.rerank_multilingual
+def _reranker_for(*texts: str) -> encoders.Reranker:
+    return encoders.rerank if _are_english(*texts) else encoders.rerank_multilingual
 
 
 def _read(question: str, candidates: Sequence[Candidate], texts: list[str], models: AvailableModels) -> None:

@@ -49,23 +49,24 @@ class Overlap:
             "yes_or_no": _has("yes_or_no", self.question),
             "lacks_kind": not all(given),
             "implied": any(_implies(self.text, word) for word in self.missing) and self.shared,
-            "lacks_name": self._lacks_name(),
             "lacks_person": asked - told,
-            "other_person": asked - told and told - asked,
             "other_subject": not self.question_is_open and _subject_of(self.text) - asked - set(self.shared),
         }
-        return {name: float(bool(sign)) for name, sign in signs.items()} | self._order() | {"share": self.share}
+        shares = {"share": self.share, "lacks_name": self._lacking_names()}
+        return {name: float(bool(sign)) for name, sign in signs.items()} | self._order() | shares
 
     @property
     def question_is_open(self) -> bool:
         """It asks who, so the answer may be about anyone."""
         return _has("who", self.question)
 
-    def _lacks_name(self) -> bool:
+    def _lacking_names(self) -> float:
+        """The share of the question's names and numbers that the text lacks, unless it is all in another script."""
         # In a heading or a shout every word has a capital, and only the possessives tell.
         question = self.question.lower() if self.question.istitle() or self.question.isupper() else self.question
         names = set(content_words(" ".join(_NAME.findall(question))))
-        return bool(names.intersection(self.missing)) and any(not is_cjk(word) for word in self.shared + self.others)
+        is_comparable = names and not all(map(is_cjk, self.shared + self.others))
+        return len(names.intersection(self.missing)) / len(names) if is_comparable else 0.0
 
     def _order(self) -> dict[str, float]:
         """Compares what stands beside each shared word: "my birthday" or "Anna's", "car insurance" or "home"."""

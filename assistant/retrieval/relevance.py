@@ -23,6 +23,8 @@ KEYWORD_SCORE = 3.0
 # So much text is worth adding to an answer for a sure find; half as much for an even chance.
 _BYTES_PER_FIND = 1500
 _MAX_EXCERPT_BYTES = 450
+# The sentence score is surer of itself than it should be where an answer leans on the sentence beside it.
+_DOUBT = 1.5
 _NEAR_BEST = 1.0
 _LOOKALIKE_SIGNS = ("other_owner", "roles_swapped")
 
@@ -52,7 +54,7 @@ def excerpt(question: str, passage: Candidate, sentences: Sequence[str], models:
     if len(sentences) < 2:
         return passage.text
     scores = [weighed("sentence", each) for each in describe_sentences(question, passage, sentences, models)]
-    odds = [math.exp(score - max(scores)) for score in scores]
+    odds = [math.exp((score - max(scores)) / _DOUBT) for score in scores]
     sizes = [len(each.encode()) for each in sentences]
     worth = [odd / sum(odds) - size / _BYTES_PER_FIND for odd, size in zip(odds, sizes, strict=True)]
     best = scores.index(max(scores))

@@ -26,41 +26,32 @@ from assistant.threads import no_progress
 
 SETS = Path(__file__).parent / "memory_sets"
 
-# For each kind of score, the features that need no model, and those that each model adds.
+BY_WORDS = (
+    "share yes_or_no lacks_kind implied lacks_name lacks_person other_subject other_owner other_kind other_thing "
+    "roles_swapped"
+)
+# For each kind of score, its features with each model that may be the best at hand, the fullest set first.
 FEATURES = {
     "statement": {
-        "words": "share yes_or_no lacks_kind implied lacks_name lacks_person other_person "
-        "other_subject other_owner other_kind other_thing roles_swapped",
-        "embedder": "cosine cosine_unshared",
-        "reranker": "logit logit_trimmed",
-        "multilingual": "multilingual_logit",
-        "reader": "margin",
+        "reader": f"{BY_WORDS} cosine logit logit_trimmed margin",
+        "reranker": f"{BY_WORDS} cosine cosine_unshared logit logit_trimmed multilingual",
+        "embedder": f"{BY_WORDS} cosine cosine_unshared",
+        "words": BY_WORDS,
     },
     "passage": {
+        "reader": "coverage lacks_name lacks_kind logit behind_best above_usual margin",
+        "reranker": "coverage first_found lacks_name lacks_kind logit behind_best above_usual multilingual",
+        "embedder": "coverage first_found lacks_name lacks_kind cosine",
         "words": "coverage first_found lacks_name lacks_kind",
-        "embedder": "cosine",
-        "reranker": "logit logit_lead",
-        "multilingual": "multilingual_logit multilingual_logit_lead",
-        "reader": "margin",
     },
     "sentence": {
-        "words": "share share_before first lacks_kind",
-        "embedder": "",
-        "reranker": "logit",
-        "multilingual": "multilingual_logit",
-        "reader": "margin",
+        "reader": "lacks_kind logit margin",
+        "reranker": "share lacks_kind logit",
+        "words": "share lacks_kind",
     },
 }
-# The models that may be at hand, the fullest set first.
-PROFILES = {
-    "reader": ["embedder", "reranker", "reader"],
-    "reranker": ["embedder", "reranker"],
-    "multilingual": ["embedder", "multilingual"],
-    "embedder": ["embedder"],
-    "words": [],
-}
-# Taken off the log odds: a wrong answer costs more than "I don't know", and a wrong fact more than a wrong passage.
-CAUTION = {"statement": 0.7, "passage": 0.0, "sentence": 0.0}
+# Taken off the log odds. A wrong fact costs more than "I don't know"; a passage shows its source, and is easily checked.
+CAUTION = {"statement": 0.7, "passage": -0.5, "sentence": 0.0}
 
 
 @dataclass
@@ -200,8 +191,8 @@ def main(scratch):
         "passage": passages,
         "sentence": sentences,
     }.items():
-        for profile, models in PROFILES.items():
-            names = " ".join(FEATURES[kind][each] for each in ["words", *models]).split()
+        for profile, listed in FEATURES[kind].items():
+            names = listed.split()
             usable = [each for each in examples if each.features.keys() >= set(names)]
             weights = fitted(*arrays(usable, names)) - np.r_[np.zeros(len(names)), CAUTION[kind]]
             lines = (f"{name} = {weight:.3f}" for name, weight in zip([*names, "bias"], weights, strict=True))

@@ -50,7 +50,7 @@ FEATURES = {
         "words": "share lacks_kind",
     },
 }
-# Taken off the log odds. A wrong fact costs more than "I don't know"; a passage shows its source, and is easily checked.
+# Taken off the log odds. A wrong fact costs more than no answer; a passage shows its source, and is easily checked.
 CAUTION = {"statement": 0.7, "passage": -0.5, "sentence": 0.0}
 
 

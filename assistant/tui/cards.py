@@ -10,6 +10,8 @@ from assistant.locales import Language, language_of
 if TYPE_CHECKING:
     from assistant.store.runs import Run
 
+_LOOK_UPS = ("look_up", "recall", "docs_search")
+
 
 @dataclass
 class StepView:
@@ -71,6 +73,12 @@ class Card:
     @property
     def language(self) -> Language:
         return language_of(self.text[:200])
+
+    @property
+    def question(self) -> str:
+        """What was looked up, or would have been answered if anything stored had fitted. Empty for other cards."""
+        asked = [step.args.get("query", "") for step in self.steps.values() if step.tool in _LOOK_UPS]
+        return str(asked[0]) if asked else self.text if self.outcome == "ignored" else ""
 
     @property
     def waiting(self) -> bool:

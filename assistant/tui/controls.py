@@ -17,6 +17,7 @@ class Control(Enum):
     EDIT = "ctrl+o", "Edit arguments"
     CORRECT = "ctrl+f", "Fix and resend"
     COPY = "ctrl+k", "Copy"
+    PASSAGES = "f12", "Passages"
     TRACE = "f4", "Trace"
 
     def __init__(self, key: str, label: str) -> None:

@@ -234,6 +234,10 @@ class Home(ConversationScreen):
             case Control.COPY, _:
                 self.app.copy_to_clipboard(card.answer or card.text)
                 self.app.notify("Copied.", timeout=1.5)
+            case Control.PASSAGES, _:
+                from assistant.tui.panels.passages import PassagePanel
+
+                self.app.push_screen(PassagePanel(assistant.context, card.question))
             case Control.TRACE, _:
                 self._trace(card.trace_id)
 

@@ -56,7 +56,8 @@ def card_rows(card: Card, opened: Collection[str], *, latest: bool, raw: bool = 
     """`raw` shows each step as the call that it is, in place of plain words."""
     title = Text(clipped(card.text, MAX_DETAIL_CHARACTERS), "bold")
     aside = f"{'spoken' if card.source == 'voice' else 'typed'} · {moment(card.started_at)}"
-    yield FeedRow("instruction", title, aside, wraps=True, others=(Control.CORRECT, Control.COPY, Control.TRACE))
+    controls = (Control.CORRECT, Control.COPY, *([Control.PASSAGES] if card.question else []), Control.TRACE)
+    yield FeedRow("instruction", title, aside, wraps=True, others=controls)
     if card.memories:
         is_open = "memories" in opened
         title = Text(f"{'▾' if is_open else '▸'} recalled from memory: {len(card.memories)}", "muted")
@@ -69,6 +70,9 @@ def card_rows(card: Card, opened: Collection[str], *, latest: bool, raw: bool = 
             row.urgent, row.others = row.others, ()
         yield row
     yield from _answer_rows(card)
+    if latest and card.answer and card.question:
+        lead = "the whole passage" if card.sources else "the nearest matches"
+        yield FeedRow("passages", Text(lead, "muted"), urgent=(Control.PASSAGES,))
     yield from _closing_rows(card, latest)
 
 

@@ -138,7 +138,7 @@ async def test_the_tools_give_extracts_then_passages_with_sources(no_models, set
             await assistant.idle()
     found, passages, nothing = [event for event in events if isinstance(event, ToolResult)]
     answer = next(event for event in events if isinstance(event, Answer))
-    assert found.data[0]["extract"].startswith("…The walrus") and len(found.data[0]["extract"]) < 250
+    assert "The walrus came" in found.data[0]["extract"] and len(found.data[0]["extract"]) < 250
     assert answer.sources == [source] and answer.text.endswith(source) and "walrus" in answer.text
     assert len(passages.data["passages"]) == 4 and passages.data["next_passage"]
     assert "nothing" in nothing.result

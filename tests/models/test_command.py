@@ -8,8 +8,9 @@ def test_a_bare_pull_asks_for_all_that_the_defaults_need(hub, cli):
     result = cli("models", "pull")
     assert result.returncode == 1
     failed = {line.split("'")[1] for line in result.stderr.splitlines()}
-    assert failed == {"parakeet", "tiny", "base", "small", "segmenter", "embedder", "reranker"}
-    assert len(hub.requests) == 7
+    for_text = {"embedder", "reranker", "reader", "reranker-multilingual"}
+    assert failed == {"parakeet", "tiny", "base", "small", "segmenter", *for_text}
+    assert len(hub.requests) == 9
 
 
 def test_a_wrong_name_stops_the_pull_before_any_download(hub, cli):

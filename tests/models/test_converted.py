@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.models.cache import ensure, is_cached
-from assistant.retrieval.encoders import DIMENSIONS, embed, rerank
+from assistant.retrieval.encoders import DIMENSIONS, embed, read, rerank, rerank_multilingual
 from support.rigs import spoken
 
 
@@ -61,3 +61,15 @@ def test_any_cut_file_is_noticed_in_a_model_from_the_first_release(name, tmp_pat
             assert not is_cached(name), path
         path.write_bytes(content)
     assert is_cached(name)
+
+
+def test_the_multilingual_reranker_judges_across_languages():
+    texts = ["里斯本有很好的博物馆。", "里斯本大约有五十万居民。", "Рис нужно варить."]
+    mention, answer, unrelated = rerank_multilingual("What is the population of Lisbon?", texts)
+    assert answer > mention > unrelated
+
+
+def test_the_reader_points_at_the_answer_or_at_nothing():
+    text = "Lisbon has fine museums. About half a million people live there."
+    found, nothing = read("How many people live in Lisbon?", [text, "Boil the rice."])
+    assert found.margin(25, len(text)) > 0 > max(found.margin(0, 24), nothing.margin(0, 99))

@@ -1,4 +1,4 @@
-"""The last decider: a question that nothing took may still have its answer in memory or in a document."""
+"""The last decider: a question that nothing took may still have its answer in what the user has stored."""
 
 import re
 
@@ -29,9 +29,9 @@ class LookUpDecider:
             return None
         if not turn.chat_error and (reply := await in_thread(self._parser.pleasantry, text, self._context.now())):
             return Ending("done", reply, keep=True)
-        for name in filter(self._context.registry.get, ("recall", "docs_search")):
-            if await self._executor.may_find(turn, step := Step(name, {"query": text})):
-                return [step]
+        step = Step("look_up", {"query": text})
+        if self._context.registry.get(step.tool) and await self._executor.may_find(turn, step):
+            return [step]
         return Ending("failed", error=turn.chat_error, keep=True) if turn.chat_error else _miss(turn)
 
 

@@ -214,7 +214,7 @@ def _event_named(context: Context, name: str) -> AgendaItem:
             times = [(agenda_items.when(context, each), _start_of(each), each.title) for each in rivals]
             raise Ambiguous(context, [Choice(label, {"at": at}, title) for label, at, title in times])
         return found[0]
-    if not (day := holiday_named(name, now.date())):
+    if not (day := holiday_named(name, now.date()) or context.memory.date_of(name, now.date())):
         raise NothingFound(context.reply("agenda.no_such", name=name))
     return AgendaItem("event", name, *bounds(context, day, day), all_day=True)
 

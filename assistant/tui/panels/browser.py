@@ -35,10 +35,10 @@ class Browser(Panel[Item], Generic[Item]):
     ]
     EMPTY: ClassVar[str]
 
-    def __init__(self, heading: str) -> None:
+    def __init__(self, heading: str, query: str = "") -> None:
         super().__init__(heading)
         self._items: list[Item] = []
-        self._field = Field(placeholder="Search")
+        self._field = Field(query, placeholder="Search")
         self._options = OptionList(markup=False)
         self._options.can_focus = False
         self._details = Label()

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
@@ -130,7 +130,7 @@ class Memory:
                     scores[fact] = max(score, scores.get(fact, score))
         best = max(scores, key=scores.__getitem__, default=None)
         if best and scores[best] > 0 and not best.speaker:
-            scores |= dict.fromkeys(self._conflicting(best, scores), scores[best])
+            scores |= dict.fromkeys(self._conflicting(query, best, scores), scores[best])
         return sorted(scores.items(), key=lambda each: (-each[1], -each[0].id))
 
     def date_of(self, name: str, today: date) -> date | None:
@@ -252,24 +252,17 @@ class Memory:
         candidates = [Candidate(best_part(question, as_spoken(fact.text, fact.speaker))) for fact in facts]
         return dict(zip(facts, judge_statements(question, candidates, self.models), strict=True))
 
-    def _conflicting(self, fact: Fact, scores: dict[Fact, float]) -> list[Fact]:
-        """The facts that may overrule it, or that it overrules: on one subject, or with another attitude to it."""
+    def _conflicting(self, query: str, fact: Fact, scores: dict[Fact, float]) -> Iterator[Fact]:
+        """The facts that may overrule the one that answers, or that it overrules."""
         from assistant.memory.claims import claim_of, may_conflict
+        from assistant.retrieval.overlap import Overlap
 
-        near = self._with_ids([hit.id for hit in self.index.candidates(fact.text, _LINK_CANDIDATES)])
-        claim = claim_of(fact.text)
-        return [
-            other
-            for other in near
-            if not other.speaker
-            and (
-                may_conflict(fact.text, other.text)
-                or (
-                    scores.get(other, -math.inf) > _LEAST_RIVAL_SCORE
-                    and (other.id > fact.id or claim_of(other.text).topic == claim.topic)
-                )
-            )
-        ]
+        for other in self._with_ids([hit.id for hit in self.index.candidates(fact.text, _LINK_CANDIDATES)]):
+            is_news = other.id > fact.id and Overlap.of(query, other.text).shares_name
+            has_subject = is_news or claim_of(other.text).topic == claim_of(fact.text).topic
+            nearly_answers = has_subject and scores.get(other, -math.inf) > _LEAST_RIVAL_SCORE
+            if not other.speaker and (nearly_answers or may_conflict(fact.text, other.text)):
+                yield other
 
     def _current(self, topic: str) -> list[Fact]:
         return [fact for fact in reversed(self.about([topic])) if fact.superseded_by is None]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from assistant.locales import in_any_language, language_of, word_lists
+from assistant.locales import in_any_language, language_of, pattern, word_lists
 from assistant.retrieval import encoders
 from assistant.retrieval.available import AvailableModels
 from assistant.retrieval.overlap import asks, people_in, person_pattern
@@ -58,19 +58,21 @@ def _followed_up(question: str, part: str, models: AvailableModels) -> str:
     new = " ".join(content_words(part))
     vectors = models.run(encoders.embed, [new, *words]) if words else None
     cosines = [0.0] * len(words) if vectors is None else (vectors[1:] @ vectors[0]).tolist()
-    # A person stands for a person, and what follows "at" for what follows "at".
     lead = re.escape(part.partition(" ")[0]) if " " in part else "(?!)"
-    likeness = [
-        cosine
-        + bool(re.search(rf"\b{lead} (?:\w+ )?{_whole(word)}", question, re.I))
-        + _are_people(word, question, part)
-        for word, cosine in zip(words, cosines, strict=True)
-    ]
+
+    def fits_in_place(word: str) -> int:
+        """A person stands for a person, what follows "at" for what follows "at", and an owner is what varies."""
+        marked = rf"\b{lead} (?:\w+ )?{_whole(word)}|{_whole(word)}{pattern('retrieval', 'possessive')}"
+        return bool(re.search(marked, question, re.I)) + _are_people(word, question, part)
+
+    likeness = [cosine + fits_in_place(word) / 2 for word, cosine in zip(words, cosines, strict=True)]
     if not words or max(likeness) < _LEAST_COSINE:
         return f"{question} {part}"
     old = words[likeness.index(max(likeness))]
     whole = rf"(?:\b{lead} )?(?:\b(?:{'|'.join(in_any_language('retrieval', 'determiners'))}) )?{_whole(old)}"
-    return re.sub(whole, lambda _: re.sub(r"['’]s$", "", part), question, count=1, flags=re.I)
+    return re.sub(
+        whole, lambda _: re.sub(f"{pattern('retrieval', 'possessive')}$", "", part), question, count=1, flags=re.I
+    )
 
 
 def _are_people(word: str, question: str, part: str) -> bool:

@@ -18,7 +18,8 @@ _RERANKED_BYTES = {True: 5000, False: 3000}
 _READ_PASSAGES = 3
 # A passage this far behind the best one, in the reranker's logits, is not worth the reader's time.
 _READ_MARGIN = 4.0
-_UNRELATED_LOGIT = -9.0
+# What the other passages are taken to score where there are none.
+_USUAL_LOGIT = -6.0
 _MOST_ABOVE_USUAL = 8.0
 _STATEMENT_CHARACTERS = 800
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
@@ -56,12 +57,15 @@ def describe_statements(question: str, candidates: Sequence[Candidate], models: 
             each.features["cosine"] = float(vectors[0] @ vectors[1])
             each.features["cosine_unshared"] = float(vectors[2] @ vectors[3]) if unshared else 1.0
         reranker = _reranker_for(question, text)
-        if (logits := models.run(reranker, question, [text])) is not None:
+        if overlap.is_across_scripts:
+            # Across two languages the embedder judges a short text better than the reranker does.
+            each.features["across_scripts"] = 1.0
+        elif (logits := models.run(reranker, question, [text])) is not None:
             # A text that answers the question only without its missing words is about something else.
             again = models.run(reranker, _without(question, overlap.missing), [text]) if overlap.missing else None
             each.features["logit"] = float(logits[0])
             each.features["logit_trimmed"] = float((logits if again is None else again)[0])
-            each.features["multilingual"] = float(reranker is not encoders.rerank)
+            each.features |= {} if reranker is encoders.rerank else {"multilingual": 1.0}
     english = [each for each in candidates if _are_english(question, each.text)]
     _read(question, english, [_as_sentence(each.text[:_STATEMENT_CHARACTERS], ".") for each in english], models)
 
@@ -81,9 +85,9 @@ def describe_passages(question: str, candidates: Sequence[Candidate], models: Av
             spent += len((question + each.whole).encode())
     if (found := models.run(reranker, question, [each.whole for each in kept])) is not None:
         logits = found.tolist()
-        usual = statistics.median([*sorted(logits)[:-1], _UNRELATED_LOGIT])
+        usual = statistics.median([*sorted(logits)[:-1], _USUAL_LOGIT])
         for each, logit in zip(kept, logits, strict=True):
-            each.features = {"logit": logit, "multilingual": float(not is_english)}
+            each.features = {"logit": logit}
             each.features |= {"behind_best": max(logits) - logit, "above_usual": min(logit - usual, _MOST_ABOVE_USUAL)}
         # The first stage's order breaks near ties.
         ranked = sorted(enumerate(kept), key=lambda each: 0.2 * each[0] - each[1].features["logit"])
@@ -91,6 +95,7 @@ def describe_passages(question: str, candidates: Sequence[Candidate], models: Av
     kept = kept[:_READ_PASSAGES]
     for each in kept:
         each.features |= Overlap.of(question, each.whole).features() | {"coverage": each.coverage}
+        each.features["other_heading"] = Overlap.of(question, each.context).features()["other_kind"]
         each.features["first_found"] = float(each is candidates[0])
         if each.cosine is not None:
             each.features["cosine"] = each.cosine
@@ -119,7 +124,7 @@ def describe_sentences(
     reranker = _reranker_for(question, passage.text)
     if (logits := models.run(reranker, question, [each.strip() for each in sentences])) is not None:
         for features, logit in zip(described, logits - logits.max(), strict=True):
-            features |= {"logit": float(logit), "multilingual": float(reranker is not encoders.rerank)}
+            features["logit"] = float(logit)
     return described
 
 

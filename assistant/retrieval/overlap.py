@@ -46,25 +46,47 @@ class Overlap:
         given = [bool(_patterns("given")[kind].search(self.text)) for kind in kinds]
         signs = {
             "every_word": bool(self.shared) and not self.missing,
+            "every_word_and_kind": self.shared and not self.missing and kinds and all(given),
             "yes_or_no": _has("yes_or_no", self.question),
             "lacks_kind": not all(given),
             "implied": any(_implies(self.text, word) for word in self.missing) and self.shared,
             "lacks_person": asked - told,
-            "other_subject": not self.question_is_open and _subject_of(self.text) - asked - set(self.shared),
+            "other_subject": self._has_other_subject(),
         }
         shares = {"share": self.share, "lacks_name": self._lacking_names()}
         return {name: float(bool(sign)) for name, sign in signs.items()} | self._order() | shares
 
+    def _has_other_subject(self) -> bool:
+        """The text opens with a person whom the question neither names nor asks for."""
+        if _has("who", self.question):
+            return False
+        if named := re.match(pattern("retrieval", "named_subject"), self.text):
+            is_about_me = set(_tokens(self.question)) & {
+                *in_any_language("retrieval", "me"),
+                *in_any_language("retrieval", "mine"),
+            }
+            return bool(is_about_me) and named[0].casefold() not in self.question.casefold()
+        opening = re.sub(
+            rf"^{pattern('retrieval', 'mine')} ?{pattern('retrieval', 'possessive')}?", "", self.text.lower()
+        )
+        return any(each.match(opening) and not each.search(self.question) for each in _patterns("people").values())
+
     @property
-    def question_is_open(self) -> bool:
-        """It asks who, so the answer may be about anyone."""
-        return _has("who", self.question)
+    def is_across_scripts(self) -> bool:
+        return any(map(is_cjk, self.shared + self.missing)) != any(map(is_cjk, self.shared + self.others))
+
+    @property
+    def shares_name(self) -> bool:
+        return bool(self._names().intersection(self.shared))
+
+    def _names(self) -> set[str]:
+        # In a heading or a shout every word has a capital, and only the possessives tell.
+        question = self.question.lower() if self.question.istitle() or self.question.isupper() else self.question
+        return set(content_words(" ".join(_NAME.findall(question))))
 
     def _lacking_names(self) -> float:
         """The share of the question's names and numbers that the text lacks, unless it is all in another script."""
-        # In a heading or a shout every word has a capital, and only the possessives tell.
-        question = self.question.lower() if self.question.istitle() or self.question.isupper() else self.question
-        names = set(content_words(" ".join(_NAME.findall(question))))
+        names = self._names()
         is_comparable = names and not all(map(is_cjk, self.shared + self.others))
         return len(names.intersection(self.missing)) / len(names) if is_comparable else 0.0
 
@@ -116,14 +138,6 @@ def person_pattern(kind: str) -> str:
 
 def _mentions(text: str) -> list[str]:
     return [found[0] for mention in _patterns("people").values() for found in mention.finditer(text)]
-
-
-def _subject_of(text: str) -> set[str]:
-    """The person that the text opens with, if any."""
-    if named := re.match(r"[A-Z][a-z]+(?=['’]s )", text):
-        return {named[0].lower()}
-    opening = re.sub(rf"^{pattern('retrieval', 'mine')} ?{pattern('retrieval', 'of')}?", "", text.lower())
-    return {kind for kind, mention in _patterns("people").items() if mention.match(opening)}
 
 
 def _implies(text: str, word: str) -> bool:

@@ -23,6 +23,8 @@ KEYWORD_SCORE = 3.0
 # So much text is worth adding to an answer for a sure find; half as much for an even chance.
 _BYTES_PER_FIND = 1500
 _MAX_EXCERPT_BYTES = 450
+# The next paragraph is often about another case, such as another system, and needs this chance of answering.
+_OTHER_PARAGRAPH_COST = 0.12
 # The sentence score is surer of itself than it should be where an answer leans on the sentence beside it.
 _DOUBT = 1.5
 _NEAR_BEST = 1.0
@@ -62,7 +64,11 @@ def excerpt(question: str, passage: Candidate, sentences: Sequence[str], models:
     fitting = (
         slice(start, end) for start, end in runs if end == start + 1 or sum(sizes[start:end]) <= _MAX_EXCERPT_BYTES
     )
-    return "".join(sentences[max(fitting, key=lambda run: sum(worth[run]))]).strip()
+
+    def gain(run: slice) -> float:
+        return sum(worth[run]) - _OTHER_PARAGRAPH_COST * sum(each.endswith("\n") for each in sentences[run][:-1])
+
+    return "".join(sentences[max(fitting, key=gain)]).strip()
 
 
 def weighed(kind: Literal["statement", "passage", "sentence"], features: Features) -> float:

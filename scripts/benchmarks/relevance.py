@@ -26,23 +26,25 @@ from assistant.threads import no_progress
 
 SETS = Path(__file__).parent / "memory_sets"
 
-BY_WORDS = (
-    "share yes_or_no lacks_kind implied lacks_name lacks_person other_subject other_owner other_kind other_thing "
-    "roles_swapped"
-)
+ALONE = ["appliances.md", "净水器说明书.md", "Lichens.md", "蜜蜂.md"]
+
+BY_WORDS = "yes_or_no lacks_kind implied lacks_name lacks_person other_owner other_kind other_thing roles_swapped"
+OF_PASSAGE = "coverage lacks_name lacks_kind other_heading"
 # For each kind of score, its features with each model that may be the best at hand, the fullest set first.
 FEATURES = {
     "statement": {
-        "reader": f"{BY_WORDS} cosine logit logit_trimmed margin",
-        "reranker": f"{BY_WORDS} cosine cosine_unshared logit logit_trimmed multilingual",
-        "embedder": f"{BY_WORDS} cosine cosine_unshared",
-        "words": BY_WORDS,
+        "reader": f"{BY_WORDS} every_word_and_kind cosine logit logit_trimmed margin",
+        "multilingual": f"{BY_WORDS} multilingual share other_subject cosine cosine_unshared logit",
+        "reranker": f"{BY_WORDS} cosine logit logit_trimmed",
+        "across": "across_scripts share lacks_kind lacks_person other_subject cosine",
+        "embedder": f"{BY_WORDS} other_subject cosine cosine_unshared",
+        "words": f"{BY_WORDS} share",
     },
     "passage": {
-        "reader": "coverage lacks_name lacks_kind logit behind_best above_usual margin",
-        "reranker": "coverage first_found lacks_name lacks_kind logit behind_best above_usual multilingual",
-        "embedder": "coverage first_found lacks_name lacks_kind cosine",
-        "words": "coverage first_found lacks_name lacks_kind",
+        "reader": f"{OF_PASSAGE} logit behind_best above_usual margin",
+        "reranker": f"{OF_PASSAGE} first_found logit behind_best above_usual",
+        "embedder": f"{OF_PASSAGE} first_found cosine",
+        "words": f"{OF_PASSAGE} first_found",
     },
     "sentence": {
         "reader": "lacks_kind logit margin",
@@ -111,6 +113,15 @@ def libraries(scratch):
             (folder / "handbook.md").write_text("\n".join(lines), encoding="utf-8")
             questions += [("handbook", each, [lines[row - 1] for row in rows]) for each, rows in asked.items()]
         yield *indexed(folder), questions
+    # Many users have only a few files, where most questions have no answer and no passage has rivals.
+    for name in ALONE:
+        (folder := Path(scratch) / Path(name).stem).mkdir()
+        text = Path(shutil.copy(papers / name, folder)).read_text(encoding="utf-8")
+        held = [
+            (group, question, [each for each in expected if each in text]) for group, question, expected in questions
+        ]
+        asked = [each for place, each in enumerate(held) if each[2] or place % 8 == ALONE.index(name)]
+        yield *indexed(folder), [(group, question, expected) for group, question, expected in asked]
 
 
 def statement_examples(scratch):
@@ -126,12 +137,16 @@ def statement_examples(scratch):
 
 def document_examples(scratch):
     passages, sentences = [], []
-    for documents, _, questions in libraries(scratch):
+    for documents, database, questions in libraries(scratch):
         models = documents.index.models
         for group, question, expected in questions:
             for each in describe_passages(question, documents.candidates(question)[1], models):
                 answers = any(part in each.text for part in expected)
-                passages.append(Example(group, question, each.whole, each.features, answers, bool(expected)))
+                passages.append(
+                    Example(
+                        group, f"{database.path.stem}: {question}", each.whole, each.features, answers, bool(expected)
+                    )
+                )
                 units = answer_units(each.text)
                 holding = [any(part in unit for part in expected) for unit in units]
                 if any(holding) and not all(holding):

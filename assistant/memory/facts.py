@@ -29,6 +29,8 @@ MAX_MEMORY_CHARACTERS = 20_000
 _UNDO_LABEL = "memory.remembering"
 _JUDGED = 3
 _LINK_CANDIDATES = 8
+# "Write a poem on my favourite dish" asks nothing, so the fitted score gives the dish less than an answer's due.
+_LEAST_BEARING_SCORE = -2.0
 # A newer fact that nearly answers is told with the one that does: "Tom paid me back" with "Tom owes me ten pounds".
 _LEAST_RIVAL_SCORE = -1.0
 
@@ -106,12 +108,20 @@ class Memory:
 
     def relevant(self, query: str, limit: int = 5) -> list[Fact]:
         """Only the memories that answer, the newest first."""
-        if not (judged := self.judged(query)):
-            return []
-        from assistant.retrieval.relevance import near_best
+        return _answering(self.judged(query), limit)
 
-        chosen = [fact for fact, _ in near_best(judged, lambda each: each[1])[:limit]]
-        return sorted(chosen, key=lambda fact: -fact.created_at)
+    def bearing_on(self, instruction: str, now: datetime) -> list[str]:
+        """For a chat model: the memories that answer a question, or the one that a request plainly draws on."""
+        if self.is_empty():
+            return []
+        from assistant.retrieval.overlap import Overlap, asks
+
+        judged = self.judged(instruction)
+        facts = _answering(judged)
+        if not facts and not asks(instruction):
+            near = [fact for fact, score in judged[:1] if score > _LEAST_BEARING_SCORE]
+            facts = [fact for fact in near if Overlap.of(instruction, fact.text).shared]
+        return [fact.as_of(now) for fact in facts]
 
     def judged(self, query: str) -> list[tuple[Fact, float]]:
         """The likeliest memories, each with a score that is above 0 if it answers."""
@@ -275,6 +285,15 @@ class Memory:
         query = f"SELECT id, text, created_at, speaker, superseded_by FROM memories WHERE {condition}"
         with self._database.read() as connection:
             return [Fact(*row) for row in connection.execute(query, parameters)]
+
+
+def _answering(judged: list[tuple[Fact, float]], limit: int = 5) -> list[Fact]:
+    if not judged:
+        return []
+    from assistant.retrieval.relevance import near_best
+
+    chosen = [fact for fact, _ in near_best(judged, lambda each: each[1])[:limit]]
+    return sorted(chosen, key=lambda fact: -fact.created_at)
 
 
 def checked_text(text: str) -> str:

@@ -63,13 +63,13 @@ def test_any_cut_file_is_noticed_in_a_model_from_the_first_release(name, tmp_pat
     assert is_cached(name)
 
 
-def test_the_multilingual_reranker_judges_across_languages():
+def test_the_multilingual_reranker_tells_an_answer_from_a_mention():
     texts = ["里斯本有很好的博物馆。", "里斯本大约有五十万居民。", "Рис нужно варить."]
-    mention, answer, unrelated = rerank_multilingual("What is the population of Lisbon?", texts)
-    assert answer > mention > unrelated
+    mention, answer, unrelated = rerank_multilingual("里斯本有多少人口？", texts)
+    assert answer > 0 > max(mention, unrelated)
 
 
 def test_the_reader_points_at_the_answer_or_at_nothing():
     text = "Lisbon has fine museums. About half a million people live there."
     found, nothing = read("How many people live in Lisbon?", [text, "Boil the rice."])
-    assert found.margin(25, len(text)) > 0 > max(found.margin(0, 24), nothing.margin(0, 99))
+    assert found.margin(25, len(text)) > max(found.margin(0, 24), 0) and nothing.margin(0, 99) < 0

@@ -70,7 +70,7 @@ class ChatSession:
 
     def _prepare(self, turn: Turn) -> ChatPrompt:
         context, withholding = self._context, self._model.withholding
-        memories = turn.run.memories or [fact.text for fact in context.memory.relevant(turn.run.text)]
+        memories = turn.run.memories or context.memory.bearing_on(turn.run.text, context.now())
         turn.run.memories = [text for text in memories if not withholding.holds(text, Origin.STORED)]
         profile, settings = context.memory.profile(), context.settings
         facts = {

@@ -30,7 +30,7 @@ _UNDO_LABEL = "memory.remembering"
 _JUDGED = 3
 _LINK_CANDIDATES = 8
 # "Write a poem on my favourite dish" asks nothing, so the fitted score gives the dish less than an answer's due.
-_LEAST_BEARING_SCORE = -2.0
+_LEAST_BEARING_SCORE = -3.0
 # A newer fact that nearly answers is told with the one that does: "Tom paid me back" with "Tom owes me ten pounds".
 _LEAST_RIVAL_SCORE = -1.0
 

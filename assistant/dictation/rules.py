@@ -53,8 +53,8 @@ class _Template(string.Formatter):
         if groups.get("keep"):
             return match[0]
         same = capitals.UPPER if match[0][:1].isupper() else ""
-        # A capital that follows no sentence's end is a name's.
-        lower = capitals.LOWER if re.search(f"[.?!…{PAUSE}]", match[0]) else ""
+        # A capital that follows a word, and no sentence's end or pause, is a name's.
+        lower = capitals.LOWER if re.search(rf"[.?!…{PAUSE}]|^\W*$", match[0]) else ""
         try:
             return self.format(self._template, upper=capitals.UPPER, lower=lower, same=same, **groups)
         except ValueError:

@@ -1,7 +1,7 @@
 """Decodes speech of any length as it comes, so that little is left to decode when it ends.
 
-Each reading covers the newest audio and a little that was read before. A word that both readings agree on, at the same
-moment, joins them. That takes measured word times; without them, the speech is cut at pauses instead.
+Speech is cut into pieces at its pauses. The open piece is previewed again and again. At a pause
+only its last seconds are read, and joined to the latest preview at a word that both have at the same moment.
 """
 
 import asyncio
@@ -10,23 +10,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from assistant.audio.files import Samples
+from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.listening.drafts import Show, decode, quietest
 from assistant.listening.frames import FRAME_SECONDS, frames_in
-from assistant.speech.recogniser import NO_SPEECH, Heard, Recogniser, TimedWord, joined
+from assistant.speech.recogniser import Heard, Recogniser, TimedWord, joined
 from assistant.text import words
 
-# A word is settled once this much was heard after it.
-_SETTLED_AFTER_SECONDS = 0.9
-# A reading starts this long before the last settled word.
+# A word of a preview is settled once this much was heard after it.
+_SETTLED_AFTER_SECONDS = 0.8
+# The last reading starts this long before the end of the settled words.
 _CONTEXT_SECONDS = 1.2
 _SAME_MOMENT_SECONDS = 0.2
-_READ_EVERY_FRAMES = frames_in(0.8)
+# A word is heard a little before its time.
+_ONSET_SECONDS = 0.08
+_FEW_WORDS_SECONDS = 3
+_PREVIEW_EVERY_FRAMES = frames_in(1)
 # Shorter speech is quick to read whole.
 _WHOLE_FRAMES = frames_in(3)
-_USUAL_PIECE_FRAMES = frames_in(5)
-# Audio waits when decoding is this far behind.
-_MOST_UNREAD_FRAMES = frames_in(6)
+_USUAL_PIECE_FRAMES = frames_in(6)
 _LONGEST_PIECE_FRAMES = frames_in(20)
 
 
@@ -36,108 +37,78 @@ class RollingDraft:
     def __init__(self, recogniser: Recogniser, show: Show) -> None:
         self._recogniser = recogniser
         self._show = show
-        self._closed: list[Heard] = []
-        self._frames: list[Samples] = []
-        # The latest reading of the open piece, how many of its words are settled, and how many frames it covers.
-        self._heard = Heard("", "", NO_SPEECH)
-        self._settled = self._read_frames = 0
-        self._has_times = True
-        self._reading: asyncio.Task[None] | None = None
-        self._asked_frames = 0
+        self._closed: list[asyncio.Task[Heard]] = []
+        self._open: list[Samples] = []
+        self._settled = Heard("", "")
+        self._previewed_frames = 0
+        self._previewing: asyncio.Task[None] | None = None
+        # The reading of the open piece that began at the pause, while no speech has followed.
+        self._reading: asyncio.Task[Heard] | None = None
 
     async def add(self, frames: list[Samples]) -> None:
-        self._frames += frames
-        if self._reading and len(self._frames) - self._read_frames > _MOST_UNREAD_FRAMES:
-            await self._reading
-        if len(self._frames) - frames_in(self._start_seconds(self._settled)) > _LONGEST_PIECE_FRAMES:
-            await self._cut_anywhere()
-        is_due = len(self._frames) >= max(_WHOLE_FRAMES, self._asked_frames + _READ_EVERY_FRAMES)
-        if is_due and self._has_times and not self._is_reading:
-            self._start_reading(at_pause=False)
+        if self._reading and len(self._open) >= _USUAL_PIECE_FRAMES:
+            await self._close(len(self._open))
+        self._stop(self._reading)
+        self._reading = None
+        self._open += frames
+        if len(self._open) >= _LONGEST_PIECE_FRAMES:
+            await self._close(quietest(self._open))
+        is_due = len(self._open) >= max(_WHOLE_FRAMES, self._previewed_frames + _PREVIEW_EVERY_FRAMES)
+        if is_due and all(task.done() for task in (*self._closed[-1:], self._previewing) if task):
+            self._previewed_frames = len(self._open)
+            self._previewing = asyncio.create_task(self._preview(np.concatenate(self._open)))
 
-    def pause(self) -> None:
-        """The speech may be over, so all of it is read now."""
-        if self._asked_frames < len(self._frames) or not self._has_times:
-            self._start_reading(at_pause=True)
-
-    async def read(self) -> Heard:
-        if self._reading and self._asked_frames == len(self._frames):
-            await self._reading
-        if self._read_frames < len(self._frames):
-            await self._start_reading(at_pause=True)
-        return joined([*self._closed, self._heard])
-
-    def discard(self) -> None:
-        if self._reading:
-            self._reading.cancel()
-
-    @property
-    def _is_reading(self) -> bool:
-        if self._reading and self._reading.done():
-            self._reading.result()  # Raises what went wrong.
-        return self._reading is not None and not self._reading.done()
-
-    def _start_reading(self, *, at_pause: bool) -> asyncio.Task[None]:
-        self.discard()
-        self._asked_frames = len(self._frames)
-        self._reading = asyncio.create_task(self._read(self._asked_frames, at_pause))
+    def pause(self) -> asyncio.Task[Heard]:
+        """The speech may be over, so it is read now."""
+        self._stop(self._previewing)
+        if not self._reading:
+            self._reading = asyncio.create_task(self._read_open(np.concatenate(self._open), self._settled))
         return self._reading
 
-    async def _read(self, end: int, at_pause: bool) -> None:
-        settled = self._settled
-        while True:
-            start = frames_in(self._start_seconds(settled))
-            if end - start > _LONGEST_PIECE_FRAMES:
-                end -= self._close_settled()
-                start = settled = 0
-            heard = await decode(self._recogniser, np.concatenate(self._frames[start:end]))
-            heard = heard.later_by(start * FRAME_SECONDS)
-            self._has_times = bool(heard.words) and all(word.is_measured for word in heard.words)
-            if not self._has_times and not at_pause:
-                return  # It ends in the middle of a word, and there is no telling where that began.
-            if not start:
-                break
-            if not self._has_times:
-                end -= self._close_settled()
-                settled = 0
-            elif spliced := _spliced(self._heard.words[:settled], heard.words):
-                heard = Heard.of(spliced, self._heard.language)
-                break
-            else:
-                settled = sum(word.start < start * FRAME_SECONDS for word in self._heard.words)
-        self._heard, self._read_frames = heard, end
-        limit_seconds = end * FRAME_SECONDS - _SETTLED_AFTER_SECONDS
-        self._settled = sum(word.end < limit_seconds for word in heard.words[:-1]) if self._has_times else 0
-        if not self._has_times and end >= _USUAL_PIECE_FRAMES:
-            self._close(heard, end)
-        self._show(joined([*self._closed, self._heard]).text)
+    async def read(self) -> Heard:
+        return joined([await piece for piece in (*self._closed, self.pause())])
 
-    def _start_seconds(self, settled: int) -> float:
-        """Where a reading starts that builds on so many words. It starts with a word, since half of one misleads."""
-        earlier = self._heard.words[:settled]
-        starts = [word.start for word in earlier[1:] if word.start <= earlier[-1].end - _CONTEXT_SECONDS]
-        return max(0, starts[-1] - FRAME_SECONDS) if starts else 0
+    def discard(self) -> None:
+        self._stop(*self._closed, self._previewing, self._reading)
 
-    def _close_settled(self) -> int:
-        """Ends the piece after its settled words, and returns how many frames that took."""
-        if not self._settled:
-            return 0
-        frame_count = frames_in(self._heard.words[self._settled].start - FRAME_SECONDS)
-        self._close(Heard.of(self._heard.words[: self._settled], self._heard.language), frame_count)
-        return frame_count
-
-    async def _cut_anywhere(self) -> None:
-        self.discard()
+    async def _close(self, frame_count: int) -> None:
+        self._stop(self._previewing)
+        if self._closed:
+            await self._closed[-1]  # Audio that comes faster than it is decoded must not pile up threads.
+        self._closed.append(
+            self._reading or asyncio.create_task(decode(self._recogniser, np.concatenate(self._open[:frame_count])))
+        )
         self._reading = None
-        if not self._close_settled():
-            frame_count = quietest(self._frames)
-            self._close(await decode(self._recogniser, np.concatenate(self._frames[:frame_count])), frame_count)
+        del self._open[:frame_count]
+        self._settled, self._previewed_frames = Heard("", ""), 0
 
-    def _close(self, heard: Heard, frame_count: int) -> None:
-        self._closed.append(heard)
-        del self._frames[:frame_count]
-        self._asked_frames = max(0, self._asked_frames - frame_count)
-        self._heard, self._settled, self._read_frames = Heard("", "", NO_SPEECH), 0, 0
+    async def _preview(self, samples: Samples) -> None:
+        heard = await decode(self._recogniser, samples, preview=True)
+        limit_seconds = self._previewed_frames * FRAME_SECONDS - _SETTLED_AFTER_SECONDS
+        settled = [word for word in heard.words[:-1] if word.end < limit_seconds and heard.is_sure]
+        self._settled = Heard.of(settled, heard.language)
+        if heard.text:
+            self._show(joined([*(piece.result() for piece in self._closed), heard]).text)
+
+    async def _read_open(self, samples: Samples, previewed: Heard) -> Heard:
+        settled = previewed.words
+        # Half a word would mislead the recogniser, so it starts with a whole one.
+        if starts := [word.start for word in settled[1:] if word.start <= settled[-1].end - _CONTEXT_SECONDS]:
+            start_seconds = max(0, starts[-1] - _ONSET_SECONDS)
+            start = round(start_seconds * SAMPLE_RATE)
+            ending = (await decode(self._recogniser, samples[start:], preview=True)).later_by(start_seconds)
+            if ending.is_sure and (spliced := _spliced(settled, ending.words)):
+                return Heard.of(spliced, previewed.language)
+        # A few last words are no command, and need not wait for the second opinion that one gets.
+        elif self._closed and len(samples) < _FEW_WORDS_SECONDS * SAMPLE_RATE:
+            if (ending := await decode(self._recogniser, samples, preview=True)).is_sure:
+                return ending
+        return await decode(self._recogniser, samples)
+
+    @staticmethod
+    def _stop(*tasks: asyncio.Task[object] | None) -> None:
+        for task in filter(None, tasks):
+            task.cancel()
 
 
 def _spliced(settled: tuple[TimedWord, ...], new: tuple[TimedWord, ...]) -> list[TimedWord]:

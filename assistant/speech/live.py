@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -77,9 +78,10 @@ class LiveRecogniser:
         except CancelledError:
             return Heard("", "", CANCELED)
         words = [word for each in stretches if not (preview and each.is_doubted) for word in each.words]
-        if preview:
-            return Heard.of(words, "")
         language = self._parakeet.language_of(text_of(words))
+        if preview:
+            is_sure = bool(words and language) and not any(each.is_doubted for each in stretches)
+            return replace(Heard.of(words, language), is_sure=is_sure)
         if not (words and language) or self._needs_second_opinion(words):
             return self._second_reading(window, canceled)
         if window.seconds > LONGEST_COMMAND_SECONDS:

@@ -27,8 +27,6 @@ class TimedWord:
     end: float
     text: str
     confidence: float = 1.0
-    # Whether the times were measured, rather than estimated.
-    is_measured: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,8 @@ class Heard:
     language: str
     rejected: str = ""
     words: tuple[TimedWord, ...] = ()
+    # Of a preview: it doubts nothing and its times are measured, so its words can stand as final.
+    is_sure: bool = False
 
     @classmethod
     def of(cls, words: Sequence[TimedWord], language: str) -> "Heard":

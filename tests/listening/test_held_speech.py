@@ -37,8 +37,8 @@ class Counter:
             start, position = position, position + len(list(run))
             text = f" w{int(value)}" if position - start == WORD_FRAMES else " cut"
             if value:
-                words.append(TimedWord(start * FRAME_SECONDS, position * FRAME_SECONDS, text, 1, self.has_times))
-        return Heard.of(words, "en")
+                words.append(TimedWord(start * FRAME_SECONDS, position * FRAME_SECONDS, text))
+        return replace(Heard.of(words, "en"), is_sure=preview and self.has_times)
 
     def stream(self):
         return None
@@ -97,7 +97,9 @@ def test_a_hold_is_one_utterance_with_every_word_once(settings, runs, has_times)
 async def test_little_is_left_to_decode_at_the_release_however_long_the_speech(settings):
     desk = Desk(settings)
     desk.controls.press("dictation")
-    await desk.say(200)
+    for _ in range(12):
+        await desk.wait(0.2)
+        await desk.say(25)
     desk.controls.release("dictation")
     await desk.wait(0.2)
     assert desk.texts == [desk.all_said]

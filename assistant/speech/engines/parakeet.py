@@ -132,7 +132,6 @@ class Parakeet:
             (sounded[-1].frame + max(sounded[-1].frame_count, 1)) * STEP_SECONDS,
             " " + "".join(pieces[each.piece] for each in emissions).strip(),
             math.exp(min(0, *(each.log_probability for each in sounded))),
-            is_measured=True,
         )
 
 

@@ -226,6 +226,8 @@ class ToolResult(RunEvent):
 class Question(RunEvent):
     type = "question"
     text: str
+    # It offers a guess at what was meant, which "yes" runs and "no" drops.
+    guess: bool = False
 
 
 @dataclass(frozen=True)

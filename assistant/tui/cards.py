@@ -47,6 +47,8 @@ class Card:
     sources: list[str] = field(default_factory=list)
     # Under a chat model's answer: the tools that changed something, as code lists them. Otherwise None.
     changed_by: list[str] | None = None
+    # Its question offers a guess, which a key may accept.
+    is_guess: bool = False
 
     @classmethod
     def from_run(cls, run: "Run") -> "Card":
@@ -116,7 +118,7 @@ class Card:
                 self._resume()
                 self.answer, self.markdown = self.answer + event.text, True
             case events.Question():
-                self.answer = event.text
+                self.answer, self.is_guess = event.text, event.guess
             case events.Answer():
                 self.answer, self.sources = event.text, event.sources
                 self.changed_by = [call.partition("(")[0] for call in event.actions] if event.by_model else None
@@ -129,7 +131,7 @@ class Card:
     def _resume(self) -> None:
         if self.outcome != "running":
             self.outcome, self.answer, self.markdown, self.sources = "running", "", False, []
-            self.changed_by = None
+            self.changed_by, self.is_guess = None, False
 
     def _step(self, step_id: str, tool: str) -> StepView:
         return self.steps.setdefault(step_id, StepView(step_id, tool, {}))

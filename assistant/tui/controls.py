@@ -24,6 +24,11 @@ class Control(Enum):
         self.key = key
         self.label = label
 
+    def label_on(self, *, is_step: bool) -> str:
+        """A step is approved or aborted. On the card itself, the same keys answer a guess or cancel the run."""
+        other = {Control.CANCEL: "Abort"} if is_step else {Control.APPROVE: "Yes", Control.DENY: "No"}
+        return other.get(self, self.label)
+
     @property
     def shown_key(self) -> str:
         return self.key.replace("ctrl+", "^").upper()

@@ -134,7 +134,7 @@ class ConversationScreen(Screen[None]):
             case events.Dictation():
                 self.status.show(event)
                 self.preview.show(event)
-            case events.ChatModel():
+            case events.ChatModel() | events.TalkKey():
                 self.status.show(event)
             case events.WakeWord():
                 self.wake_word.explain(event)

@@ -217,6 +217,8 @@ class Home(ConversationScreen):
             case Control.APPROVE | Control.DENY, StepView(id=step_id):
                 self.set_focus(self.prompt)
                 await assistant.approve(step_id, control is Control.APPROVE)
+            case Control.APPROVE | Control.DENY, None:
+                self.submit("yes" if control is Control.APPROVE else "no")
             case Control.WAIT, StepView() as slow:
                 assistant.keep_waiting(slow.id)
                 slow.times_out_at = None

@@ -75,7 +75,7 @@ class Painter:
         strip = Strip(margin)
         buttons: list[tuple[Control, range]] = []
         for control in controls:
-            label = "Abort" if control is Control.CANCEL and row.step else control.label
+            label = control.label_on(is_step=row.step is not None)
             button = Strip([Segment(f" {control.shown_key}", self._styles["key"]), Segment(f" {label} ")])
             if buttons and strip.cell_length + button.cell_length > self.width:
                 yield Line(strip, row, tuple(buttons))

@@ -69,7 +69,11 @@ def card_rows(card: Card, opened: Collection[str], *, latest: bool, raw: bool = 
         if went_wrong and step.status == "error" and last_tries[step.tool] is step:
             row.urgent, row.others = row.others, ()
         yield row
-    yield from _answer_rows(card)
+    if card.is_guess and latest:
+        question = Text(clipped(card.answer, MAX_DETAIL_CHARACTERS), "warning")
+        yield FeedRow("guess", question, wraps=True, urgent=(Control.APPROVE, Control.DENY))
+    else:
+        yield from _answer_rows(card)
     if latest and card.answer and card.question:
         lead = "the whole passage" if card.sources else "the nearest matches"
         yield FeedRow("passages", Text(lead, "muted"), urgent=(Control.PASSAGES,))

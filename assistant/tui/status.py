@@ -28,6 +28,7 @@ class StatusBar(Horizontal):
         super().__init__()
         self.microphone = events.Microphone("loading" if listen else "off")
         self.dictation = "off"
+        self._held_for = ""
         self._mode, self._engine = settings.mode, "vosk" if settings.engine == "vosk" else "whisper"
         self._recogniser = ""
         self._chat_model: events.ChatModel | None = None
@@ -42,7 +43,7 @@ class StatusBar(Horizontal):
     def compose(self) -> ComposeResult:
         yield from (self._state, self._meter, self._mode_name, self._models, self._place)
 
-    def show(self, event: events.Microphone | events.Dictation | events.ChatModel) -> None:
+    def show(self, event: events.Microphone | events.Dictation | events.ChatModel | events.TalkKey) -> None:
         match event:
             case events.Microphone():
                 self.microphone = event
@@ -52,6 +53,8 @@ class StatusBar(Horizontal):
                     self.show_level(0)
             case events.Dictation():
                 self.dictation = event.state
+            case events.TalkKey():
+                self._held_for = event.purpose if event.held else ""
             case events.ChatModel():
                 self._chat_model = event
         self._draw()
@@ -67,7 +70,9 @@ class StatusBar(Horizontal):
 
     def _draw(self) -> None:
         state: str = self.microphone.state
-        if state == "muted" and self._mode == "push":
+        if self._held_for:
+            state = "dictating" if self._held_for == "dictation" else "listening"
+        elif state == "muted" and self._mode == "push":
             state = "push"
         elif state == "listening" and self.dictation != "off":
             state = "dictating" if self.dictation == "on" else "paused"

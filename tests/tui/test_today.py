@@ -161,3 +161,25 @@ async def test_what_rings_stays_in_view_until_it_is_dismissed_or_snoozed(key, ti
         await user.assistant.idle()
         schedule, now = user.assistant.schedule, user.assistant.now()
         assert len(schedule.timers(now)) + len(schedule.reminders(now)) == timers_left
+
+
+@pytest.mark.parametrize(("key", "reply"), [("ctrl+y", "yes"), ("ctrl+n", "no")])
+async def test_a_key_answers_a_guess_while_it_is_the_last_thing_said(key, reply):
+    async with screen() as user:
+        user.emit(
+            events.Instruction("egg time", "keyboard", trace_id="guessed"),
+            events.Question("Did you mean this? Start a timer.", guess=True, trace_id="guessed"),
+            events.Finished("question", trace_id="guessed"),
+        )
+        await user.sees("Did you mean this?", "^Y Yes", "^N No")
+        await user.press(key)
+        await user.no_longer_sees("^Y Yes")
+        assert user.of_type("instruction")[-1].text == reply
+
+
+async def test_a_held_key_shows_that_a_muted_assistant_hears():
+    async with screen() as user:
+        user.emit(events.Microphone("muted"), events.TalkKey("dictation", held=True))
+        await user.sees("✎ Dictating")
+        user.emit(events.TalkKey("dictation", held=False))
+        await user.sees("⊘ Muted")

@@ -114,7 +114,7 @@ class Documents:
         passages = self._found(search)
         paired = ((each.text, hits[each.id]) for each in passages)
         return passages, [
-            Candidate(text, hit.text.removesuffix(f". {text}"), hit.cosine, hit.coverage) for text, hit in paired
+            Candidate(text, hit.text.removesuffix(f". {text}"), hit.cosine, hit.coverage, hit.score) for text, hit in paired
         ]
 
     def excerpt(self, query: str, judged: JudgedPassage) -> str:

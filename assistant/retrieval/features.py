@@ -34,6 +34,7 @@ class Candidate:
     context: str = ""
     cosine: float | None = None
     coverage: float = 0.0
+    first_stage: float = 0.0
     features: Features = field(default_factory=dict)
     spans: AnswerSpans | None = None
 
@@ -97,6 +98,8 @@ def describe_passages(question: str, candidates: Sequence[Candidate], models: Av
         each.features |= Overlap.of(question, each.whole).features() | {"coverage": each.coverage}
         each.features["other_heading"] = Overlap.of(question, each.context).features()["other_kind"]
         each.features["first_found"] = float(each is candidates[0])
+        others = [other.first_stage for other in candidates[:6] if other is not each] or [each.first_stage]
+        each.features["first_stage_lead"] = max(-3.0, min(each.first_stage - statistics.mean(others), 3.0))
         if each.cosine is not None:
             each.features["cosine"] = each.cosine
     if is_english:

@@ -85,7 +85,15 @@ class Documents:
 
     def relevant(self, query: str, limit: int = 5) -> list[Passage]:
         """Only the passages that answer."""
-        return [each.passage for each in self.judged(query) if each.score > 0][:limit]
+        return [each.passage for each in self.answering(query)][:limit]
+
+    def answering(self, query: str) -> list[JudgedPassage]:
+        """The passage that answers, or the two between which it is too close to call."""
+        if not (judged := self.judged(query)):
+            return []
+        from assistant.retrieval.relevance import passages_to_quote
+
+        return judged[: passages_to_quote([each.score for each in judged])]
 
     def judged(self, query: str) -> list[JudgedPassage]:
         """The few likeliest passages, best first."""
@@ -114,7 +122,7 @@ class Documents:
         passages = self._found(search)
         paired = ((each.text, hits[each.id]) for each in passages)
         return passages, [
-            Candidate(text, hit.text.removesuffix(f". {text}"), hit.cosine, hit.coverage, hit.score) for text, hit in paired
+            Candidate(text, hit.text.removesuffix(f". {text}"), hit.cosine, hit.coverage) for text, hit in paired
         ]
 
     def excerpt(self, query: str, judged: JudgedPassage) -> str:

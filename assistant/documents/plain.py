@@ -13,7 +13,10 @@ _BLANK_LINES = re.compile(r"\n(?: *\n)+")
 _RULE = re.compile(r"""\s*([-=~^*#+_"'`])\1{2,}\s*""")
 _MARKED_HEADING = re.compile(r"(={1,5}|#{2,5}) +(\S.*?)[ =#]*")
 _ITEM = re.compile(r"\s*(?:[-*+•·]\s|\(?(?:\d+|[a-z#])[.)]\s|\$ |>>> |\d+[-/:]\d+[-/:]\d)")
-_MARKUP = re.compile(r"``|^\s*\.\. (?:_.*|(?:code|code-block|highlight|image|contents)::.*)$|^\s*\.\. |(?<=:):$", re.M)
+_MARKUP = re.compile(
+    r"``|^\+$|^\s*\.\. (?:_.*|(?:code|code-block|highlight|image|contents)::.*)$|^\s*\.\. |(?<=:):$",
+    re.M,
+)
 # Lines shorter than this were ended on purpose. A Chinese character is two columns wide.
 _LEAST_WRAPPED_COLUMNS = 45
 _WIDE = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uff60]")
@@ -87,7 +90,9 @@ def _terms_of(lines: list[str], next_line: str) -> list[str]:
     terms = list(itertools.takewhile(lambda line: _indent(line) == indent, lines))
     below = [*lines[len(terms) :], next_line][0]
     is_short = len(terms) <= 3 and sum(len(each.strip()) for each in terms) <= MAX_TERM_CHARACTERS
-    leads_in = terms[-1].rstrip().endswith((":", ",")) and len(terms[-1].split()) > 3
+    leads_in = (
+        terms[-1].rstrip().endswith((":", ",")) and len(" ".join(terms).split()) > 3 and terms[0].lstrip()[:1].isupper()
+    )
     # An item of a list goes on just under its own text, where an explanation is set further in.
     is_wrapped_item = (item := _ITEM.match(terms[-1])) and _indent(below) <= item.end()
     is_prose = (

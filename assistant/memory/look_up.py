@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from assistant import wording
 from assistant.calendars.agenda import AgendaItem, agenda_between
-from assistant.documents.library import Documents
+from assistant.documents.library import Documents, JudgedPassage
 from assistant.locales import Language, say
 from assistant.memory.facts import Memory
 from assistant.retrieval.features import Candidate
@@ -55,25 +55,21 @@ class LookUp:
     language: Language
 
     def answers(self, question: str, stores: Collection[Store] = STORES) -> list[Finding]:
-        """One passage, or the few statements that answer about equally well, the newest first."""
+        """A passage or two, or the few statements that answer about equally well, the newest first."""
         question = question[:MAX_QUERY_CHARACTERS]
         own = self._statements(question, stores)
         best = max((each.score for each in own), default=-1.0)
         if "document" in stores and best < _SURE_SCORE:
-            passages = [each for each in self.documents.judged(question)[:1] if each.score > max(best, 0)]
-            for each in passages:
-                answer = self.documents.excerpt(question, each)
-                return [Finding("document", each.passage.text, answer, each.score, source=each.passage.source)]
+            passages = self.documents.answering(question)
+            if passages and (best <= 0 or passages[0].score > best):
+                return [_of_passage(each, self.documents.excerpt(question, each)) for each in passages]
         chosen = near_best(dict.fromkeys(own), lambda each: each.score)[:_MAX_ANSWERS]
         return sorted(chosen, key=lambda each: -each.saved_at)
 
     def nearest(self, question: str) -> list[Finding]:
         """All that was considered, whole and best first, whether it answers or not."""
         question = question[:MAX_QUERY_CHARACTERS]
-        passages = [
-            Finding("document", each.passage.text, each.passage.text, each.score, source=each.passage.source)
-            for each in self.documents.judged(question)
-        ]
+        passages = [_of_passage(each, each.passage.text) for each in self.documents.judged(question)]
         return sorted([*self._statements(question, STORES), *passages], key=lambda each: -each.score)
 
     def _statements(self, question: str, stores: Collection[Store]) -> list[Finding]:
@@ -116,6 +112,10 @@ class LookUp:
         when = day if item.all_day else say(self.language, "memory.at", time=f"{item.start:%H:%M}", day=day)
         key = "memory.event_in" if item.location else "memory.event" if item.kind == "event" else "memory.reminder"
         return say(self.language, key, title=item.title, when=when, place=item.location)
+
+
+def _of_passage(judged: JudgedPassage, answer: str) -> Finding:
+    return Finding("document", judged.passage.text, answer, judged.score, source=judged.passage.source)
 
 
 def _sharing_words(question: str, findings: Iterator[Finding]) -> list[Finding]:

@@ -9,7 +9,7 @@ from assistant.locales import language_of
 from assistant.retrieval import encoders
 from assistant.retrieval.available import AvailableModels
 from assistant.retrieval.encoders import AnswerSpans
-from assistant.retrieval.overlap import Overlap, asks
+from assistant.retrieval.overlap import Overlap, asks, with_people_of
 
 Features = dict[str, float]
 
@@ -34,7 +34,6 @@ class Candidate:
     context: str = ""
     cosine: float | None = None
     coverage: float = 0.0
-    first_stage: float = 0.0
     features: Features = field(default_factory=dict)
     spans: AnswerSpans | None = None
 
@@ -47,10 +46,11 @@ class Candidate:
         return f"{self.context}. {self.text}" if self.context else self.text
 
 
-def describe_statements(question: str, candidates: Sequence[Candidate], models: AvailableModels) -> None:
+def describe_statements(asked: str, candidates: Sequence[Candidate], models: AvailableModels) -> None:
     """Sets the features of short facts, where one word may tell an answer from a lookalike."""
     for each in candidates:
         text = each.text[:_STATEMENT_CHARACTERS]
+        question = with_people_of(text, asked)
         overlap = Overlap.of(question, text)
         each.features = overlap.features()
         unshared = [" ".join(overlap.missing), " ".join(overlap.others)] if overlap.missing else []
@@ -67,8 +67,8 @@ def describe_statements(question: str, candidates: Sequence[Candidate], models: 
             each.features["logit"] = float(logits[0])
             each.features["logit_trimmed"] = float((logits if again is None else again)[0])
             each.features |= {} if reranker is encoders.rerank else {"multilingual": 1.0}
-    english = [each for each in candidates if _are_english(question, each.text)]
-    _read(question, english, [_as_sentence(each.text[:_STATEMENT_CHARACTERS], ".") for each in english], models)
+    english = [each for each in candidates if _are_english(asked, each.text)]
+    _read(asked, english, [_as_sentence(each.text[:_STATEMENT_CHARACTERS], ".") for each in english], models)
 
 
 def describe_passages(question: str, candidates: Sequence[Candidate], models: AvailableModels) -> list[Candidate]:
@@ -98,8 +98,6 @@ def describe_passages(question: str, candidates: Sequence[Candidate], models: Av
         each.features |= Overlap.of(question, each.whole).features() | {"coverage": each.coverage}
         each.features["other_heading"] = Overlap.of(question, each.context).features()["other_kind"]
         each.features["first_found"] = float(each is candidates[0])
-        others = [other.first_stage for other in candidates[:6] if other is not each] or [each.first_stage]
-        each.features["first_stage_lead"] = max(-3.0, min(each.first_stage - statistics.mean(others), 3.0))
         if each.cosine is not None:
             each.features["cosine"] = each.cosine
     if is_english:

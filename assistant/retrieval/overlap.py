@@ -132,6 +132,15 @@ def people_in(text: str) -> set[str]:
     return {kind for kind, mention in _patterns("people").items() if mention.search(text)}
 
 
+def with_people_of(text: str, question: str) -> str:
+    """The question with the text's word for each person in both: "mum" for "mother"."""
+    for mention in _patterns("people").values():
+        asked, told = mention.search(question), mention.search(text)
+        if asked and told and is_cjk(asked[0]) == is_cjk(told[0]):
+            question = question.replace(asked[0], told[0].lower())
+    return question
+
+
 def person_pattern(kind: str) -> str:
     return _patterns("people")[kind].pattern
 

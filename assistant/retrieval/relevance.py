@@ -28,6 +28,10 @@ _OTHER_PARAGRAPH_COST = 0.12
 # The sentence score is surer of itself than it should be where an answer leans on the sentence beside it.
 _DOUBT = 1.5
 _NEAR_BEST = 1.0
+_RIVAL_SHARE = 0.45
+_SURE_CHANCE = 0.85
+_LEAST_CHANCE_OF_TWO = 0.85
+_NO_CHANCE = -20.0
 _LOOKALIKE_SIGNS = ("other_owner", "roles_swapped")
 
 Item = TypeVar("Item")
@@ -49,6 +53,14 @@ def near_best(items: Iterable[Item], score: Callable[[Item], float]) -> list[Ite
     """Those that answer, and about as well as the best one does; the best first."""
     ranked = sorted(items, key=score, reverse=True)
     return [each for each in ranked if score(each) > max(0, score(ranked[0]) - _NEAR_BEST)]
+
+
+def passages_to_quote(scores: Sequence[float]) -> int:
+    """How many of the passages, given best first: two where it is unclear which answers, but likely that one does."""
+    first, second = (1 / (1 + math.exp(-score)) for score in [*scores, _NO_CHANCE, _NO_CHANCE][:2])
+    if second > _RIVAL_SHARE * first and first < _SURE_CHANCE:
+        return 2 if first + second > _LEAST_CHANCE_OF_TWO or first > 0.5 else 0
+    return int(first > 0.5)
 
 
 def excerpt(question: str, passage: Candidate, sentences: Sequence[str], models: AvailableModels) -> str:

@@ -41,7 +41,7 @@ FEATURES = {
         "words": f"{BY_WORDS} share",
     },
     "passage": {
-        "reader": f"{OF_PASSAGE} logit behind_best above_usual margin",
+        "reader": f"{OF_PASSAGE} first_found logit behind_best above_usual margin",
         "reranker": f"{OF_PASSAGE} first_found logit behind_best above_usual",
         "embedder": f"{OF_PASSAGE} first_found cosine",
         "words": f"{OF_PASSAGE} first_found",
@@ -53,7 +53,7 @@ FEATURES = {
     },
 }
 # Taken off the log odds. A wrong fact costs more than no answer; a passage shows its source, and is easily checked.
-CAUTION = {"statement": 0.7, "passage": -0.5, "sentence": 0.0}
+CAUTION = {"statement": 0.7, "statement.reader": 0.3, "passage": -0.5, "sentence": 0.0}
 
 
 @dataclass
@@ -186,11 +186,11 @@ def loss(examples, names):
     return np.logaddexp(0, -signs * left_out_scores(examples, names)).mean()
 
 
-def outcomes(kind, examples, names):
+def outcomes(kind, examples, names, caution):
     """The shares of the questions that end rightly, by an answer or by none, and in a wrong answer."""
     best = {}
     for score, each in sorted(zip(left_out_scores(examples, names), examples, strict=True), key=lambda pair: pair[0]):
-        best[each.group, each.question] = (kind == "sentence" or score > CAUTION[kind], each)
+        best[each.group, each.question] = (kind == "sentence" or score > caution, each)
     right = np.mean([each.answers if told else not each.is_answerable for told, each in best.values()])
     return len(best), right, np.mean([told and not each.answers for told, each in best.values()])
 
@@ -208,8 +208,9 @@ def main(scratch):
     }.items():
         for profile, listed in FEATURES[kind].items():
             names = listed.split()
+            caution = CAUTION.get(f"{kind}.{profile}", CAUTION[kind])
             usable = [each for each in examples if each.features.keys() >= set(names)]
-            weights = fitted(*arrays(usable, names)) - np.r_[np.zeros(len(names)), CAUTION[kind]]
+            weights = fitted(*arrays(usable, names)) - np.r_[np.zeros(len(names)), caution]
             lines = (f"{name} = {weight:.3f}" for name, weight in zip([*names, "bias"], weights, strict=True))
             tables.append("\n".join([f"[{kind}.{profile}]", *lines]))
             whole = loss(usable, names)
@@ -217,7 +218,7 @@ def main(scratch):
                 f"{name} {100 * loss(usable, [each for each in names if each != name]) / whole - 100:.0f}"
                 for name in names
             )
-            count, right, wrong = outcomes(kind, usable, names)
+            count, right, wrong = outcomes(kind, usable, names, caution)
             print(f"| {kind} | {profile} | {count} | {right:.0%} | {wrong:.1%} | {', '.join(rises)} |", flush=True)
     if "write" in sys.argv:
         WEIGHTS.write_text("\n\n".join(tables) + "\n", encoding="utf-8")

@@ -107,7 +107,20 @@ def _told(context: Context, findings: "list[Finding]") -> Result:
         data[-1] |= {"saved": day.isoformat()} if each.saved_at else {}
         date = wording.full_date(day, context.language)
         lines.append(context.reply("memory.dated", text=each.answer, date=date) if each.saved_at else each.answer)
+    if best.source:
+        return quoted(context, [(each.answer, each.source) for each in findings], data)
     if len(findings) > 1:
         return Result(context.reply("memory.several", text="\n- ".join(lines)), data)
-    text = context.reply(f"memory.from_{best.store}", text=best.answer, date=date, source=best.source)
-    return Result(text, data, [best.source] if best.source else [])
+    return Result(context.reply(f"memory.from_{best.store}", text=best.answer, date=date), data)
+
+
+def quoted(context: Context, excerpts: Iterable[tuple[str, str]], data: Any) -> Result:
+    """Each excerpt with its source. Those of one source stand together."""
+    by_source: dict[str, list[str]] = {}
+    for text, source in excerpts:
+        by_source.setdefault(source, []).append(text)
+    parts = (
+        context.reply("memory.from_document", text="\n".join(texts), source=source)
+        for source, texts in by_source.items()
+    )
+    return Result("\n".join(parts), data, list(by_source))

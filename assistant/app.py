@@ -85,7 +85,7 @@ class Assistant:
 
         self.registry = load_registry(settings, self._load_errors.append)
         self.mcp = McpTools(settings, self.registry, self._report_problem)
-        self.parser = Parser(settings, self.registry, progress, self._report_problem)
+        self.parser = Parser(settings, self.registry, self._report_problem)
         self.context = context = Context(
             settings, self.database, self.registry, self.memory, self.documents,
             self._transcribe, self._will_ring, self.set_dictation, now,

@@ -47,7 +47,7 @@ class Finisher:
         if ending.error:
             turn.emit(Error(self._redactor.text(ending.error)))
         if ending.outcome == "question":
-            turn.emit(Question(ending.text, trace_id=trace_id))
+            turn.emit(Question(ending.text, ending.is_guess, trace_id=trace_id))
         elif ending.text:
             turn.emit(Answer(ending.text, ending.sources, actions_of(run), run.decider == "chat", trace_id=trace_id))
         if ending.outcome in ("failed", "partial") and run.addressed and _failures(turn) >= _FAILURES_BEFORE_HANDOVER:

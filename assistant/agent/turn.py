@@ -122,6 +122,8 @@ class Ending:
     understood: bool = False
     # It belongs to the conversation although it ran no step.
     keep: bool = False
+    # The question offers a guess at what was meant.
+    is_guess: bool = False
     # What the loop does once the fuse has fired, such as stopping other work.
     effect: Callable[[], Awaitable[None]] | None = None
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from assistant.agent.permissions import may_run
 from assistant.cli.options import texts_from
-from assistant.cli.output import progress_bar, show_json, warn
+from assistant.cli.output import show_json, warn
 from assistant.commands.parser import Parser
 from assistant.config import load_settings
 from assistant.errors import AssistantError
@@ -25,14 +25,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     now = _moment(args.now) if args.now is not None else None
     settings = load_settings()
-    with progress_bar() as progress:
-        registry = load_registry(settings, warn)
-        parser = Parser(settings, registry, progress, warn)
-        for text in texts_from(" ".join(args.text)):
-            calls = parser.parse(text, now or local_now(), overheard=args.overheard, typed=not args.overheard)
-            if args.overheard and not all(may_run(Standing.ALONE, call, registry) for call in calls):
-                calls = []
-            show_json({"text": text, "calls": [{"tool": call.tool, "args": call.args} for call in calls]})
+    registry = load_registry(settings, warn)
+    parser = Parser(settings, registry, warn)
+    for text in texts_from(" ".join(args.text)):
+        calls = parser.parse(text, now or local_now(), overheard=args.overheard, typed=not args.overheard)
+        if args.overheard and not all(may_run(Standing.ALONE, call, registry) for call in calls):
+            calls = []
+        show_json({"text": text, "calls": [{"tool": call.tool, "args": call.args} for call in calls]})
     return 0
 
 

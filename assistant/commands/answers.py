@@ -1,24 +1,28 @@
 """Replies to a question about missing arguments."""
 
-from assistant.commands.calls import Call, make_call
+from assistant.commands.arguments import make_call
+from assistant.commands.calls import Call
 from assistant.commands.custom import CustomPhrases
+from assistant.commands.moments import amended
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Reference, Series, Template
-from assistant.commands.times import amended
 from assistant.text import short_reply
 from assistant.tools.definition import Tool
+from assistant.tools.registry import Registry
 
 
-def answered(call: Call, missing: list[str], reply: Sentence, tool: Tool, phrases: CustomPhrases) -> Call | None:
+def answered(
+    call: Call, missing: list[str], reply: Sentence, tool: Tool, phrases: CustomPhrases, registry: Registry
+) -> Call | None:
     """The call with what the reply adds; None if it adds nothing."""
     kinds = {name: phrases.kind_of(tool, name) for name in missing}
     if reply.match("no_answer", 0) or (short_reply(reply.text) and kinds[missing[0]] != "switch"):
         return None
-    for template in reply.book.rules(tool.name, " ".join(["answers", *sorted(missing)])) or _in_order(kinds):
+    for template in phrases.book.rules(tool.name, " ".join(["answers", *sorted(missing)])) or _in_order(kinds):
         if slots := reply.whole(template):
             if "when" in slots:
                 slots["when"] = amended(call.slots.get("when") or {}, slots["when"])
-            return make_call(tool, call.slots | call.args | slots, reply)
+            return make_call(tool, call.slots | call.args | slots, reply, registry)
     return None
 
 

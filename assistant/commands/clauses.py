@@ -1,40 +1,77 @@
 """Sentences that hold several commands."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 
-from assistant.commands.calls import Call
+from assistant.commands.calls import Call, Circumstances, Understanding
 from assistant.commands.sentence import Sentence
 
 _MAX_CUTS = 8
 
-# Understands one clause, given the calls that come before it.
-Reader = Callable[[Sentence, Sequence[Call]], list[Call]]
+ClauseReader = Callable[[Sentence, Circumstances], Understanding]
 
 
-def cuts_of(sentence: Sentence, after_text: bool) -> list[int]:
-    """Where another command may start. Free text has "and" and commas of its own, so ending it takes a plain sign."""
+def read_clauses(sentence: Sentence, circumstances: Circumstances, read: ClauseReader) -> Understanding:
+    """The sentence as one command or as several. Every word must belong to a clause that is understood."""
+    whole = read(sentence, circumstances)
+    # Free text has "and" and commas of its own, so ending it takes a plain sign.
+    if requests := [cut for cut in _cuts(sentence, "second_request") if cut in whole.loose or not whole.calls]:
+        return Understanding(_read_apart(sentence, requests, circumstances, read), nearest=whole.nearest)
+    is_firm = whole.calls and whole.is_firm
+    cuts = _cuts(sentence, "second_time" if is_firm else "second_clause")
+    if is_firm:
+        after_times = {end for start in range(len(sentence) * bool(cuts)) for end in sentence.match("when", start)}
+        cuts = [cut for cut in cuts if cut in whole.loose & after_times]
+    calls = _read_apart(sentence, cuts, circumstances, read)
+    # A command that makes sense whole must survive among the clauses.
+    is_better = calls and (
+        not whole.calls or whole.calls[0] in calls or is_firm or calls[0].tool == whole.calls[0].tool
+    )
+    return Understanding(calls) if is_better else whole
+
+
+def _read_apart(sentence: Sentence, cuts: list[int], circumstances: Circumstances, read: ClauseReader) -> list[Call]:
+    return _leaning_forward(sentence, cuts, circumstances, read) or _in_turn(sentence, cuts, circumstances, read)
+
+
+def _cuts(sentence: Sentence, kind: str) -> list[int]:
+    """Where a clause of that kind starts."""
     cuts: list[int] = []
-    for position in range(1, len(sentence)):
-        joined = sentence.match("conjunction", position)
-        if after_text:
-            is_cut = any(sentence.match("second_request", end) for end in joined or sentence.match("pause", position))
-        else:
-            is_cut = bool(joined or sentence.match("pause", position) or sentence.match("second_request", position))
+    for position in range(sentence.starts[0] + 1, sentence.ends[0]):
         follows_cut = cuts and position in sentence.match("conjunction", cuts[-1])
-        if is_cut and position > sentence.starts[0] and not follows_cut:
+        if not follows_cut and sentence.match(kind, position):
             cuts.append(position)
     return cuts[:_MAX_CUTS]
 
 
-def read_clauses(sentence: Sentence, cuts: list[int], read: Reader, previous: Sequence[Call] = ()) -> list[Call]:
-    """The calls of two or more clauses, or nothing unless every word belongs to a clause that is understood."""
+def _in_turn(sentence: Sentence, cuts: list[int], circumstances: Circumstances, read: ClauseReader) -> list[Call]:
+    """Each clause may follow up the one before it."""
     reached: dict[int, list[Call]] = {0: []}
     for start in [0, *cuts]:
-        if start not in reached:
+        if (before := reached.get(start)) is None:
             continue
-        for end in [cut for cut in cuts if cut > start] + [len(sentence)] * (start > 0):
-            if end not in reached and (calls := read(sentence.part(start, end), reached[start] or previous)):
+        here = replace(circumstances, previous=before, earlier=circumstances.previous) if before else circumstances
+        for end in [len(sentence)] * (start > 0) + [cut for cut in cuts if cut > start]:
+            if end not in reached and (calls := read(sentence.part(start, end), here).calls):
+                leans_on_last_turn = not before or before[-1].follows_up
+                calls = [replace(call, follows_up=call.follows_up and leans_on_last_turn) for call in calls]
                 # A correction of the clause before it takes that one's place, so there is nothing to take back.
-                replaces = start > 0 and calls[-1].slots.get("instead")
-                reached[end] = reached[start][:-1] + calls[-1:] if replaces else reached[start] + calls
-    return reached.get(len(sentence), [])
+                replaces = before and calls[-1].slots.get("instead")
+                reached[end] = before[:-1] + calls[-1:] if replaces else before + calls
+                if end == len(sentence):
+                    return reached[end]
+    return []
+
+
+def _leaning_forward(
+    sentence: Sentence, cuts: list[int], circumstances: Circumstances, read: ClauseReader
+) -> list[Call]:
+    """Two clauses of which only the second names the list: "remove bread and add milk to my list"."""
+    for cut in cuts:
+        if sentence.match("new_clause", cut):
+            last = read(sentence.part(cut, len(sentence)), circumstances).calls
+            if last and "list" in last[0].args:
+                first = read(sentence.part(0, cut), replace(circumstances, previous=last)).calls
+                if first and all(call.follows_up for call in first):
+                    return [replace(call, follows_up=False) for call in first] + last
+    return []

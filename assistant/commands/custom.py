@@ -9,6 +9,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from assistant.commands.arguments import argument_names
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.templates import Assignment, Reference, Template, TemplateError, Wording
 from assistant.errors import suggestion
@@ -66,7 +67,7 @@ class CustomPhrases:
         if annotation in (int, float) and argument.endswith("seconds"):
             return "duration"
         if annotation is str:
-            return _KINDS_BY_NAME.get(argument, "text") if tool.name in self.book.tools else "text"
+            return _KINDS_BY_NAME.get(argument, "text") if tool.name in self.book.samples else "text"
         return _KINDS.get(get_origin(annotation) or annotation, "text")
 
     def _parse(self, text: str, tool: Tool) -> Template | None:
@@ -89,10 +90,6 @@ class CustomPhrases:
             self._report(f"{self._path} is left out: {error}. Correct the file or remove it.")
             return {}
         return data
-
-
-def argument_names(tool: Tool) -> list[str]:
-    return list(tool.json_schema.get("properties", {}) if tool.json_schema else tool.parameters)
 
 
 def _check_shape(data: dict[str, Any]) -> None:

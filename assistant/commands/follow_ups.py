@@ -1,49 +1,87 @@
-"""Fragments that lean on an earlier call: "make it ten", "and Shanghai?", "eggs too"."""
+"""What a fragment takes from an earlier call: "make it ten", "and Shanghai?", "move it to Friday"."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from fnmatch import fnmatchcase
 
-from assistant.commands.calls import Call, Slots, make_call
-from assistant.commands.sentence import Sentence
-from assistant.commands.times import When, names_day
+from assistant.commands.calls import Call, Slots
+from assistant.commands.examples import Intent
+from assistant.commands.moments import When, names_day
+from assistant.commands.templates import Bindings
 from assistant.tools.registry import Registry
 
 
-def follow_up(sentence: Sentence, previous: Sequence[Call], registry: Registry) -> list[Call]:
-    """A follow-up starts from the earlier call's arguments; its phrase changes some, and may name another `tool`."""
-    for earlier in reversed(previous):
-        for template in sentence.book.rules(earlier.tool, "follow_ups"):
-            slots = sentence.whole(template, given=tuple(earlier.args.items()))
-            if slots is not None and (tool := registry.get(slots.get("tool", earlier.tool))):
-                call = make_call(tool, _completed(slots, earlier), sentence)
-                if call and slots.get("instead"):
-                    return _replacing(earlier, call, registry)
-                return [call] if call else []
-    return []
+def antecedent(intent: Intent, calls: Sequence[Call]) -> Call | None:
+    """The latest of the calls that the intent can follow."""
+    patterns = (intent.tool,) if intent.varies and not intent.after else intent.after
+    return next((call for call in reversed(calls) if any(fnmatchcase(call.tool, each) for each in patterns)), None)
 
 
-def _completed(slots: Slots, earlier: Call) -> Slots:
-    if earlier.tool == "timer_start" and slots.get("tool") != "timer_start":
-        slots = {"name": "last"} | slots
+def inherited(intent: Intent, earlier: Call) -> Bindings:
+    """The slots that a follow-up starts with. A heading may take any other argument by its name: `$last_items`."""
+    own = earlier.args if intent.varies else _subject(earlier)
+    return (*((f"last_{name}", value) for name, value in earlier.args.items()), ("last_call", earlier), *own.items())
+
+
+def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str]) -> Slots:
+    """With what was `said` in short made whole from the earlier call."""
     if "count" in slots:
-        return slots | {"seconds": round(slots["count"] * _unit_seconds(earlier, slots["count"]))}
-    if "when" in slots and earlier.tool == "reminder_add" and "at" in earlier.args:
-        return slots | {"when": _moved(datetime.fromisoformat(earlier.args["at"]), slots["when"])}
+        slots["seconds"] = round(slots["count"] * _unit_seconds(earlier, slots["count"]))
+    if intent.varies and "when" in said and intent.tool in ("reminder_add", "event_add"):
+        slots["when"] = at_another_time(earlier, slots["when"])
+    if intent.after and "text" in said and "text" in _subject(earlier):  # It names another one than the last.
+        slots.pop("at", None)
     return slots
+
+
+def with_retraction(call: Call, earlier: Call, registry: Registry) -> list[Call]:
+    """ "No, honey" takes the last item back before it adds the new one."""
+    if not (call.slots.get("instead") and earlier.tool == "list_add" and earlier.args.get("items")):
+        return [call]
+    taken_back = earlier.args | {"items": earlier.args["items"][-1:]}
+    return [Call("list_remove", taken_back), call] if registry.get("list_remove") else []
+
+
+def _subject(call: Call) -> Slots:
+    """The slots that name what the call made or read."""
+    family, _, action = call.tool.partition("_")
+    args = call.args
+    if family == "timer":
+        name = args.get("to" if action == "rename" else "name")
+        return {"name": name or (None if action == "status" else "last")}
+    if call.tool == "reminder_add" and "zone" not in args and args.get("at", "")[:1].isdigit():
+        return {"text": args.get("text"), "at": None if "early_seconds" in args else args["at"]}
+    if call.tool in ("reminder_add", "reminder_move", "reminder_rename", "event_add"):
+        return {"text": "last"}
+    if call.tool in ("reminder_list", "agenda"):
+        text = args.get("text") or args.get("query")
+        is_next = args.get("show") == "next" and not text
+        return {"text": "next" if is_next else text, "at": None if "until" in args else args.get("day")}
+    if family == "list":
+        return {"list": args.get("to" if action == "rename" else "list")}
+    if family in ("window", "open"):
+        return {"name": args.get("name") or args.get("target")}
+    return {"query": args.get("query")} if family == "note" else {}
 
 
 def _unit_seconds(earlier: Call, count: float) -> int:
     """The unit that a bare number shares with the earlier duration. After "an hour", "thirty" means minutes."""
-    seconds = abs(earlier.args.get("seconds", 60))
-    if seconds % 3600 == 0 and count < 10:
+    seconds = abs(earlier.args.get("seconds") or 60)
+    if seconds % 3600 == 0 and count < 5:
         return 3600
-    return 1 if seconds < 120 and seconds % 60 else 60
+    return 1 if seconds < 120 and seconds % 60 and count >= 10 else 60
 
 
-def _moved(earlier: datetime, when: When) -> When:
+def at_another_time(call: Call, when: When) -> When:
     """What is not said again stays: the day, the time, or the half of the day."""
-    if "after" in when:
+    at = call.args.get("at", "")
+    if "after" in when or "T" not in at or not at[0].isdigit():
         return when
+    earlier = datetime.fromisoformat(at)
+    if (repeat := call.slots.get("when", {})).get("freq") and not names_day(when) and "freq" not in when:
+        when = {
+            part: repeat[part] for part in repeat.keys() & {"freq", "interval", "weekday", "but", "day", "nth"}
+        } | when
     if not names_day(when) and "freq" not in when:
         when = {"year": earlier.year, "month": earlier.month, "day": earlier.day} | when
     if "hour" not in when:
@@ -52,13 +90,5 @@ def _moved(earlier: datetime, when: When) -> When:
     if "period" in when or "padded" in when or when["hour"] > 12:
         return when
     morning = earlier.replace(hour=when["hour"] % 12)
-    return when | {"period": "am" if abs(morning - earlier) <= abs(morning + timedelta(hours=12) - earlier) else "pm"}
-
-
-def _replacing(earlier: Call, call: Call, registry: Registry) -> list[Call]:
-    """Takes back an added reminder or item, then adds the new one."""
-    tool = {"reminder_add": "reminder_cancel", "list_add": "list_remove"}[earlier.tool]
-    named = {key: value for key, value in earlier.args.items() if key != "repeat"}
-    if registry[earlier.tool].missing(named):
-        return [call]
-    return [Call(tool, named), call] if registry.get(tool) else []
+    is_morning = abs(morning - earlier) <= abs(morning + timedelta(hours=12) - earlier)
+    return when | {"period": "am" if is_morning and (morning.hour >= 5 or earlier.hour < 6) else "pm"}

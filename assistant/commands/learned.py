@@ -1,125 +1,194 @@
-"""Which tool a sentence is nearest to, or none: ridge regression on its embedding and its words.
+"""Understands a clause with the model that is learned from the examples, and judges how sure that is."""
 
-A second regression sees the words alone. It needs no model, and is enough for most sentences.
+import math
+from dataclasses import replace
+from string import Template as Formula
 
-Both are trained on `examples/<language>.txt` when first needed, and kept beside the models.
-"""
+from assistant.commands.accounting import Account, Doubt, account_for, nearest_example
+from assistant.commands.arguments import make_call
+from assistant.commands.calls import Call, Circumstances, Slots, Understanding
+from assistant.commands.decoder import Path, decode
+from assistant.commands.examples import OUT_OF_SCOPE, Intent
+from assistant.commands.follow_ups import antecedent, at_another_time, completed, inherited, with_retraction
+from assistant.commands.lattice import POLITE_WORD_COST, Lattice, Role
+from assistant.commands.model import CommandModel, IntentModel
+from assistant.commands.phrasebook import Phrasebook
+from assistant.commands.sentence import Sentence
+from assistant.commands.templates import Assignment, Bindings, resolve
+from assistant.commands.training import anchors
+from assistant.tools.registry import Registry
 
-import hashlib
-import tempfile
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
-from itertools import pairwise
-from pathlib import Path
+MAX_WORDS = 64
 
-import numpy as np
-from numpy.typing import NDArray
-
-from assistant.commands.phrasebook import Phrasebook, folder_of
-from assistant.config import models_folder
-from assistant.models.cache import is_cached
-from assistant.models.catalogue import catalogue
-from assistant.retrieval.encoders import embed
-from assistant.threads import Progress
-
-OUT_OF_SCOPE = "none"
-
-_RIDGE = 0.2
-_WORD_WEIGHT = 1.1
-# A word in the examples of this many tools says little, and is at home with any of them.
-_COMMON_TOOLS = 4
-
-Matrix = NDArray[np.float32]
+_MAX_INTENTS = 16
+_MISSING_COST = 6.0
+_MAX_ACCOUNTS, _ACCOUNT_BEAM_COST = 14, 16.0
+# These say little about which intents are worth decoding, and take long to look for.
+_COMMON_KINDS = {"hour_first", "stretch", "term", "known_place", "in_base", "zoned", "last_day"}
+_MAX_NEAREST = 2
+# What an intent costs that follows the last turn, or one before it.
+_FOLLOW_UP_COST, _LATE_FOLLOW_UP_COST = -1.0, 2.0
+# The talk is likely to stay with the same family of tools, or to turn to what is stored.
+_SAME_FAMILY_BONUS = 1.0
+_STORED_BONUS = 1.5
+# What it costs to take the whole sentence for free text.
+_ANY_TEXT_COST = 5.0
+# By how much a reading must be cheaper than "not for the tools": to act, to act on overheard speech, to act in spite
+# of a strange word, and to be offered as a guess.
+_SURE_LEAD, _OVERHEARD_LEAD, _LEAD_PER_STRANGE_WORD, _GUESS_LEAD = 0.0, 1.0, 1.0, -2.0
+# A change is only offered if another call is about as likely.
+_RIVAL_LEAD = 0.5
+# Further than this from its nearest example, a reading may be two commands run together.
+_FIRM_DISTANCE = 3.0
 
 
 class Matcher:
-    def __init__(self, book: Phrasebook, progress: Progress) -> None:
-        examples = read_examples(book.language)
-        self._labels = sorted({label for label, _ in examples})
-        spelled = [(label, book.spelling.words(text)) for label, text in examples]
-        self._columns = {name: at for at, name in enumerate(sorted({f for _, w in spelled for f in _features(w)}))}
-        self._vocabulary = {(label, _stem(word)) for label, words in spelled for word in words}
-        self._spread = Counter(word for _, word in self._vocabulary)
-        self._vocabulary |= {(tool, _stem(word)) for tool in self._labels for word in book.vocabulary(tool)}
+    def __init__(self, book: Phrasebook, registry: Registry) -> None:
+        self._book = book
+        self._registry = registry
+        self._model = CommandModel(book)
+        self._given: dict[str, Bindings] = {}
+        # For each slot, the kind whose presence in a sentence speaks for it.
+        kinds = {symbol: symbol[1:-1].rpartition(":")[2] for each in self._model.intents for symbol in each.slots}
+        signs = {symbol: book.typical.get(kind, kind) for symbol, kind in kinds.items()}
+        self._signs = {symbol: kind for symbol, kind in signs.items() if kind not in book.free_kinds | _COMMON_KINDS}
 
-        recipe = repr((examples, spelled, catalogue()["embedder"], Path(__file__).read_bytes()))
-        digest = hashlib.sha256(recipe.encode()).hexdigest()[:16]
-        path = models_folder() / "commands" / f"{book.language}-{digest}.npy"
-        try:
-            weights = np.load(path)
-        except (OSError, ValueError, EOFError):
-            weights = self._train(embed([text for _, text in examples], progress), spelled)
-            _keep(weights, path, book.language)
-        count = len(self._columns)
-        self._of_words_alone, self._of_words, self._of_meaning = np.split(weights, [count, 2 * count])
-        if not is_cached("embedder"):  # The weights have outlived it.
-            embed(["ready"], progress)
+    def understand(self, sentence: Sentence, circumstances: Circumstances) -> Understanding:
+        if not 0 < len(sentence) <= MAX_WORDS:
+            return Understanding()
+        lattice = Lattice(sentence, self._book, self._model, asides=not circumstances.overheard)
+        paths = decode(lattice, self._candidates(lattice, circumstances))
+        ours = [path for path in paths if path.model.intent.tool != OUT_OF_SCOPE]
+        likely = (path for path in ours[:_MAX_ACCOUNTS] if path.cost < ours[0].cost + _ACCOUNT_BEAM_COST)
+        accounts = sorted(
+            filter(None, (account_for(path, sentence) for path in likely)), key=lambda account: account.cost
+        )
+        nearest = list(dict.fromkeys(path.model.intent.tool for path in ours if self._is_near(path)))[:_MAX_NEAREST]
+        if not accounts or not (calls := self._calls(accounts[0].path, sentence, circumstances)):
+            return Understanding(nearest=nearest)
+        best, distance, doubts = accounts[0]
+        elsewhere = [path for path in paths if path.model is self._model.out_of_scope][:2]
+        lead = (
+            min([_as_any_text(lattice), *(path.cost + nearest_example(path, sentence)[0] for path in elsewhere)])
+            - best.cost
+            - distance
+        )
+        changes = not best.only_reads
+        if best.model.intent.asks or (changes and self._has_rival(accounts, calls, sentence, circumstances)):
+            doubts.append(Doubt.UNSURE)
+        if _is_sure(lead, doubts, changes, circumstances.overheard, sentence.book.word_length):
+            loose = {at for arc in best.arcs if arc.role in (Role.TEXT, Role.ASIDE) for at in range(arc.start, arc.end)}
+            return Understanding(calls, loose=loose, is_firm=not any(doubts) and distance < _FIRM_DISTANCE)
+        is_worth_asking = (
+            lead >= _GUESS_LEAD and Doubt.LEFT_OVER not in doubts and len(doubts) <= sentence.book.word_length + 1
+        )
+        return Understanding(guess=calls if is_worth_asking and not circumstances.overheard else [], nearest=nearest)
 
-    def scores(self, text: str, words: Sequence[str]) -> dict[str, float]:
-        """Near 1 for the tool that fits, near 0 for the others."""
-        columns, value = self._bag(words)
-        return self._labelled(value * self._of_words[columns].sum(axis=0) + embed([text])[0] @ self._of_meaning)
+    def _candidates(self, lattice: Lattice, circumstances: Circumstances) -> list[Path]:
+        """The intents worth decoding, each with the cost at which it starts."""
+        sentence, shares = lattice.sentence, self._model.shares
+        said = {symbol for arcs in lattice.arcs for arc in arcs for symbol in arc.symbols if symbol in shares}
+        found = {kind for kind in set(self._signs.values()) if sentence.has(kind)}
+        said |= {symbol for symbol, kind in self._signs.items() if kind in found}
+        rarity = {symbol: -math.log(shares[symbol]) for symbol in said}
+        lacking = {symbol for symbol in self._signs if symbol not in said and not self._is_free(symbol)}
+        costs: dict[IntentModel, float] = {self._model.out_of_scope: self._model.out_of_scope.prior_cost}
+        promise: dict[IntentModel, float] = {self._model.out_of_scope: math.inf}
+        for model, essential in (each for key in ["", *sorted(said)] for each in self._model.triggered_by(key)):
+            if model not in costs:
+                costs[model] = self._start_cost(model, circumstances)
+            missing = len(anchors(essential - said) | (essential & lacking))
+            if costs[model] < math.inf and missing <= sentence.book.word_length:
+                value = math.fsum(rarity[symbol] for symbol in essential & said) - _MISSING_COST * missing
+                promise[model] = max(promise.get(model, -math.inf), value - costs[model])
+        chosen = sorted(promise, key=promise.__getitem__, reverse=True)[:_MAX_INTENTS]
+        return [Path(costs[model], model, self._only_reads(model.intent)) for model in chosen]
 
-    def word_scores(self, words: Sequence[str]) -> dict[str, float]:
-        """The same from the words alone."""
-        columns, value = self._bag(words)
-        return self._labelled(value * self._of_words_alone[columns].sum(axis=0))
+    def _is_free(self, symbol: str) -> bool:
+        return symbol[1:-1].rpartition(":")[2] in self._book.free_kinds
 
-    def is_familiar(self, tool: str, word: str) -> bool:
-        return (tool, _stem(word)) in self._vocabulary or self._spread[_stem(word)] >= _COMMON_TOOLS
+    def _only_reads(self, intent: Intent) -> bool:
+        return intent.tool == OUT_OF_SCOPE or intent.reads or self._registry[intent.tool].effect == "read"
 
-    def _labelled(self, scores: Matrix) -> dict[str, float]:
-        return dict(zip(self._labels, scores.tolist(), strict=True))
+    def _start_cost(self, model: IntentModel, circumstances: Circumstances) -> float:
+        intent = model.intent
+        if not self._registry.get(intent.tool) or (intent.needs and not circumstances.stored.get(intent.needs)):
+            return math.inf
+        if intent.follows:
+            if antecedent(intent, circumstances.previous):
+                return _FOLLOW_UP_COST
+            return _LATE_FOLLOW_UP_COST if antecedent(intent, circumstances.earlier) else math.inf
+        family = intent.tool.partition("_")[0]
+        stays = any(call.tool.partition("_")[0] == family for call in circumstances.previous)
+        return model.prior_cost - _SAME_FAMILY_BONUS * stays - _STORED_BONUS * bool(intent.needs)
 
-    def _bag(self, words: Sequence[str]) -> tuple[list[int], float]:
-        """The columns of the words' features, and the value that each of them has."""
-        features = _features(words)
-        known = [self._columns[name] for name in features if name in self._columns]
-        return known, _WORD_WEIGHT / max(1, len(features)) ** 0.5
+    def _calls(self, path: Path, sentence: Sentence, circumstances: Circumstances) -> list[Call]:
+        intent = path.model.intent
+        last = antecedent(intent, circumstances.previous) if intent.follows else None
+        earlier = last or (antecedent(intent, circumstances.earlier) if intent.follows else None)
+        slots = _slots(path, (inherited(intent, earlier) if earlier else ()) + self._set_by(intent))
+        if earlier:
+            slots = completed(slots, intent, earlier, {slot for slot, _ in path.bindings})
+        if not (call := make_call(self._registry[intent.tool], slots, sentence, self._registry)):
+            return []
+        calls = with_retraction(call, earlier, self._registry) if earlier else [call]
+        if "also" in slots:  # "At 7 and at 7:30" makes two.
+            second = make_call(
+                self._registry[intent.tool],
+                slots | {"when": at_another_time(call, slots["also"])},
+                sentence,
+                self._registry,
+            )
+            calls = [call, second] if second and "at" in call.args else []
+        return [replace(each, follows_up=bool(last)) for each in calls]
 
-    def _train(self, meanings: Matrix, spelled: Sequence[tuple[str, Sequence[str]]]) -> Matrix:
-        """The weights of the words alone, then those of the words and the meaning together."""
-        bags = np.zeros((len(spelled), len(self._columns)), np.float32)
-        for bag, (columns, value) in zip(bags, (self._bag(words) for _, words in spelled), strict=True):
-            bag[columns] = value
-        targets = np.array([[label == each for each in self._labels] for label, _ in spelled], np.float32)
-        return np.vstack([_ridge(bags, targets), _ridge(np.hstack([bags, meanings]), targets)])
+    def _set_by(self, intent: Intent) -> Bindings:
+        if intent.slots not in self._given:
+            parts = self._book.parse(intent.slots).walk()
+            self._given[intent.slots] = tuple(part.bound[0] for part in parts if isinstance(part, Assignment))
+        return self._given[intent.slots]
+
+    def _has_rival(
+        self, accounts: list[Account], calls: list[Call], sentence: Sentence, circumstances: Circumstances
+    ) -> bool:
+        best, *others = accounts
+        close = (
+            each.path
+            for each in others
+            if each.cost < best.cost + _RIVAL_LEAD and not each.doubts and each.distance <= best.distance
+        )
+        rivals = (self._calls(path, sentence, circumstances) for path in close if path.model is not best.path.model)
+        return any(rival and rival != calls for rival in rivals)
+
+    def _is_near(self, path: Path) -> bool:
+        """Whether the reading rests on a word that is typical of its tool."""
+        symbols = (symbol for arc in path.arcs if arc.role is not Role.TEXT for symbol in arc.symbols)
+        shares, little_words = self._model.shares, self._model.little_words
+        telling = (symbol for symbol in symbols if symbol not in little_words and not symbol.startswith("{"))
+        return any(path.model.tool.alone.get(symbol, 0) > 5 * shares.get(symbol, 1) for symbol in telling)
 
 
-def read_examples(language: str) -> list[tuple[str, str]]:
-    """Each example with its label. A line such as `[weather]` labels those below it."""
-    examples, label = [], OUT_OF_SCOPE
-    for line in (folder_of(language) / "examples.txt").read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            label = line.strip("[]")
-        elif line and not line.startswith("#"):
-            examples += [(label, text.strip()) for text in line.split("|")]
-    return examples
+def _as_any_text(lattice: Lattice) -> float:
+    """What it costs to take all but the politeness for free text."""
+    sentence = lattice.sentence
+    first, last = sentence.starts[0], max(sentence.starts[0], sentence.ends[0])
+    return _ANY_TEXT_COST + POLITE_WORD_COST * (len(sentence) - last + first) + lattice.foreign_text_cost(first, last)
 
 
-def _ridge(rows: Matrix, targets: Matrix) -> Matrix:
-    """In the dual form, one small linear system: there are fewer examples than features."""
-    gram = rows @ rows.T + _RIDGE * np.eye(len(rows), dtype=np.float32)
-    return np.asarray(rows.T @ np.linalg.solve(gram, targets), np.float32)
+def _is_sure(lead: float, doubts: list[Doubt], changes: bool, overheard: bool, word_length: int) -> bool:
+    if not doubts:
+        return lead >= (_OVERHEARD_LEAD if overheard else _SURE_LEAD)
+    is_harmless = not overheard and max(doubts) <= (Doubt.IDLE_WORD if changes else Doubt.STRANGE_WORD)
+    return is_harmless and lead >= _SURE_LEAD + _LEAD_PER_STRANGE_WORD * len(doubts) / word_length
 
 
-def _features(words: Sequence[str]) -> set[str]:
-    stems = list(map(_stem, words))
-    return {*stems, *map(" ".join, pairwise(["^", *stems]))}
-
-
-def _stem(word: str) -> str:
-    """Rough, but enough to see one word in "alarm" and "alarms". All numerals are alike."""
-    return "0" if word[0].isdigit() else word[:5].removesuffix("s") or word
-
-
-def _keep(weights: Matrix, path: Path, language: str) -> None:
-    """The file appears whole or not at all, in place of older ones. If it cannot, the next start trains again."""
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            np.save(draft := Path(folder) / path.name, weights)
-            draft.replace(path)
-        for stale in set(path.parent.glob(f"{language}-*.npy")) - {path}:
-            stale.unlink()
+def _slots(path: Path, given: Bindings) -> Slots:
+    """Text that a time has cut in two is joined again: "phone Sam [at 5] about the lease"."""
+    # A heading's formula is made of slots, so it comes after them.
+    formulas = tuple(binding for binding in given if isinstance(binding[1], Formula))
+    slots = resolve(tuple(binding for binding in given if binding not in formulas) + path.bindings + formulas)
+    if more := slots.pop("more", ""):
+        joined_slot = "title" if "title" in slots else "text"
+        text = slots.get(joined_slot, "")
+        slots[joined_slot] = f"{text}{' ' * (text[-1:].isascii() and more[0].isascii())}{more}".strip()
+    return slots

@@ -1,71 +1,64 @@
-"""Understands everyday commands offline: exact rules, then the learned matcher. What is in doubt yields nothing."""
+"""Understands everyday commands offline: by exact phrases, and otherwise by the model learned from the examples."""
 
 import logging
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING
 
 from assistant.commands.answers import answered, restated
-from assistant.commands.calls import Call
-from assistant.commands.clauses import cuts_of, read_clauses
+from assistant.commands.calls import Call, Circumstances, Understanding
+from assistant.commands.clauses import read_clauses
 from assistant.commands.custom import CustomPhrases, Report
-from assistant.commands.follow_ups import follow_up
-from assistant.commands.paraphrases import Paraphrases
+from assistant.commands.phrasebook import Phrasebook
+from assistant.commands.references import with_referent
 from assistant.commands.repairs import as_meant, corrected, without_typos
 from assistant.commands.rules import match_rules
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Reference
 from assistant.config import Settings
-from assistant.locales import Language, language_of
-from assistant.threads import Progress, no_progress
+from assistant.locales import DEFAULT, LANGUAGES, Language, language_of
 from assistant.tools.registry import Registry
 
-__all__ = ["MAX_CHARACTERS", "Call", "Parser"]
+if TYPE_CHECKING:
+    from assistant.commands.learned import Matcher
+
+__all__ = ["MAX_CHARACTERS", "Call", "Circumstances", "Parser", "Understanding"]
 
 _LOG = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 10_000
 # Anything longer is a command only if one phrase takes it whole, as a long note is.
 _MAX_CLAUSE_WORDS = 120
-# Text that has numerals and fits no phrase, so that every phrase is tried.
-_WARM_UP: dict[Language, str] = {"en": "twenty five past nothing", "zh": "二十五个无"}
 
 
 class Parser:
     """Cheap to build. `report` is told of mistakes in the user's own phrases."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        registry: Registry,
-        progress: Progress = no_progress,
-        report: Report = _LOG.warning,
-    ) -> None:
+    def __init__(self, settings: Settings, registry: Registry, report: Report = _LOG.warning) -> None:
         self._settings = settings
         self._registry = registry
         self._report = report
-        self._paraphrases = Paraphrases(registry, progress)
         self._loaded: dict[Language, CustomPhrases] = {}
+        self._matchers: dict[Language, Matcher] = {}
         self._loading = threading.Lock()
+        self._training = threading.Lock()
 
     def parse(
         self, text: str, now: datetime, *, previous: Sequence[Call] = (), overheard: bool = False, typed: bool = False
     ) -> list[Call]:
-        """The calls that the text asks for. `previous` are the last turn's; `overheard` text is judged strictly.
+        """The calls that the text surely asks for. `Circumstances` explains the options."""
+        return self.understand(text, now, Circumstances(previous, overheard=overheard, typed=typed)).calls
 
-        What is `typed` into a memory, a note or an item is kept letter for letter.
-        """
-        sentences = list(self._sentences(text, now, typed))
-        for sentence in sentences:
-            if calls := self._exactly(sentence, previous, overheard):
-                return self._unless_cut_off(calls, sentence)
-        if not sentences or len(sentences[0]) > _MAX_CLAUSE_WORDS:
-            return []
-        sentence = corrected(sentences[0])
-        if (meant := as_meant(sentence)) and (calls := self._exactly(meant, previous, overheard)):
-            return self._unless_cut_off(calls, meant)
-        return self._unless_cut_off(self._loosely(sentence, previous, overheard), sentence)
+    def understand(self, text: str, now: datetime, circumstances: Circumstances) -> Understanding:
+        found = []
+        for sentence in self._sentences(text, now, circumstances):
+            if (understanding := self._understand(sentence, circumstances)).calls:
+                return understanding
+            found.append(understanding)
+        return max(found, key=lambda each: len(each.guess), default=Understanding())
 
     def question(self, call: Call, missing: list[str], language: Language) -> str:
         """One question for all that is missing."""
@@ -79,25 +72,37 @@ class Parser:
         tool = self._registry.get(call.tool)
         if tool is None or not missing:
             return None
-        for sentence in map(corrected, self._sentences(reply, now, typed)):
-            if not sentence.match("answer_opening", 0) and (command := self._rule(sentence, overheard=True)):
+        strictly = Circumstances(overheard=True, typed=typed)
+        for said in self._sentences(reply, now, strictly):
+            if not said.match("answer_opening", 0) and (command := self._understand(said, strictly).calls):
                 return restated(call, command[0], missing)
-            if filled := answered(call, missing, sentence, tool, self._phrases(sentence.book.language)):
+            phrases = self._phrases(said.book.language)
+            filled = answered(call, missing, said, tool, phrases, self._registry)
+            if not (filled and (filled.has_typed_text or filled.is_verbatim)):
+                filled = answered(call, missing, corrected(said), tool, phrases, self._registry)
+            if filled:
                 return filled
         return None
 
     def pleasantry(self, text: str, now: datetime) -> str:
         """The reply to a greeting or to thanks; empty if the text is more than that."""
-        replies = (sentence.whole(Reference("pleasantry")) for sentence in self._sentences(text, now))
+        replies = (sentence.whole(Reference("pleasantry")) for sentence in self._sentences(text, now, Circumstances()))
         return next((reply["value"] for reply in replies if reply), "")
+
+    def asks_to_repeat(self, text: str, now: datetime) -> bool:
+        """Whether the text is "say that again" or the like."""
+        sentences = self._sentences(text, now, Circumstances())
+        return any(sentence.whole(Reference("say_again")) is not None for sentence in sentences)
+
+    def sample(self, tool: str, language: Language) -> str:
+        """A sentence that calls the tool; empty if there is none."""
+        return self._phrases(language).book.samples.get(tool, "")
 
     def warm(self) -> None:
         """Loads now what the first sentence in each language would wait for."""
-        for language in _WARM_UP:
-            book = self._phrases(language).book
-            self._exactly(Sentence(_WARM_UP[language], book, datetime.now()), (), overheard=False)
-            if matcher := self._paraphrases.matcher(book):
-                matcher.scores(_WARM_UP[language], ())
+        for language in LANGUAGES:
+            for tool in ("reminder_add", "calculate"):
+                self.parse(self.sample(tool, language), datetime.now())
 
     def _phrases(self, language: Language) -> CustomPhrases:
         with self._loading:
@@ -106,63 +111,52 @@ class Parser:
                 self._loaded[language].check_names(list(self._registry.origins))
             return self._loaded[language]
 
-    def _sentences(self, text: str, now: datetime, typed: bool = False) -> Iterator[Sentence]:
-        """Text with Chinese in it may still be an English command: "remind me to call 王伟"."""
+    def _matcher(self, book: Phrasebook) -> "Matcher":
+        from assistant.commands.learned import Matcher
+
+        with self._training:
+            if book.language not in self._matchers:
+                self._matchers[book.language] = Matcher(book, self._registry)
+            return self._matchers[book.language]
+
+    def _sentences(self, text: str, now: datetime, circumstances: Circumstances) -> Iterator[Sentence]:
+        """Text with another script in it may still be an English command: "remind me to call 王伟"."""
         if len(text) <= MAX_CHARACTERS:
-            language = language_of(text)
-            yield Sentence(text, self._phrases(language).book, now, typed=typed)
-            if language == "zh" and text.lstrip()[0].isascii():
-                yield Sentence(text, self._phrases("en").book, now, typed=typed)
+            languages = [language_of(text), *[DEFAULT] * text.lstrip()[:1].isascii()]
+            for language in dict.fromkeys(languages):
+                book = self._phrases(language).book
+                yield Sentence(text, book, now, typed=circumstances.typed, stored=circumstances.stored)
 
-    def _rule(self, sentence: Sentence, overheard: bool) -> list[Call]:
-        return match_rules(sentence, self._phrases(sentence.book.language), self._registry, overheard)
-
-    def _exactly(self, said: Sentence, previous: Sequence[Call], overheard: bool) -> list[Call]:
-        if calls := follow_up(said, previous, self._registry):
-            return [replace(call, follows_up=True) for call in calls]
-        whole = self._rule(said, overheard)
+    def _understand(self, said: Sentence, circumstances: Circumstances) -> Understanding:
+        phrases = self._phrases(said.book.language)
+        whole = match_rules(said, phrases, self._registry, circumstances.overheard)
         if len(said) > _MAX_CLAUSE_WORDS or (whole and whole[0].is_verbatim):
-            return whole
-        sentence = said if whole and whole[0].has_typed_text else corrected(said)
-        if sentence is not said:
-            whole = self._rule(sentence, overheard)
-        if whole:
-            # Only free text can have swallowed a second command.
-            has_text = any(isinstance(value, str | list) for value in whole[0].slots.values())
-            cuts = cuts_of(sentence, after_text=True) if has_text else []
-            return read_clauses(sentence, cuts, lambda clause, _: self._rule(clause, overheard)) if cuts else whole
-
-        def read(clause: Sentence, before: Sequence[Call]) -> list[Call]:
-            return follow_up(clause, before, self._registry) or self._rule(clause, overheard)
-
-        cuts = cuts_of(sentence, after_text=False)
-        return read_clauses(sentence, cuts, read, previous) or self._leaning_forward(sentence, cuts, overheard)
-
-    def _leaning_forward(self, sentence: Sentence, cuts: list[int], overheard: bool) -> list[Call]:
-        """Two clauses of which only the second names the list: "remove bread and add milk to my list"."""
-        for cut in cuts:
-            if sentence.match("new_clause", cut) and (last := self._rule(sentence.part(cut, len(sentence)), overheard)):
-                first = follow_up(sentence.part(0, cut), last, self._registry)
-                return first + last if first else []
-        return []
-
-    def _loosely(self, sentence: Sentence, previous: Sequence[Call], overheard: bool) -> list[Call]:
+            return Understanding(whole)
+        sentence = said if whole and whole[0].has_typed_text else corrected(as_meant(said) or said)
+        found = read_clauses(sentence, circumstances, self._clause)
         # Recognisers write real words, so overheard speech has no typos.
-        if not overheard and sentence.book.keywords:
-            if (retyped := without_typos(sentence, 3)) and (calls := self._exactly(retyped, previous, overheard)):
-                return calls
-            sentence = without_typos(sentence, 6) or sentence
+        for mend in (
+            () if circumstances.overheard else (with_referent, partial(without_typos, keywords=phrases.book.keywords))
+        ):
+            if not found.calls and (mended := mend(sentence)):
+                found = again if (again := read_clauses(mended, circumstances, self._clause)).calls else found
+        return found if self._is_whole(found.calls or found.guess, sentence) else replace(found, calls=[], guess=[])
 
-        def read(clause: Sentence, before: Sequence[Call]) -> list[Call]:
-            exact = self._rule(clause, overheard) or follow_up(clause, before, self._registry)
-            return exact or self._paraphrases.match(clause, overheard)
+    def _clause(self, clause: Sentence, circumstances: Circumstances) -> Understanding:
+        phrases = self._phrases(clause.book.language)
+        if calls := match_rules(clause, phrases, self._registry, circumstances.overheard):
+            has_text = any(isinstance(value, str | list) for value in calls[0].slots.values())
+            return Understanding(calls, loose=set(range(1, len(clause) * has_text)))
+        # Overheard speech must plainly ask for something and name one of our subjects, or follow up the last turn.
+        is_plain = not circumstances.overheard or (clause.has("our_subject") and clause.has("request"))
+        if not (is_plain or circumstances.previous):
+            return Understanding()
+        found = self._matcher(phrases.book).understand(clause, circumstances)
+        return found if is_plain or all(call.follows_up for call in found.calls) else Understanding()
 
-        cuts = [cut for cut in cuts_of(sentence, after_text=False) if sentence.match("new_clause", cut)]
-        return read_clauses(sentence, cuts, read, previous) if cuts else self._paraphrases.match(sentence, overheard)
-
-    def _unless_cut_off(self, calls: list[Call], sentence: Sentence) -> list[Call]:
+    def _is_whole(self, calls: list[Call], sentence: Sentence) -> bool:
         """Half a sentence may lead to a question, but never to a change."""
         if not calls or calls[-1].is_verbatim or not sentence.breaks_off(len(sentence)):
-            return calls
+            return True
         tool = self._registry[calls[-1].tool]
-        return calls if tool.effect == "read" or tool.missing(calls[-1].args) else []
+        return tool.effect == "read" or bool(tool.missing(calls[-1].args))

@@ -1,18 +1,16 @@
 """One language's phrasing: the bundled file, and the user's own on top of it."""
 
-import functools
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from assistant.commands.slots import NUMERIC_READERS, READERS, STARTS_AS
+from assistant.commands.slots import DIGIT_READERS, FREE_READERS, NUMERIC_READERS, READERS, STARTS_AS
 from assistant.commands.templates import (
     ANY_WORD,
     NUMERAL,
+    Alternatives,
     Assignment,
-    Choice,
-    Lookahead,
     Needs,
     Reference,
     Series,
@@ -22,27 +20,15 @@ from assistant.commands.templates import (
     any_of,
     parse_template,
 )
-from assistant.commands.tokens import Spelling
-from assistant.locales import DEFAULT, FOLDER, LANGUAGES, Language
+from assistant.commands.times import holiday_first_words
+from assistant.commands.tokens import Spelling, Words
+from assistant.locales import DEFAULT, FOLDER, Language
 
 
 def folder_of(language: Language) -> Path:
     """Where a language's phrasing is. One that has none gets the English."""
     folder = FOLDER / language / "commands"
     return folder if folder.is_dir() else FOLDER / DEFAULT / "commands"
-
-
-def phrasing_of(tool: str = "") -> str:
-    """The text of a tool's phrases in every language, or of all phrasing, for those who need only its words."""
-    books = list(map(_bundled, LANGUAGES))
-    if not tool:
-        return str([(book.tools, book.kinds) for book in books])
-    return str([phrases for book in books for name, phrases in book.tools.get(tool, {}).items() if name != "unless"])
-
-
-@functools.cache
-def _bundled(language: Language) -> "Phrasebook":
-    return Phrasebook(language)
 
 
 class Phrasebook:
@@ -52,10 +38,20 @@ class Phrasebook:
         data = tomllib.loads((folder_of(language) / "phrases.toml").read_text(encoding="utf-8"))
         self.language = language
         self.spelling = Spelling(data["spelling"].items(), (own_spelling or {}).items())
+        self.readers: Mapping[str, Callable[[Any, int], dict[int, Any]]] = READERS
+        self.word_length: int = data["word_length"]
+        self.label_separator: str = data["label_separator"]
+        self.free_kinds = {*FREE_READERS, *data["free_kinds"]}
+        self.typical: dict[str, str] = data["typical"]
+        self.endings: list[str] = data["endings"]
+        self.synonyms: dict[str, str] = data["synonyms"]
+        self.samples: dict[str, str] = data["samples"]
         self.keywords: tuple[str, ...] = tuple(data["keywords"].split())
         self.questions: dict[str, str] = data["questions"]
         self.tools: dict[str, dict[str, list[str]]] = data["tools"]
         self.kinds: dict[str, Any] = data["words"]
+        # The kinds that the user has added to, each with the first of its bundled words, which theirs then stand for.
+        self.own_words: dict[str, Words] = {}
         self._parsed: dict[str, Template] = {}
         self._first_words: dict[str, set[str]] = {}
         self._needs: dict[Template, Needs] = {}
@@ -71,6 +67,10 @@ class Phrasebook:
             self._first_words[kind] = {ANY_WORD}  # Stands while a kind that starts with itself is looked into.
             if kind in NUMERIC_READERS:
                 self._first_words[kind] = {NUMERAL} | self.first_words("numeral") | self.first_words("decimal_point")
+            elif kind in DIGIT_READERS:
+                self._first_words[kind] = {NUMERAL}
+            elif kind == "holiday":
+                self._first_words[kind] = holiday_first_words(self)
             elif kind in STARTS_AS or kind not in READERS:
                 template = Reference(STARTS_AS[kind]) if kind in READERS else self.kind(kind)
                 self._first_words[kind] = template.first_words(self)
@@ -89,22 +89,6 @@ class Phrasebook:
             self._rules[tool, section] = [self.parse(each) for each in self.tools.get(tool, {}).get(section, [])]
         return self._rules[tool, section]
 
-    def vocabulary(self, tool: str) -> set[str]:
-        """Every word that the tool's rules can take, and the words of politeness."""
-        pending = [rule for section in ("phrases", "terse", "cues", "slots") for rule in self.rules(tool, section)]
-        pending += map(Reference, ("opening", "asking", "closing", "function_word"))
-        words: set[str] = set()
-        seen = set(READERS)
-        for template in pending:
-            if isinstance(template, Wording):
-                words.update(template.words)
-            elif isinstance(template, Reference) and template.kind not in seen:
-                seen.add(template.kind)
-                pending.append(self.kind(template.kind))
-            elif not isinstance(template, Lookahead):
-                pending += template.parts
-        return words
-
     def parse(self, text: str, kind_of: Callable[[str], str] = str) -> Template:
         return parse_template(text, self.spelling.words, kind_of)
 
@@ -114,7 +98,11 @@ class Phrasebook:
         for template in added.values():
             self.check(template, *added)
         for name, template in added.items():
-            self._parsed[name] = Choice([template, self.kind(name)]) if self.knows(name) else template
+            if name in self.kinds:
+                usual = (part.words for part in self.kind(name).walk() if isinstance(part, Wording))
+                if words := next(filter(None, usual), ()):
+                    self.own_words[name] = words
+            self._parsed[name] = Alternatives([template, self.kind(name)]) if self.knows(name) else template
 
     def knows(self, kind: str) -> bool:
         return kind in self._parsed or kind in self.kinds

@@ -2,8 +2,8 @@
 
 import functools
 
+from assistant.commands.moments import aspects
 from assistant.commands.sentence import Sentence
-from assistant.commands.times import aspects
 from assistant.commands.tokens import Token
 
 _MAX_CORRECTIONS = 4
@@ -33,11 +33,11 @@ def as_meant(sentence: Sentence) -> Sentence | None:
     return _respelled(sentence, tokens)
 
 
-def without_typos(sentence: Sentence, min_letters: int) -> Sentence | None:
+def without_typos(sentence: Sentence, keywords: tuple[str, ...]) -> Sentence | None:
     """With each word that is one slip of the hand from a keyword read as that keyword; None if there is none."""
     tokens = list(sentence.tokens)
     for index, token in enumerate(tokens):
-        keyword = len(token.word) >= min_letters and _slip_for(token.word, sentence.book.keywords)
+        keyword = len(token.word) > 2 and keywords and _slip_for(token.word, keywords)
         if keyword and not sentence.match("no_typo", index):
             tokens[index] = token._replace(word=keyword)
     return _respelled(sentence, tokens)

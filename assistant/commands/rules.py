@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from assistant.commands.calls import Call, make_call
+from assistant.commands.arguments import make_call
+from assistant.commands.calls import Call
 from assistant.commands.custom import CustomPhrases
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Template
@@ -16,7 +17,7 @@ def match_rules(sentence: Sentence, phrases: CustomPhrases, registry: Registry, 
             slots = sentence.whole(template, question=tool.effect == "read")
             if slots is None or (tool.effect != "read" and sentence.match("report", 0)):
                 continue
-            if call := make_call(tool, slots, sentence):
+            if call := make_call(tool, slots, sentence, registry):
                 return [call]
     return []
 

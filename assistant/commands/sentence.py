@@ -1,19 +1,19 @@
 """One sentence, and what has been recognised at each of its positions."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from assistant.commands.slots import READERS
-from assistant.commands.templates import ANY_WORD, NO_WORD, Bindings, Matches, Template, resolve, word_class
-from assistant.commands.times import has_rival_times
+from assistant.commands.moments import has_rival_times
+from assistant.commands.templates import ANY_WORD, NO_WORD, Grammar, Matches, Template, resolve, word_class
 from assistant.commands.tokens import Token
 
-if TYPE_CHECKING:
-    from assistant.commands.phrasebook import Phrasebook
+# The names of what the user has stored, by sort: "timer", "reminder", "list", "item".
+StoredNames = Mapping[str, Sequence[str]]
 
 # Politeness before and after a command is looked for this many words deep.
 _MAX_POLITE_WORDS = 20
@@ -29,15 +29,23 @@ class Sentence:
     """`typed` text has the user's own punctuation. In speech, a recogniser has made it up."""
 
     def __init__(
-        self, text: str, book: "Phrasebook", now: datetime, tokens: list[Token] | None = None, *, typed: bool = False
+        self,
+        text: str,
+        book: Grammar,
+        now: datetime,
+        tokens: list[Token] | None = None,
+        *,
+        typed: bool = False,
+        stored: StoredNames | None = None,
     ) -> None:
         self.typed = typed
+        self.stored = stored or {}
         self.text = text
         self.book = book
         self.now = now
         self.tokens: list[Token] = book.spelling.tokens(text) if tokens is None else tokens
         self.words = tuple(token.word for token in self.tokens)
-        self.classes = (*map(word_class, self.words), ANY_WORD)
+        self.classes: tuple[str, ...] = (*map(word_class, self.words), ANY_WORD)
         self._present = set(self.classes)
         self._matches: dict[tuple[str, int], Matches] = {}
         self._depth = 0
@@ -48,13 +56,17 @@ class Sentence:
     def word(self, position: int) -> str:
         return self.words[position] if position < len(self.words) else ""
 
+    def position_at(self, character: int) -> int:
+        """The position of the first word that starts at this index of the text, or after it."""
+        return bisect_left(self.tokens, character, key=lambda token: token.start)
+
     def part(self, start: int, end: int) -> "Sentence":
         tokens = self.tokens[start:end]
         text = self.text if end >= len(self) else self.text[: self.tokens[end].start]
         return self.reworded(text, tokens)
 
     def reworded(self, text: str, tokens: list[Token] | None = None) -> "Sentence":
-        return Sentence(text, self.book, self.now, tokens, typed=self.typed)
+        return Sentence(text, self.book, self.now, tokens, typed=self.typed, stored=self.stored)
 
     def written(self, start: int, end: int) -> str:
         """These words letter for letter, with all that stands between them and their neighbours."""
@@ -102,16 +114,13 @@ class Sentence:
     def spans(self, kind: str) -> Iterator[tuple[int, int]]:
         """The longest occurrences of a kind, from left to right."""
         end = 0
-        for start in self._openings(self.book.kind(kind)):
+        for start in self._openings(kind):
             if start >= end and (end := max(self.match(kind, start), default=start)) > start:
                 yield start, end
 
     def has(self, kind: str) -> bool:
-        return self.holds(self.book.kind(kind))
-
-    def holds(self, template: Template) -> bool:
         """Whether it occurs anywhere."""
-        return any(template.match(self, start) for start in self._openings(template))
+        return any(self.match(kind, start) for start in self._openings(kind))
 
     def may_hold(self, template: Template) -> bool:
         """A quick look at the words alone, which rules out most phrases."""
@@ -129,13 +138,13 @@ class Sentence:
             return False
         return not any(end in self.match("closed", start) for start in range(max(0, end - _MAX_CLOSED_WORDS), end))
 
-    def whole(self, template: Template, *, question: bool = False, given: Bindings = ()) -> dict[str, Any] | None:
+    def whole(self, template: Template, *, question: bool = False) -> dict[str, Any] | None:
         """The template's slots if, politeness aside, it is the whole sentence."""
         for start in self.question_starts if question else self.starts:
             if matches := template.match(self, start):
                 for end in self.ends:
                     if end in matches and end > start and not has_rival_times(matches[end]):
-                        return resolve(given + matches[end])
+                        return resolve(matches[end])
         return None
 
     @cached_property
@@ -158,11 +167,11 @@ class Sentence:
         """Where free text ends. It keeps more than a command does: "remind me to say thank you"."""
         return self._before("closing_text")[0]
 
-    def _openings(self, template: Template) -> range:
-        return range(len(self) if self.may_hold(template) else 0)
+    def _openings(self, kind: str) -> range:
+        return range(len(self) if kind in self.book.readers or self.may_hold(self.book.kind(kind)) else 0)
 
     def _match_afresh(self, kind: str, start: int) -> Matches:
-        if reader := READERS.get(kind):
+        if reader := self.book.readers.get(kind):
             return {end: (("value", value),) * (value != "") for end, value in reader(self, start).items()}
         return self.book.kind(kind).match(self, start)
 

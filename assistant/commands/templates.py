@@ -6,15 +6,11 @@ and its time is bounded by the template's length and the sentence's.
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from string import Template as Formula
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from assistant.commands.tokens import Words
-
-if TYPE_CHECKING:
-    from assistant.commands.phrasebook import Phrasebook
-    from assistant.commands.sentence import Sentence
+from assistant.commands.tokens import Spelling, Words
 
 Bindings = tuple[tuple[str, Any], ...]
 # Where a match can end, and what it binds on the way there; the preferred reading comes first.
@@ -35,17 +31,45 @@ class TemplateError(ValueError):
     """A phrase is not written in the phrase language."""
 
 
+class Grammar(Protocol):
+    """The kinds of a language, which templates refer to by name."""
+
+    language: str
+    spelling: Spelling
+    # The kinds that code reads: each takes a sentence and a position, and gives a value for each possible end.
+    readers: Mapping[str, Callable[[Any, int], dict[int, Any]]]
+    # How many of its words make one English word: 2 where each character is a word.
+    word_length: int
+    label_separator: str
+
+    def kind(self, name: str) -> "Template": ...
+    def knows(self, kind: str) -> bool: ...
+    def first_words(self, kind: str) -> set[str]: ...
+    def needs(self, template: "Template") -> Needs: ...
+
+
+class Matchable(Protocol):
+    """What a template needs of a sentence."""
+
+    book: Grammar
+    words: Words
+    classes: Words
+
+    def match(self, kind: str, start: int) -> Matches: ...
+    def read(self, kind: str, start: int) -> dict[int, Any]: ...
+
+
 class Template:
     parts: Sequence["Template"] = ()
 
-    def match(self, sentence: "Sentence", start: int) -> Matches:
+    def match(self, sentence: Matchable, start: int) -> Matches:
         raise NotImplementedError
 
-    def first_words(self, book: "Phrasebook") -> set[str]:
+    def first_words(self, book: Grammar) -> set[str]:
         """The words that a match can start with, which spares most attempts at one."""
         return {NO_WORD}
 
-    def needs(self, book: "Phrasebook") -> Needs:
+    def needs(self, book: Grammar) -> Needs:
         return []
 
     def walk(self) -> Iterator["Template"]:
@@ -58,14 +82,14 @@ class Wording(Template):
     def __init__(self, words: Words) -> None:
         self.words = words
 
-    def match(self, sentence: "Sentence", start: int) -> Matches:
+    def match(self, sentence: Matchable, start: int) -> Matches:
         end = start + len(self.words)
         return {end: ()} if sentence.words[start:end] == self.words else {}
 
-    def first_words(self, book: "Phrasebook") -> set[str]:
+    def first_words(self, book: Grammar) -> set[str]:
         return {word_class(self.words[0]) if self.words else NO_WORD}
 
-    def needs(self, book: "Phrasebook") -> Needs:
+    def needs(self, book: Grammar) -> Needs:
         return [{word_class(word)} for word in self.words]
 
 
@@ -73,7 +97,7 @@ class Series(Template):
     def __init__(self, parts: Sequence[Template]) -> None:
         self.parts = parts
 
-    def match(self, sentence: "Sentence", start: int) -> Matches:
+    def match(self, sentence: Matchable, start: int) -> Matches:
         reached: Matches = {start: ()}
         for part in self.parts:
             further: Matches = {}
@@ -86,23 +110,23 @@ class Series(Template):
             reached = further
         return reached
 
-    def first_words(self, book: "Phrasebook") -> set[str]:
+    def first_words(self, book: Grammar) -> set[str]:
         words = {NO_WORD}
         for part in self.parts:
             if NO_WORD in words and ANY_WORD not in words:
                 words = words - {NO_WORD} | part.first_words(book)
         return words
 
-    def needs(self, book: "Phrasebook") -> Needs:
+    def needs(self, book: Grammar) -> Needs:
         return [words for part in self.parts for words in book.needs(part)]
 
 
-class Choice(Template):
+class Alternatives(Template):
     def __init__(self, parts: Sequence[Template]) -> None:
         self.parts = parts
         self._index: dict[str, list[Template]] = {}
 
-    def match(self, sentence: "Sentence", start: int) -> Matches:
+    def match(self, sentence: Matchable, start: int) -> Matches:
         index = self._index or self._indexed(sentence.book)
         matches: Matches = {}
         for part in index.get(sentence.classes[start]) or index[ANY_WORD]:
@@ -110,15 +134,15 @@ class Choice(Template):
                 matches = matches | found | matches if matches else found
         return matches
 
-    def first_words(self, book: "Phrasebook") -> set[str]:
+    def first_words(self, book: Grammar) -> set[str]:
         return set().union(*(part.first_words(book) for part in self.parts))
 
-    def needs(self, book: "Phrasebook") -> Needs:
+    def needs(self, book: Grammar) -> Needs:
         """The most telling need of some alternative is met, and so is the next most telling."""
         each = [book.needs(part) for part in self.parts]
         return [set().union(*(needs[:rank][-1] for needs in each)) for rank in (1, 2)] if all(each) else []
 
-    def _indexed(self, book: "Phrasebook") -> dict[str, list[Template]]:
+    def _indexed(self, book: Grammar) -> dict[str, list[Template]]:
         """For each first word, the alternatives worth trying, in their order."""
         index: dict[str, list[Template]] = {ANY_WORD: []}
         for part in self.parts:
@@ -134,7 +158,7 @@ class Lookahead(Template):
         self.parts = [part]
         self._wanted = wanted
 
-    def match(self, sentence: "Sentence", start: int) -> Matches:
+    def match(self, sentence: Matchable, start: int) -> Matches:
         return {start: ()} if bool(self.parts[0].match(sentence, start)) == self._wanted else {}
 
 
@@ -145,15 +169,15 @@ class Reference(Template):
         self.kind = kind
         self.slot = slot
 
-    def match(self, sentence: "Sentence", start: int) -> Matches:
+    def match(self, sentence: Matchable, start: int) -> Matches:
         if not self.slot:
             return sentence.match(self.kind, start)
         return {end: ((self.slot, value),) for end, value in sentence.read(self.kind, start).items()}
 
-    def first_words(self, book: "Phrasebook") -> set[str]:
+    def first_words(self, book: Grammar) -> set[str]:
         return book.first_words(self.kind)
 
-    def needs(self, book: "Phrasebook") -> Needs:
+    def needs(self, book: Grammar) -> Needs:
         if book.knows(self.kind):
             return book.needs(book.kind(self.kind))
         words = book.first_words(self.kind)
@@ -164,11 +188,11 @@ class Assignment(Template):
     def __init__(self, slot: str, value: Any) -> None:
         if isinstance(value, str):
             value = Formula(value) if "$" in value else _decoded(value)
-        self._bound = ((slot, value),)
+        self.bound = ((slot, value),)
         self.slot = slot
 
-    def match(self, sentence: "Sentence", start: int) -> Matches:
-        return {start: self._bound}
+    def match(self, sentence: Matchable, start: int) -> Matches:
+        return {start: self.bound}
 
 
 def word_class(word: str) -> str:
@@ -180,7 +204,8 @@ def resolve(bindings: Bindings) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for slot, value in bindings:
         if isinstance(value, Formula):
-            value = _decoded(value.safe_substitute(values))
+            name = value.template[1:]
+            value = values.get(name) if name.isidentifier() else _decoded(value.safe_substitute(values))
         elif isinstance(value, dict) and isinstance(values.get(slot), dict):
             value = values[slot] | value
         values[slot] = value
@@ -225,7 +250,7 @@ def parse_template(text: str, spell: Callable[[str], Words], kind_of: Callable[[
 
 def any_of(options: Iterable[Template]) -> Template:
     parts = list(options)
-    return parts[0] if len(parts) == 1 else Choice(parts)
+    return parts[0] if len(parts) == 1 else Alternatives(parts)
 
 
 def _slot(text: str, kind_of: Callable[[str], str]) -> Template:

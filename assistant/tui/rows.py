@@ -10,9 +10,9 @@ from rich.text import Text
 
 from assistant.locales import Language, say
 from assistant.text import printable
+from assistant.tools.step_wording import step_details, step_name
 from assistant.tui.cards import Card, FeedNote, StepView
 from assistant.tui.controls import Control
-from assistant.tui.steps import step_details, step_name
 from assistant.tui.wording import MARKS, brief_arguments, clipped, duration, exact, is_plain, moment, one_line
 
 MAX_ANSWER_CHARACTERS = 20_000

@@ -1,4 +1,4 @@
-"""`assistant parse`, the learned matcher's cache, and odd input."""
+"""`assistant parse`, the trained model's cache, and odd input."""
 
 import json
 import os
@@ -10,12 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.commands import learned
-from assistant.commands.parser import MAX_CHARACTERS, Call
+from assistant.commands import examples, model
+from assistant.commands.parser import MAX_CHARACTERS
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import TemplateError
-from assistant.threads import no_progress
 
 BOOK = Phrasebook("en")
 BOOKS = {"en": BOOK, "zh": Phrasebook("zh")}
@@ -58,39 +57,35 @@ def test_exact_rules_load_no_model():
     assert not imported & {"assistant.commands.learned", "ctranslate2", "cn2an", "text_to_num", "rapidfuzz"}
 
 
-def test_rules_work_where_the_embedder_cannot_be_had(cli, tmp_path, parser, now):
+def test_examples_need_no_download(cli, tmp_path):
     offline = os.environ | {"ASSISTANT_MODELS": str(tmp_path / "models"), "HF_HUB_OFFLINE": "1"}
     offline["HF_HOME"] = offline["HF_HUB_CACHE"] = str(tmp_path / "hub")
-    assert parser.parse(PARAPHRASE, now) == [Call("volume", {"change": -10})]
     result = cli("parse", "-", input=f"{PARAPHRASE}\n静音\n", env=offline)
-    assert calls_of(result) == [[], [{"tool": "volume", "args": {"mute": True}}]]
+    assert calls_of(result) == [[{"tool": "volume", "args": args}] for args in ({"change": -10}, {"mute": True})]
 
 
 def test_training_is_safe_side_by_side_and_after_damage(tmp_path, monkeypatch):
-    monkeypatch.setattr(learned, "folder_of", lambda language: tmp_path)
-    monkeypatch.setattr(learned, "models_folder", lambda: tmp_path)
-    examples = tmp_path / "examples.txt"
-    examples.write_text("[weather]\nis it sunny | will it rain\n[none]\ntell a joke | who are you\n")
+    monkeypatch.setattr(examples, "folder_of", lambda language: tmp_path)
+    monkeypatch.setattr(model, "models_folder", lambda: tmp_path)
+    (tmp_path / "examples").mkdir()
+    (file := tmp_path / "examples" / "all.txt").write_text("= weather\nis it sunny\n= none\ntell a joke\n")
 
-    def best(_=None):
-        scores = learned.Matcher(BOOK, no_progress).scores("is it snowing", ["is", "it", "snowing"])
-        return max(scores, key=scores.get)
+    def knows_sunny(_=None):
+        return [each.intent.tool for each in model.CommandModel(BOOK).intents if "sunny" in each.alone]
 
     with ThreadPoolExecutor() as pool:
-        assert list(pool.map(best, range(3))) == ["weather"] * 3
-    (weights,) = (tmp_path / "commands").iterdir()
-    trained = weights.stat()
-    assert best() == "weather"
-    assert weights.stat().st_mtime_ns == trained.st_mtime_ns
+        assert list(pool.map(knows_sunny, range(3))) == [["weather"]] * 3
+    (kept,) = (tmp_path / "commands").iterdir()
+    trained = kept.stat()
+    assert knows_sunny() == ["weather"]
+    assert kept.stat().st_mtime_ns == trained.st_mtime_ns
 
-    os.truncate(weights, trained.st_size // 2)
-    assert best() == "weather"
-    assert weights.stat().st_size == trained.st_size
+    os.truncate(kept, trained.st_size // 2)
+    assert knows_sunny() == ["weather"]
+    assert kept.stat().st_size == trained.st_size
 
-    examples.write_text("[none]\nis it sunny | will it rain\n[weather]\ntell a joke | who are you\n")
-    assert best() == "none"
-    (retrained,) = (tmp_path / "commands").iterdir()
-    assert retrained != weights
+    file.write_text("= none\nis it sunny\n= weather\ntell a joke\n")
+    assert knows_sunny() == ["none"]
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
@@ -101,7 +96,10 @@ def test_the_bundled_phrases_are_well_formed(language):
     ]
     for template in [*rules, *map(book.kind, book.kinds)]:
         book.check(template)
-    assert book.tools.keys() == BOOK.tools.keys()
+    assert book.samples.keys() == BOOK.samples.keys()
+    assert {examples.Intent.of(heading).tool for heading, _ in examples.read_examples(book)} - book.samples.keys() == {
+        "none"
+    }
 
 
 @settings(max_examples=250)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from assistant import events
 from assistant.store.lists import Lists
-from assistant.tui.steps import step_details, step_name
+from assistant.tools.step_wording import step_details, step_name
 from support.chat_server import call
 from support.screen import screen
 

@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 from assistant.agent.turn import Turn
-from assistant.commands.phrasebook import phrasing_of
+from assistant.commands.examples import phrasing_of
 from assistant.models.cache import is_cached
 from assistant.text import words
 from assistant.tools.context import Context

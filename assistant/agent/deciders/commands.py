@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from assistant.agent.chat.model import Model
+from assistant.agent.deciders.understanding import steps_of, understand
 from assistant.agent.permissions import Permissions
 from assistant.agent.report import question_after_steps
 from assistant.agent.runner import Runner
@@ -14,7 +15,6 @@ from assistant.text import short_reply
 from assistant.threads import in_thread
 from assistant.tools.builtin.ringing import unanswered
 from assistant.tools.context import Context
-from assistant.tools.registry import Registry
 
 
 class CommandDecider:
@@ -40,7 +40,10 @@ class CommandDecider:
         return await in_thread(self._unaddressed, turn)
 
     async def _addressed(self, turn: Turn) -> Decision | None:
-        calls = await in_thread(self._parse, turn, calls_of(turn.history), overheard=False)
+        if await in_thread(self._parser.asks_to_repeat, turn.run.text, self._context.now()):
+            answers = (run.answer for run in reversed(turn.history) if run.answer)
+            return Ending("done", next(answers, turn.say("agent.nothing_said")))
+        calls = await in_thread(self._parse, turn, turn.history, overheard=False)
         if not calls and short_reply(turn.run.text) == "stop":
             # Work in the foreground was the reply decider's to stop.
             if await in_thread(unanswered, self._context):
@@ -55,7 +58,7 @@ class CommandDecider:
 
     def _unaddressed(self, turn: Turn) -> Decision | None:
         """Blocks. Passes on nothing but the one reply to a chat model's question."""
-        calls = self._parse(turn, calls_of(turn.history), overheard=False) if turn.is_follow_up else []
+        calls = self._parse(turn, turn.history, overheard=False) if turn.is_follow_up else []
         if calls and self._permissions.allow_follow_up(turn, calls):
             turn.run.standing = Standing.FOLLOW_UP
             return steps_of(calls, self._context.registry)
@@ -71,9 +74,8 @@ class CommandDecider:
             return Ending("ignored", why_ignored=reason, understood=True)
         return steps_of(calls, self._context.registry)
 
-    def _parse(self, turn: Turn, previous: Sequence[Call], *, overheard: bool) -> list[Call]:
-        run, now = turn.run, self._context.now()
-        return self._parser.parse(run.text, now, previous=previous, overheard=overheard, typed=run.is_typed)
+    def _parse(self, turn: Turn, history: Sequence[Run], *, overheard: bool) -> list[Call]:
+        return understand(self._context, self._parser, turn.run, history, overheard=overheard).calls
 
     def _question(self, turn: Turn) -> Ending | None:
         if not (step := next((step for step in turn.steps if step.state is State.INCOMPLETE), None)):
@@ -83,16 +85,3 @@ class CommandDecider:
 
     async def _stop_background_work(self) -> None:
         self._runner.cancel()
-
-
-def steps_of(calls: Sequence[Call], registry: Registry) -> list[Step]:
-    return [
-        Step(call.tool, call.args, state=State.INCOMPLETE if registry[call.tool].missing(call.args) else State.PLANNED)
-        for call in calls
-    ]
-
-
-def calls_of(history: Sequence[Run]) -> list[Call]:
-    """What the last turn did, which a fragment such as "make it ten" leans on."""
-    last = history[-1].steps if history else []
-    return [Call(step.tool, step.args) for step in last if step.status == "success" and not step.parent]

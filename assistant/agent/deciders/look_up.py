@@ -1,19 +1,20 @@
 """The last decider: a question that nothing took may still have its answer in what the user has stored."""
 
-import re
+from functools import partial
 
+from assistant.agent.deciders.misses import miss, offer
+from assistant.agent.deciders.understanding import understand
 from assistant.agent.executor import Executor
 from assistant.agent.turn import Decision, Ending, Turn
 from assistant.commands.parser import Parser
-from assistant.locales import pattern
 from assistant.store.runs import Step
-from assistant.text import is_question, short_reply
+from assistant.text import is_question
 from assistant.threads import in_thread
 from assistant.tools.context import Context
 
 
 class LookUpDecider:
-    """Always decides a new turn: if it finds nothing, it says what the assistant can do."""
+    """Always decides a new turn: if it finds nothing, it offers a guess, or says what comes nearest."""
 
     name = "look-up"
     is_quick = False
@@ -29,16 +30,16 @@ class LookUpDecider:
             return None
         if not turn.chat_error and (reply := await in_thread(self._parser.pleasantry, text, self._context.now())):
             return Ending("done", reply, keep=True)
+        found = await in_thread(
+            partial(understand, overheard=False), self._context, self._parser, turn.run, turn.history
+        )
+        guess = found.guess if turn.run.addressed and not turn.chat_error else []
+        # What sounds like an order is no question to look up.
+        if any(self._context.registry[call.tool].effect != "read" for call in guess) and not is_question(text):
+            return offer(turn, guess)
         step = Step("look_up", {"query": text})
         if self._context.registry.get(step.tool) and await self._executor.may_find(turn, step):
             return [step]
-        return Ending("failed", error=turn.chat_error, keep=True) if turn.chat_error else _miss(turn)
-
-
-def _miss(turn: Turn) -> Ending:
-    text, why = turn.run.text, "not a built-in command, and there is no chat model"
-    if short_reply(text):
-        return Ending("ignored", turn.say("agent.nothing_waits"), why_ignored=why)
-    asks = is_question(text) or re.search(pattern("conversation", "question"), text, re.IGNORECASE)
-    lead = turn.say("agent.not_known" if asks else "agent.needs_chat_model")
-    return Ending("ignored", lead + turn.say("agent.offline_advice"), why_ignored=why)
+        if turn.chat_error:
+            return Ending("failed", error=turn.chat_error, keep=True)
+        return offer(turn, guess) if guess else miss(turn, found.nearest, self._parser, self._context.settings.home)

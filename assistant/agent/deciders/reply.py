@@ -1,22 +1,26 @@
 """The first decider: text that answers the assistant, rather than asking something new of it."""
 
-from datetime import datetime
+import time
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Protocol
 
 from assistant.agent.approvals import Approvals
 from assistant.agent.continuation import Continuation
 from assistant.agent.deciders.choices import picked
-from assistant.agent.deciders.commands import calls_of, steps_of
+from assistant.agent.deciders.look_up import LookUpDecider
+from assistant.agent.deciders.understanding import steps_of, understand
 from assistant.agent.runner import Runner
 from assistant.agent.turn import MAX_INSTRUCTION_CHARACTERS, Decision, Ending, Turn
-from assistant.commands.parser import Call, Parser
+from assistant.commands.parser import Call, Parser, Understanding
 from assistant.errors import AssistantError
 from assistant.store.runs import Run, Standing, State, Step
 from assistant.text import short_reply
 from assistant.threads import in_thread
 from assistant.tools.builtin.arguments import Choice
 from assistant.tools.context import Context
+
+_NEEDS_WAKE_WORD = "what cannot be undone is approved only with the wake word or a key"
 
 
 class Sound(Protocol):
@@ -72,6 +76,8 @@ class ReplyDecider:
             # Once this turn is stored, the question is no longer the last thing said.
             turn.take_as_reply()
             return Ending("done", turn.say("agent.never_mind"), keep=True)
+        if asking.decider == LookUpDecider.name and not asking.steps:
+            return await in_thread(self._confirmed, turn) if meaning == "yes" else None
         if calls := await in_thread(self._filled, run, turn.history, self._context.now()):
             run.language = asking.language
             turn.take_as_reply()
@@ -86,8 +92,17 @@ class ReplyDecider:
     def _verdict(self, turn: Turn, step: Step, approved: bool) -> Ending:
         tool = self._context.registry.get(step.tool)
         if approved and not turn.run.addressed and (not tool or tool.effect == "change"):
-            return Ending("ignored", why_ignored="what cannot be undone is approved only with the wake word or a key")
+            return Ending("ignored", why_ignored=_NEEDS_WAKE_WORD)
         return Ending("done", effect=partial(self._continuation.approve, step.id, approved, turn.run.source))
+
+    def _confirmed(self, turn: Turn) -> Decision | None:
+        """The guess that the last turn offered. Blocks."""
+        guess = self._understand_again(turn.history, self._context.now()).guess
+        if not turn.run.addressed and any(self._context.registry[call.tool].effect == "change" for call in guess):
+            return Ending("ignored", why_ignored=_NEEDS_WAKE_WORD)
+        turn.run.language = turn.history[-1].language
+        turn.take_as_reply()
+        return steps_of(guess, self._context.registry) or None
 
     def _filled(self, reply: Run, history: list[Run], now: datetime) -> list[Call]:
         """The calls that the last turn left open, the first of them with the reply. Empty if the text is none."""
@@ -105,12 +120,17 @@ class ReplyDecider:
 
     def _read_again(self, history: list[Run], now: datetime) -> list[Call]:
         *earlier, run = history
-        then = datetime.fromtimestamp(run.started_at, now.tzinfo)
-        if run.decider == self.name:
-            return self._filled(run, earlier, then) if earlier else []
-        return self._parser.parse(
-            run.text, then, previous=calls_of(earlier), overheard=not run.addressed, typed=run.is_typed
-        )
+        if run.decider != self.name:
+            return self._understand_again(history, now).calls
+        if earlier and not earlier[-1].steps:
+            return self._understand_again(earlier, now).guess
+        return self._filled(run, earlier, now) if earlier else []
+
+    def _understand_again(self, history: list[Run], now: datetime) -> Understanding:
+        """The last turn, as of when it was said."""
+        *earlier, run = history
+        then = now - timedelta(seconds=max(0, time.time() - run.started_at))
+        return understand(self._context, self._parser, run, earlier, overheard=not run.addressed, now=then)
 
     def _answered(self, step: Step, reply: str, now: datetime) -> list[Call]:
         if argument := step.data.get("asks_for"):

@@ -7,26 +7,31 @@ from typing import Any
 
 from assistant import wording
 from assistant.locales import DEFAULT, Language, word_lists
-from assistant.tui.wording import exact, one_line
+from assistant.text import printable
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?")
 _MAX_ITEMS = 20
+_MAX_CHARACTERS = 400
 
 
 def step_name(tool: str, args: dict[str, Any], language: Language) -> str:
     """From `words/steps.toml`. A tool that is not there goes by its own name, with spaces."""
     names = _table("names", language)
     name = names.get(f"{tool} {args.get('action')}") or names.get(tool)
-    return name or wording.capitalised(one_line(tool).replace("_", " "))
+    return name or wording.capitalised(_one_line(tool).replace("_", " "))
 
 
 def step_details(tool: str, args: dict[str, Any], language: Language) -> str:
     """The values of the arguments, less the action where the step's name says it."""
     names_action = f"{tool} {args.get('action')}" in _table("names", language)
     shown = [(name, value) for name, value in args.items() if not (name == "action" and names_action)]
-    return one_line(
+    return _one_line(
         " · ".join(_plain(name, value, language) for name, value in shown if value not in (None, "", [], {}))
     )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(printable(text[:_MAX_CHARACTERS]).split())
 
 
 @functools.cache
@@ -49,10 +54,10 @@ def _plain(name: str, value: Any, language: Language) -> str:
         case str():
             return _date(value, language) or value
         case list():
-            return ", ".join(map(exact, value[:_MAX_ITEMS]))
+            return ", ".join(map(str, value[:_MAX_ITEMS]))
         case dict():
-            return " · ".join(map(exact, value.values()))
-    return exact(value)
+            return " · ".join(map(str, value.values()))
+    return str(value)
 
 
 def _date(text: str, language: Language) -> str:

@@ -1,0 +1,66 @@
+"""Gives the parser what it needs besides the words: the last turns, and the names of what is stored."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from assistant.calendars.agenda import agenda_between
+from assistant.commands.parser import Call, Circumstances, Parser, Understanding
+from assistant.store.lists import Lists
+from assistant.store.runs import Run, State, Step
+from assistant.store.schedule import Schedule
+from assistant.tools.builtin.ringing import just_rung
+from assistant.tools.context import Context
+from assistant.tools.registry import Registry
+
+# "It" may reach back this many turns, past those that changed nothing.
+_MAX_TURNS_BACK = 3
+_AGENDA_DAYS = 14
+# Of each sort, only the first so many names are looked for in a sentence.
+_MAX_NAMES = 300
+
+
+def understand(
+    context: Context, parser: Parser, run: Run, history: Sequence[Run], *, overheard: bool, now: datetime | None = None
+) -> Understanding:
+    """Blocks. Only addressed speech may refer to a turn before the last."""
+    earlier = _earlier_calls(history[:-1], calls_of(history), context.registry) if run.addressed else []
+    circumstances = Circumstances(calls_of(history), earlier, _stored_names(context), overheard, run.is_typed)
+    return parser.understand(run.text, now or context.now(), circumstances)
+
+
+def steps_of(calls: Sequence[Call], registry: Registry) -> list[Step]:
+    return [
+        Step(call.tool, call.args, state=State.INCOMPLETE if registry[call.tool].missing(call.args) else State.PLANNED)
+        for call in calls
+    ]
+
+
+def calls_of(history: Sequence[Run]) -> list[Call]:
+    """What the last turn did, which a fragment such as "make it ten" leans on."""
+    last = history[-1].steps if history else []
+    return [Call(step.tool, step.args, data=step.data) for step in last if step.status == "success" and not step.parent]
+
+
+def _earlier_calls(before_last: Sequence[Run], later: list[Call], registry: Registry) -> list[Call]:
+    earlier: list[Call] = []
+    for count in range(len(before_last), max(0, len(before_last) - _MAX_TURNS_BACK), -1):
+        if any((tool := registry.get(call.tool)) is None or tool.effect != "read" for call in later):
+            break
+        later = calls_of(before_last[:count])
+        earlier = later + earlier
+    return earlier
+
+
+def _stored_names(context: Context) -> dict[str, list[str]]:
+    """Also "ringing" if something has just rung, and "silence" if not."""
+    now, schedule, lists = context.now(), Schedule(context.database), Lists(context.database).all()
+    coming = agenda_between(context.database, now, now + timedelta(days=_AGENDA_DAYS), now)
+    entries = [*schedule.reminders(now), *schedule.events(now, now)]
+    names = {
+        "timer": [timer.name for timer in schedule.timers(now)],
+        "reminder": [*(each.label for each in entries), *(item.title for item in coming)],
+        "list": [each.name for each in lists],
+        "item": [item.text for each in lists for item in (*each.items, *each.done[-_MAX_TURNS_BACK:])],
+        "ringing" if just_rung(context) else "silence": [""],
+    }
+    return {sort: list(dict.fromkeys(each))[:_MAX_NAMES] for sort, each in names.items()}

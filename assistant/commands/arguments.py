@@ -1,0 +1,162 @@
+"""From the slots that a sentence filled to a tool's arguments. A slot with an argument's name needs nothing here."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from assistant import wording
+from assistant.commands import timing
+from assistant.commands.calls import Call, Slots
+from assistant.commands.sentence import Sentence
+from assistant.commands.slots import Items, Typed, Verbatim, unquoted
+from assistant.commands.templates import Reference
+from assistant.tools.definition import Tool
+from assistant.tools.registry import BUILT_IN, Registry
+
+# Stands in a sum for the last result, and in an argument for what is on the clipboard.
+_LAST_RESULT = "ANS"
+_CLIPBOARD = "{clipboard}"
+_MAX_PRONOUN_CHARACTERS = 20
+
+
+def make_call(tool: Tool, slots: Slots, sentence: Sentence, registry: Registry) -> Call | None:
+    """None if the slots say something that the tool cannot be told, such as a date that does not exist."""
+    values = dict(slots)
+    is_built_in = registry.origins.get(tool.name) == BUILT_IN
+    for convert in (_amounts, _without_pronouns, *_CONVERSIONS.get(tool.name, ())) if is_built_in else ():
+        if (converted := convert(values, sentence)) is None:
+            return None
+        values |= converted
+    args = {name: values[name] for name in argument_names(tool) if values.get(name) not in (None, "", [])}
+    call = Call(tool.name, args, slots)
+    return _on_clipboard(call, sentence, registry) if is_built_in and sentence.has("the_clipboard") else call
+
+
+def argument_names(tool: Tool) -> list[str]:
+    return list(tool.json_schema.get("properties", {}) if tool.json_schema else tool.parameters)
+
+
+def _on_clipboard(call: Call, sentence: Sentence, registry: Registry) -> Call | None:
+    """In "add what I just copied to my list" the item is what the clipboard holds."""
+
+    def replaced(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(replaced, value))
+        is_clipboard = isinstance(value, str) and sentence.reworded(value).whole(Reference("the_clipboard")) is not None
+        return _CLIPBOARD if is_clipboard else value
+
+    args = {name: replaced(value) for name, value in call.args.items()}
+    if args == call.args:
+        return call
+    if not registry.get("clipboard") or call.tool == "clipboard":
+        return None
+    return Call("clipboard", {"action": "use", "tool": call.tool, "args": args})
+
+
+def _amounts(slots: Slots, sentence: Sentence) -> Slots:
+    """Arguments that the bundled phrasing gives in two pieces, or in other terms."""
+    amounts: Slots = {}
+    if "length" in slots and slots.get("name") in (None, "last"):
+        amounts["name"] = wording.duration(slots["length"], sentence.book.language)
+    if seconds := slots.get("seconds") or round(slots.get("minutes", 0) * 60):
+        amounts["seconds"] = -abs(seconds) if slots.get("negative") else seconds
+    if slots.get("label"):
+        amounts["text"] = f"{slots['text']}{sentence.book.label_separator}{slots['label']}"
+    if "step" in slots and slots.get("change"):
+        amounts["change"] = slots["step"] if slots["change"] > 0 else -slots["step"]
+    if slots.get("item") and not slots.get("items"):
+        amounts["items"] = [str(slots["item"])]
+    if isinstance(slots.get("cities"), str):
+        amounts["cities"] = [slots["cities"]]
+    if isinstance(slots.get("city"), list):
+        amounts["city"] = slots["city"][0]
+    return amounts | {name: str(slots[name]) for name in ("workspace", "position") if name in slots}
+
+
+def _without_pronouns(slots: Slots, sentence: Sentence) -> Slots:
+    """ "Remind me about that" has no text, so one is asked for."""
+    texts = {name: text for name in ("text", "title") if (text := slots.get(name)) and not isinstance(text, Verbatim)}
+    short = {name: sentence.reworded(text) for name, text in texts.items() if len(text) < _MAX_PRONOUN_CHARACTERS}
+    return {name: None for name, said in short.items() if len(said) in said.match("unnamed", 0)}
+
+
+def _copied_text(slots: Slots, sentence: Sentence) -> Slots:
+    return {"text": unquoted(slots["text"])} if type(slots.get("text")) in (str, Typed) else {}
+
+
+def _tasks(slots: Slots, sentence: Sentence) -> Slots:
+    """On a to-do list, "and" parts two items only before a verb."""
+    items = slots.get("items")
+    if not isinstance(items, Items):
+        return {}
+    if slots.get("list"):
+        is_to_do = sentence.reworded(slots["list"]).has("task_list")
+        return {"items": items.tasks if is_to_do else list(items)}
+    return {"items": list(items)}
+
+
+def _list_item(slots: Slots, sentence: Sentence) -> Slots:
+    """ "It" after a call that named items is the last of them."""
+    item = slots.get("item") or (slots.get("last_items") or [slots.get("last_to") or slots.get("last_item")])[-1]
+    position = f"{slots['side']}:{slots['other']}" if "other" in slots else slots.get("position")
+    return {"item": item and str(item), "position": position}
+
+
+def _renamed_part(slots: Slots, sentence: Sentence) -> Slots | None:
+    """ "No, Sarah" replaces the one name in the reminder that was just set."""
+    if not slots.get("name_only") or "old" in slots:
+        return {}
+    words = (slots.get("last_text") or slots.get("last_title") or "").split()
+    names = [word for word in words[1:] if word.istitle()] or words[1:] * (len(words) == 2)
+    return {"old": names[0]} if len(names) == 1 else None
+
+
+def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
+    """With the last result in place of "that"."""
+    earlier, expression = slots.get("last_call"), str(slots.get("expression") or "")
+    if "target" in slots and not expression and earlier:  # "And in miles?"
+        source, converts, _ = earlier.args.get("expression", "").rpartition(" to ")
+        expression = f"{source if converts else _LAST_RESULT} to {slots['target']}"
+    if earlier and slots.keys() & {"other_amount", "other_quantity"}:  # "And 10?", "and 3 pounds?"
+        found = re.fullmatch(r"-?[\d.]+ (.*)(to .+)", earlier.args.get("expression", ""))
+        source = found and (slots.get("other_quantity") or f"{slots['other_amount']} {found[1]}".strip())
+        return found and {"expression": f"{source} {found[2]}"}
+    if _LAST_RESULT not in expression:
+        return {"expression": expression}
+    if not (earlier and "expression" in earlier.args):
+        return None
+    data = earlier.data if isinstance(earlier.data, dict) else {}
+    last = earlier.args["expression"]
+    if "value" in data and (" to " in last or "," in last):
+        last = str(data["value"])
+    return {"expression": expression.replace(_LAST_RESULT, f"({last})")}
+
+
+def _options(slots: Slots, sentence: Sentence) -> Slots:
+    return {"options": [*slots["options"], slots["option"]]} if "option" in slots else {}
+
+
+_CONVERSIONS: dict[str, list[Callable[[Slots, Sentence], Slots | None]]] = {
+    "timer_start": [timing.timer_length],
+    "reminder_add": [timing.reminder_time],
+    "reminder_cancel": [timing.which_reminder],
+    "reminder_move": [timing.new_time, timing.which_reminder],
+    "reminder_rename": [timing.which_reminder, _renamed_part],
+    "reminder_list": [timing.listed_reminders],
+    "event_add": [timing.event_time],
+    "agenda": [timing.agenda_time],
+    "list_add": [_tasks],
+    "list_remove": [_tasks],
+    "list_check": [_tasks],
+    "list_edit": [_list_item],
+    "list_show": [timing.past_days],
+    "note_search": [timing.past_days],
+    "file_find": [timing.past_days],
+    "clock": [timing.clock_time],
+    "weather": [timing.forecast_days],
+    "volume": [timing.timer_length],
+    "screen": [timing.timer_length],
+    "clipboard": [_copied_text],
+    "calculate": [_expression],
+    "random_pick": [_options],
+}

@@ -1,0 +1,74 @@
+"""Words that name something stored: "the tea one", "the dentist thing", "design doc"."""
+
+import functools
+from itertools import islice
+
+from assistant.commands.sentence import Sentence
+from assistant.commands.templates import Grammar
+
+SORTS = ("timer", "reminder", "list", "item")
+
+_MAX_WORDS = 16
+
+
+class StoredName(str):
+    """Words that are known to name something which the user has stored."""
+
+
+def read_stored(sentence: Sentence, start: int, sort: str) -> dict[int, str]:
+    """The stretches from here on whose words all occur in one name. One that fits a single name stands for it."""
+    found: dict[int, str] = {}
+    fitting = list(sentence.stored.get(sort, ()))
+    telling = 0
+    for end in range(start + 1, min(len(sentence), start + _MAX_WORDS) + 1):
+        word, is_little = sentence.words[end - 1], bool(sentence.match("little_word", end - 1))
+        if not (holders := [name for name in fitting if _has_word(name, word, sentence.book)]):
+            if is_little and telling:
+                continue
+            break
+        if is_little and not telling:
+            holders = [name for name in holders if _words(name, sentence.book)[0] == word]
+        fitting, telling = fitting if is_little and telling else holders, telling + (not is_little)
+        whole = [name for name in fitting if _words(name, sentence.book) == sentence.words[start:end]]
+        # One Chinese character says too little, unless it is the whole name.
+        if whole or (telling and not is_little and len("".join(sentence.words[start:end])) > 1):
+            names = set(whole or fitting)
+            found[end] = StoredName(names.pop() if len(names) == 1 else sentence.said(start, end))
+    return dict(reversed(found.items()))
+
+
+def read_named(sentence: Sentence, start: int, sort: str) -> dict[int, str]:
+    """Something stored; or any name at all, if the sentence says what sort of thing it is: "the pasta timer"."""
+    free = sentence.read("name", start) if sentence.has(f"{sort}_noun") else {}
+    return free | read_stored(sentence, start, sort)
+
+
+def with_referent(sentence: Sentence) -> Sentence | None:
+    """ "The vet is urgent, move it to the top" as "move the vet to the top". None if the sentence is not like that."""
+    for cut in (at for at in range(2, len(sentence)) if sentence.stored and sentence.match("after_aside", at)):
+        remark = sentence.part(0, cut)
+        pronoun = next((at for at in range(cut + 1, len(sentence)) if sentence.match("pronoun", at)), None)
+        names = {
+            name for at in range(cut) for sort in SORTS for name in islice(read_stored(remark, at, sort).values(), 1)
+        }
+        if pronoun and len(names) == 1 and not any(map(remark.has, ("limiting", "measure", "changing"))):
+            after = max(sentence.match("pronoun", pronoun))
+            pieces = sentence.said(cut, pronoun), names.pop(), sentence.said(after, len(sentence))
+            return sentence.reworded(" ".join(pieces))
+    return None
+
+
+@functools.lru_cache(maxsize=4096)
+def _words(name: str, book: Grammar) -> tuple[str, ...]:
+    return book.spelling.words(name) or ("",)
+
+
+def _has_word(name: str, said: str, book: Grammar) -> bool:
+    return any(word == said or _is_same_stem(word, said) for word in _words(name, book) if word[:1] == said[0])
+
+
+def _is_same_stem(one: str, other: str) -> bool:
+    """As in "call" and "called", "write" and "writing", or "battery" and "batteries"."""
+    short, long = sorted((one, other), key=len)
+    stem = short[:-1] if len(short) > 4 else short
+    return len(short) > 2 and short.isalpha() and long.startswith(stem) and len(long) - len(short) <= min(4, len(short))

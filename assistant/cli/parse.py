@@ -2,11 +2,12 @@
 
 import argparse
 from datetime import datetime
+from typing import Any
 
 from assistant.agent.permissions import may_run
 from assistant.cli.options import texts_from
 from assistant.cli.output import show_json, warn
-from assistant.commands.parser import Parser
+from assistant.commands.parser import Call, Circumstances, Parser
 from assistant.config import load_settings
 from assistant.errors import AssistantError
 from assistant.store.runs import Standing
@@ -28,11 +29,16 @@ def run(args: argparse.Namespace) -> int:
     registry = load_registry(settings, warn)
     parser = Parser(settings, registry, warn)
     for text in texts_from(" ".join(args.text)):
-        calls = parser.parse(text, now or local_now(), overheard=args.overheard, typed=not args.overheard)
-        if args.overheard and not all(may_run(Standing.ALONE, call, registry) for call in calls):
-            calls = []
-        show_json({"text": text, "calls": [{"tool": call.tool, "args": call.args} for call in calls]})
+        circumstances = Circumstances(overheard=args.overheard, typed=not args.overheard)
+        found = parser.understand(text, now or local_now(), circumstances)
+        is_allowed = not args.overheard or all(may_run(Standing.ALONE, call, registry) for call in found.calls)
+        shown = {"text": text, "calls": _shown(found.calls if is_allowed else [])}
+        show_json(shown | ({"guess": _shown(found.guess)} if found.guess else {}))
     return 0
+
+
+def _shown(calls: list[Call]) -> list[dict[str, Any]]:
+    return [{"tool": call.tool, "args": call.args} for call in calls]
 
 
 def _moment(text: str) -> datetime:

@@ -69,14 +69,13 @@ def nearest_example(path: Path, sentence: Sentence) -> tuple[float, list[str], l
     said.update(word for arc in path.arcs if arc.role is Role.ASKING for word in sentence.words[arc.start : arc.end])
     edges = _text_edges(path)
     best: tuple[float, list[str], list[str], str] = (math.inf, [], [], "")
-    for outline in path.model.outlines:
-        novel = [pair for pair in pairs if pair not in outline.pairs]
+    compared = (([pair for pair in pairs if pair not in each.pairs], each) for each in path.model.outlines)
+    for novel, outline in sorted(compared, key=lambda each: len(each[0])):
         if (distance := _NOVEL_PAIR_COST * (len(novel) + len(edges.intersection(novel)))) < best[0]:
             keyword, essential = min(outline.essentials, key=lambda each: (len(each[1] - said), each[0] not in said))
             missing = sorted(essential - said)
-            best = min(
-                best, (distance + _MISSING_COST * (len(missing) + (keyword in missing)), missing, novel, keyword)
-            )
+            distance += _MISSING_COST * (len(missing) + (keyword in missing))
+            best = min(best, (distance, missing, novel, keyword))
     return best
 
 

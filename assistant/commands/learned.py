@@ -59,15 +59,12 @@ class Matcher:
         lattice = Lattice(sentence, self._book, self._model, asides=not circumstances.overheard)
         paths = decode(lattice, self._candidates(lattice, circumstances))
         ours = [path for path in paths if path.model.intent.tool != OUT_OF_SCOPE]
-        likely = (path for path in ours[:_MAX_ACCOUNTS] if path.cost < ours[0].cost + _ACCOUNT_BEAM_COST)
-        accounts = sorted(
-            filter(None, (account_for(path, sentence) for path in likely)), key=lambda account: account.cost
-        )
+        accounts = _best_accounts(ours, sentence)
         nearest = list(dict.fromkeys(path.model.intent.tool for path in ours if self._is_near(path)))[:_MAX_NEAREST]
         if not accounts or not (calls := self._calls(accounts[0].path, sentence, circumstances)):
             return Understanding(nearest=nearest)
         best, distance, doubts = accounts[0]
-        elsewhere = [path for path in paths if path.model is self._model.out_of_scope][:2]
+        elsewhere = [path for path in paths if path.model is self._model.out_of_scope][:1]
         lead = (
             min([_as_any_text(lattice), *(path.cost + nearest_example(path, sentence)[0] for path in elsewhere)])
             - best.cost
@@ -166,6 +163,17 @@ class Matcher:
         shares, little_words = self._model.shares, self._model.little_words
         telling = (symbol for symbol in symbols if symbol not in little_words and not symbol.startswith("{"))
         return any(path.model.tool.alone.get(symbol, 0) > 5 * shares.get(symbol, 1) for symbol in telling)
+
+
+def _best_accounts(paths: list[Path], sentence: Sentence) -> list[Account]:
+    """The best first. An account only adds to a path's cost, so the dearer paths need none."""
+    accounts: list[Account] = []
+    for path in paths[:_MAX_ACCOUNTS]:
+        if path.cost > (accounts[0].cost + _RIVAL_LEAD if accounts else paths[0].cost + _ACCOUNT_BEAM_COST):
+            break
+        if account := account_for(path, sentence):
+            accounts = sorted([*accounts, account], key=lambda each: each.cost)
+    return accounts
 
 
 def _as_any_text(lattice: Lattice) -> float:

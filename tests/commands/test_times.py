@@ -195,3 +195,8 @@ def test_a_weekly_reminder_starts_on_its_first_occurrence(parser, moment, weekda
         rule = rrulestr(args["repeat"], dtstart=moment.replace(hour=8, minute=0, second=0, microsecond=0))
         assert datetime.fromisoformat(args["at"]) == rule.after(moment)
         assert {each.weekday() for each in rule[:7]} == weekdays
+
+
+def test_tomorrow_in_the_small_hours_is_the_coming_morning_for_an_alarm(understand):
+    night = datetime(2027, 3, 10, 0, 30)
+    assert understand("wake me tomorrow at 7", now=night) == "reminder_add at=03-10T07:00:00; text=alarm"

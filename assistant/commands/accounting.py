@@ -154,10 +154,14 @@ class _Words:
             return False
         if ends := sentence.match("reversing", arc.start):
             after = self._index_at(max(ends))
-            trigrams = (self._path.model.has_seen(*self._symbols[at - 2 : at + 1]) for at in range(first, after + 1))
+            last = min(after + sentence.book.word_length, len(self._symbols)) - 1
+            trigrams = (self._path.model.has_seen(*self._symbols[at - 2 : at + 1]) for at in range(first, last + 1))
             return not (all(trigrams) if changes else self._are_usual(first, after))
         if ends := sentence.match("value", arc.start):
             return not self._are_usual(first, self._index_at(min(ends)))
+        things = sentence.match("our_thing", arc.start)
+        if things and not self._are_usual(first + 1, self._index_at(max(things)) - 1):  # It has several words.
+            return True
         if changes and sentence.match("no_order", arc.start):
             return not self._are_usual(first + 1, first + 1)
         # A question does not start as an order does.
@@ -166,7 +170,9 @@ class _Words:
     def _is_strange(self, arc: Arc, first: int, after: int) -> bool:
         if self._sentence.match("little_word", arc.start):
             return False
-        is_known = all(symbol in self._path.model.tool.alone for symbol in arc.symbols)
+        # A follow-up is short, so a word that only the tool's other examples have makes a command of its own.
+        model = self._path.model
+        is_known = all(symbol in (model.alone if model.intent.follows else model.tool.alone) for symbol in arc.symbols)
         return not (is_known and (self._are_usual(first, first) or self._are_usual(after, after)))
 
     def _are_usual(self, first: int, last: int) -> bool:

@@ -26,6 +26,7 @@ _MAX_ACCOUNTS, _ACCOUNT_BEAM_COST = 14, 16.0
 # These say little about which intents are worth decoding, and take long to look for.
 _COMMON_KINDS = {"hour_first", "stretch", "term", "known_place", "in_base", "zoned", "last_day"}
 _MAX_NEAREST = 2
+_TYPICAL_RATIO = 5
 # What an intent costs that follows the last turn, or one before it.
 _FOLLOW_UP_COST, _LATE_FOLLOW_UP_COST = -1.0, 2.0
 # The talk is likely to stay with the same family of tools, or to turn to what is stored.
@@ -57,10 +58,10 @@ class Matcher:
         if not 0 < len(sentence) <= MAX_WORDS:
             return Understanding()
         lattice = Lattice(sentence, self._book, self._model, asides=not circumstances.overheard)
-        paths = decode(lattice, self._candidates(lattice, circumstances))
+        paths = decode(lattice, starts := self._candidates(lattice, circumstances))
         ours = [path for path in paths if path.model.intent.tool != OUT_OF_SCOPE]
         accounts = _best_accounts(ours, sentence)
-        nearest = list(dict.fromkeys(path.model.intent.tool for path in ours if self._is_near(path)))[:_MAX_NEAREST]
+        nearest = self._nearest(starts, lattice)
         if not accounts or not (calls := self._calls(accounts[0].path, sentence, circumstances)):
             return Understanding(nearest=nearest)
         best, distance, doubts = accounts[0]
@@ -157,12 +158,17 @@ class Matcher:
         rivals = (self._calls(path, sentence, circumstances) for path in close if path.model is not best.path.model)
         return any(rival and rival != calls for rival in rivals)
 
-    def _is_near(self, path: Path) -> bool:
-        """Whether the reading rests on a word that is typical of its tool."""
-        symbols = (symbol for arc in path.arcs if arc.role is not Role.TEXT for symbol in arc.symbols)
-        shares, little_words = self._model.shares, self._model.little_words
-        telling = (symbol for symbol in symbols if symbol not in little_words and not symbol.startswith("{"))
-        return any(path.model.tool.alone.get(symbol, 0) > 5 * shares.get(symbol, 1) for symbol in telling)
+    def _nearest(self, starts: list[Path], lattice: Lattice) -> list[str]:
+        """The most promising tools of which the sentence has a typical word."""
+        shares = self._model.shares
+        said = {word for arcs in lattice.arcs for arc in arcs for word in arc.symbols if word in shares}
+        near = (
+            path.model.intent.tool
+            for path in starts
+            for word in said - self._model.little_words
+            if path.model.tool.alone.get(word, 0) > _TYPICAL_RATIO * shares[word]
+        )
+        return [tool for tool in dict.fromkeys(near) if tool != OUT_OF_SCOPE][:_MAX_NEAREST]
 
 
 def _best_accounts(paths: list[Path], sentence: Sentence) -> list[Account]:

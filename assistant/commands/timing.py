@@ -38,9 +38,8 @@ def reminder_time(slots: Slots, sentence: Sentence) -> Slots | None:
     when, early = with_shared_period(slots.get("when") or {}), slots.get("early", 0)
     text = {"text": slots.get("text") or slots.get("about")}
     if not when:
-        if early and "about" in slots:
-            return text | {"at": f"event:{slots['about']}", "early_seconds": early}
-        return text | ({"early_seconds": early} if early else {})
+        about = slots.get("about") or slots.get("text")
+        return text | ({"at": about and f"event:{about}", "early_seconds": early} if early else {})
     if _hides_a_time(text["text"], sentence):
         return text | {"at": None}
     if early and "freq" not in when:
@@ -91,7 +90,7 @@ def which_reminder(slots: Slots, sentence: Sentence) -> Slots | None:
         return None
     today, weekdays = sentence.now.date(), weekdays_of(when)
     if "freq" in when and "hour" not in when:
-        return named | {"at": ",".join(WEEKDAY_CODES[day] for day in weekdays)}
+        return named | {"at": ",".join(WEEKDAY_CODES[day] for day in weekdays or range(7))}
     days = days_spanned(when, today)
     if days and days[0] < days[1] and "hour" not in when:
         return named | {"at": max(today, days[0]).isoformat(), "until": days[1].isoformat()}

@@ -18,7 +18,7 @@ UNDERSTOOD = {
         for sentence in (
             "set a timer for five minutes", "pause the pasta timer", "cancel all my timers",
             "add 2 minutes to the timer",
-            "remind me to call Jo at 5pm", "wake me up at 7", "cancel my alarm", "move my alarm to 8",
+            "remind me to call Jo at 5pm", "wake me up at 11", "cancel my alarm", "move my alarm to 8",
             "add milk to the shopping list", "take eggs off the list", "clear the shopping list",
             "turn the volume down",
             "mute the sound", "skip this song", "mute my mic", "lock my screen", "close this window",
@@ -27,14 +27,14 @@ UNDERSTOOD = {
     ],
     "zh": [
         "定·一个·五分钟的·计时器", "取消·所有·计时器", "暂停·计时器", "下午三点·提醒我·开会",
-        "七点·叫我起床", "取消·闹钟",
+        "十一点·叫我起床", "取消·闹钟",
         "把·闹钟·改到·八点", "把·牛奶·加到·购物清单", "清空·购物清单", "把·音量·调低", "暂停·音乐", "把·麦克风·静音",
     ],
 }  # fmt: skip
 WEIGHTY = {
     "en": [
         "not", "don't", "never", "without", "except", "unless", "tomorrow", "on Monday", "at noon", "in an hour",
-        "every day", "later", "twice", "17", "yesterday", "before lunch", "camera", "wifi",
+        "every day", "afterwards", "twice", "17", "yesterday", "before Friday", "camera", "wifi",
     ],
     "zh": ["不要", "别", "不", "除了", "如果", "明天", "每天", "一小时后", "周五", "待会", "十七", "电视", "蓝牙"],
 }  # fmt: skip

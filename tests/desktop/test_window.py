@@ -134,3 +134,15 @@ def test_a_window_goes_by_the_names_and_kind_in_the_menu(openbox, opened, tools,
 def test_x11_without_a_window_manager_says_so(display, tools):
     with pytest.raises(AssistantError, match="Control of windows is not available"):
         tools.window(action="list")
+
+
+async def test_the_questions_about_closing_are_answered_in_words(openbox, opened, start):
+    opened("firefox", "Slack - Firefox"), opened("Code", "notes"), opened("Code", "budget")
+    driver = await start()
+    for sentence in ("quit Slack", "no", "close Code", "the budget one"):
+        await driver.say(sentence)
+    wait_for(lambda: not state("budget"), "the chosen window to close")
+    assert state("Slack - Firefox")
+    for sentence in ("quit Slack", "yes"):
+        await driver.say(sentence)
+    wait_for(lambda: [each.title for each in window_manager().windows()] == ["notes"], "the browser to close")

@@ -111,13 +111,16 @@ def _clients(display: Any) -> list[Any]:
 def _described(display: Any, window: Any, *, focused: bool) -> Window:
     states = _numbers(display, window, "_NET_WM_STATE")
     (workspace,) = _numbers(display, window, "_NET_WM_DESKTOP")[:1] or [_ON_ALL_WORKSPACES]
+    minimized = display.get_atom("_NET_WM_STATE_HIDDEN") in states
+    current = _numbers(display, display.screen().root, "_NET_CURRENT_DESKTOP")[:1] or [0]
     return Window(
         window.id,
         " ".join(window.get_wm_class() or ()),
         process_of(display, window),
         _title(display, window),
-        focused,
-        minimized=display.get_atom("_NET_WM_STATE_HIDDEN") in states,
+        # GNOME may go on calling a window active that is out of sight.
+        focused and not minimized and workspace in (*current, _ON_ALL_WORKSPACES),
+        minimized=minimized,
         maximized=all(display.get_atom(each) in states for each in _MAXIMIZED),
         workspace=0 if workspace == _ON_ALL_WORKSPACES else workspace + 1,
     )

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import webrtcvad
@@ -36,7 +37,7 @@ class SpeechDetector:
 
     def reset(self) -> None:
         self._gate = webrtcvad.Vad(1)
-        self._nearest = NearestVoice()
+        self.nearest = NearestVoice()
         self._hesitation = HesitationDetector()
         self._unjudged: deque[Samples] = deque(maxlen=frames_in(0.3))
         self._awake_frames = 0
@@ -56,17 +57,20 @@ class SpeechDetector:
         self._rest = pair[:, count - count % FRAME_SAMPLES :]
         for end in range(FRAME_SAMPLES, count + 1, FRAME_SAMPLES):
             samples, to_judge = pair[:, end - FRAME_SAMPLES : end]
-            yield Frame(samples, ended_seconds - (count - end) / SAMPLE_RATE, *self._judge(to_judge, every_voice))
+            yield self._judge(Frame(samples, ended_seconds - (count - end) / SAMPLE_RATE, False), to_judge, every_voice)
 
-    def _judge(self, samples: Samples, every_voice: bool) -> tuple[bool, int]:
+    def _judge(self, frame: Frame, samples: Samples, every_voice: bool) -> Frame:
         level_db = 10 * math.log10(float(samples.dot(samples)) / FRAME_SAMPLES + 1e-12)
         self._peak_db = max(level_db, self._peak_db - _PEAK_FALL_DB_A_FRAME)
         probability = self._probability(samples)
         self._speech = probability >= (_LASTS_TO if self._speech else _STARTS_AT)
-        near = self._nearest.is_near(level_db, self._speech)
-        nearer_frames = 0 if every_voice else self._nearest.overtaken_frames(samples, level_db, near)
-        continues = self._hesitation.continues(samples, level_db, probability, near)
-        return near or (continues and not self._nearest.is_among_others), nearer_frames
+        frame = replace(frame, speech=self._speech)
+        if every_voice:
+            self.nearest.reset()
+        else:
+            frame = self.nearest.judge(frame, samples)
+        continues = self._hesitation.continues(samples, level_db, probability, frame.speech)
+        return replace(frame, speech=True) if continues and not self.nearest.is_among_others else frame
 
     def _probability(self, samples: Samples) -> float:
         pcm = (samples[:_GATE_SAMPLES].clip(-1, 1) * 32_767).astype(np.int16).tobytes()

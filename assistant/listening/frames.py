@@ -1,6 +1,5 @@
 """The unit in which listening counts: 32 ms of audio."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from assistant.audio.files import SAMPLE_RATE, Samples
@@ -13,19 +12,26 @@ FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
 class Frame:
     """32 ms of audio, and whether it is speech.
 
-    If `nearer_frames` is set, a much louder voice began that many frames ago, and earlier speech was someone else's.
+    If `nearer_frames` is set, another voice began that many frames ago, and earlier speech was someone else's.
+    `new_voice_frames` says the same of a voice that only may be another. `trailing_frames` counts the frames since
+    the nearer voice last stood out, which may hold its last soft sound or the other talker.
     """
 
     samples: Samples
     ended_seconds: float
     speech: bool
     nearer_frames: int = 0
+    new_voice_frames: int = 0
+    trailing_frames: int = 0
 
 
 def frames_in(seconds: float) -> int:
     return round(seconds / FRAME_SECONDS)
 
 
-def peak_level(levels_db: Collection[float]) -> float:
-    """The level that a tenth of the frames exceed; unlike the maximum, no click moves it."""
-    return sorted(levels_db)[len(levels_db) * 9 // 10]
+# Audio from before a nearer voice stood out, for its first soft sound. Most of it is the other talker.
+NEARER_PRE_ROLL_FRAMES = frames_in(0.3)
+# How far back the beginning of a nearer voice is looked for.
+LONGEST_ONSET_FRAMES = frames_in(2.5)
+# How much audio is kept for an utterance that turns out to have begun.
+RECENT_FRAMES = LONGEST_ONSET_FRAMES + NEARER_PRE_ROLL_FRAMES

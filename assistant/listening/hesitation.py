@@ -2,11 +2,12 @@
 
 import math
 from collections import deque
+from collections.abc import Collection
 
 import numpy as np
 
 from assistant.audio.files import SAMPLE_RATE, Samples
-from assistant.listening.frames import frames_in, peak_level
+from assistant.listening.frames import frames_in
 
 _DOUBT_LASTS_FRAMES = frames_in(1)
 _HALF_BELIEVED = 0.15
@@ -47,8 +48,13 @@ class HesitationDetector:
         return humming or (doubted and self._is_voice_level(level_db, above_room_db=2, below_voice_db=12))
 
     def _is_voice_level(self, level_db: float, above_room_db: float, below_voice_db: float) -> bool:
-        room_db = max(min(self._recent_db), peak_level(self._room_db or [-math.inf]))
-        return level_db > room_db + above_room_db and -below_voice_db < level_db - peak_level(self._voice_db) < 0
+        room_db = max(min(self._recent_db), _peak_level(self._room_db or [-math.inf]))
+        return level_db > room_db + above_room_db and -below_voice_db < level_db - _peak_level(self._voice_db) < 0
+
+
+def _peak_level(levels_db: Collection[float]) -> float:
+    """The level that a tenth of the frames exceed; unlike the maximum, no click moves it."""
+    return sorted(levels_db)[len(levels_db) * 9 // 10]
 
 
 def _pitch_lag(samples: Samples) -> int:

@@ -12,8 +12,9 @@ from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.events import BACKGROUND_TALK, Countdown, Held, Partial
 from assistant.listening.barge_in import OVERLAPPED, has_other_stop_word, interruption, is_echo
 from assistant.listening.controls import MicrophoneControls
+from assistant.listening.cutting import nearer_words
 from assistant.listening.drafts import Draft, new_draft
-from assistant.listening.frames import FRAME_SECONDS, Frame, frames_in
+from assistant.listening.frames import FRAME_SECONDS, NEARER_PRE_ROLL_FRAMES, RECENT_FRAMES, Frame, frames_in
 from assistant.listening.fuse import DecodedSpeech, Fuse, FuseTransition
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.sentences import is_stop, is_unfinished, spoken_length
@@ -22,15 +23,14 @@ from assistant.speech.recogniser import Heard, Recogniser
 
 # Silero already outlasts the last syllable. Any sooner, and gaps between words start decodes that hold up the real one.
 _DECODE_AFTER_SECONDS = 0.09
+# Over other talk, soft last words do not stand out. The recogniser tells them from the talker's, if it hears them.
+_DECODE_AFTER_AMONG_OTHERS_SECONDS = 0.35
 # The assistant speaking up sooner than this after a word may have cut the speaker short.
 _CLEAR_PAUSE_SECONDS = 0.3
 # The sentences of a reply follow one another sooner than this.
 _BETWEEN_SENTENCES_SECONDS = 0.5
 # In noise, Silero can miss a whole first word.
 _PRE_ROLL_FRAMES = frames_in(0.55)
-# Before a nearer voice there is only the other talker.
-_NEARER_PRE_ROLL_FRAMES = frames_in(0.25)
-_RECENT_FRAMES = frames_in(1.3)
 # Of a longer pause inside an utterance, only this much is decoded.
 _KEPT_PAUSE_FRAMES = frames_in(0.8)
 
@@ -50,11 +50,14 @@ class Pipeline:
             pause_samples=round(controls.settings.pause_seconds * SAMPLE_RATE),
             unfinished_pause_samples=round(controls.settings.unfinished_pause_seconds * SAMPLE_RATE),
         )
-        self._recent: deque[Samples] = deque(maxlen=_RECENT_FRAMES)
+        self._recent: deque[Samples] = deque(maxlen=RECENT_FRAMES)
         self._unkept_frames = 0
         self._draft: Draft | None = None
         self._reading: asyncio.Task[None] | None = None
         self._announced_pause = self._pushed = self._over_own_voice = self._ends_early = False
+        # In an utterance that began over other talk: the length of its audio, and where the nearer voice last was.
+        self._among_others = False
+        self._kept_frames = self._near_frames = 0
         self._shown = self._language = ""
         self._started_seconds = self._ended_seconds = 0.0
 
@@ -105,8 +108,11 @@ class Pipeline:
             self._draft = new_draft(self._recogniser, self.previewer, self._preview)
             self._started_seconds = frame.ended_seconds - FRAME_SECONDS * max(frame.nearer_frames, 1)
             self._unkept_frames = frame.nearer_frames + (
-                _NEARER_PRE_ROLL_FRAMES if frame.nearer_frames else _PRE_ROLL_FRAMES
+                NEARER_PRE_ROLL_FRAMES if frame.nearer_frames else _PRE_ROLL_FRAMES
             )
+            self._among_others, self._kept_frames = bool(frame.nearer_frames), 0
+            wait_seconds = _DECODE_AFTER_AMONG_OTHERS_SECONDS if self._among_others else _DECODE_AFTER_SECONDS
+            self._fuse.decode_after_samples = min(round(wait_seconds * SAMPLE_RATE), self._fuse.pause_samples)
             self._pushed = self._controls.settings.mode == "push"
         if self._draft is None or (self._fuse.paused and change is None):
             return
@@ -117,6 +123,9 @@ class Pipeline:
         if frame.speech:
             self._ended_seconds = frame.ended_seconds
         frames, self._unkept_frames = list(self._recent)[-self._unkept_frames :], 0
+        self._kept_frames += len(frames)
+        if frame.speech:
+            self._near_frames = self._kept_frames - frame.trailing_frames
         await self._draft.add(frames, frame.speech)
 
     def _start_reading(self) -> asyncio.Task[None]:
@@ -127,6 +136,9 @@ class Pipeline:
     async def _read(self, draft: Draft, revision: int) -> None:
         heard = await draft.read()
         self._language = heard.language
+        if self._among_others:
+            span_seconds = NEARER_PRE_ROLL_FRAMES * FRAME_SECONDS, self._near_frames * FRAME_SECONDS
+            heard = nearer_words(heard, *span_seconds, self._controls.settings.wake_words)
         self._over_own_voice = bool(said := self._own_words())
         if said:
             heard = self._through_own_voice(heard, said)

@@ -10,6 +10,8 @@ from assistant.listening.wake import after_wake_word
 from assistant.locales import Language, language_of, pattern
 from assistant.text import CJK, short_reply, words
 
+WORD_START = rf"(?:\b|(?=[{CJK}]))"
+
 _TRAILS_OFF = re.compile(r"(?:\.\.\.|…|[-–—+×÷*/])\W*$")
 # Only the end of a sentence matters, and this keeps the patterns quick on any length.
 _LAST_WORDS = 30
@@ -37,7 +39,7 @@ def is_unfinished(text: str, wake_words: Sequence[str]) -> bool:
 
 
 def _ends_with(list_name: str, text: str, language: Language) -> bool:
-    return bool(re.search(rf"(?:\b|(?=[{CJK}])){pattern('listening', list_name, language)}$", text))
+    return bool(re.search(rf"{WORD_START}{pattern('listening', list_name, language)}$", text))
 
 
 def _without_fillers(text: str) -> list[str]:

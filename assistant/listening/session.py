@@ -8,7 +8,7 @@ from assistant.audio.files import read_blocks
 from assistant.errors import AssistantError
 from assistant.events import Emit, Notice, TaskProgress
 from assistant.listening.activity import SpeechDetector
-from assistant.listening.echo import EchoRemover
+from assistant.listening.front_end import FrontEnd
 from assistant.listening.held_speech import HeldSpeech
 from assistant.listening.listener import Listener
 from assistant.listening.pipeline import Pipeline
@@ -34,7 +34,8 @@ async def listen(listener: Listener) -> None:
             fetching = asyncio.create_task(_fetch_the_rest(recogniser, listener))
             try:
                 async with aclosing(audio):
-                    await _pump(audio, detector, held, pipeline, listener)
+                    front_end = FrontEnd(listener, recogniser, listener.own_voice, detector)
+                    await _pump(audio, front_end, held, pipeline, listener)
             finally:
                 fetching.cancel()
 
@@ -54,14 +55,12 @@ async def listen(listener: Listener) -> None:
 
 
 async def _pump(
-    audio: AudioStream, detector: SpeechDetector, held: HeldSpeech, pipeline: Pipeline, listener: Listener
+    audio: AudioStream, front_end: FrontEnd, held: HeldSpeech, pipeline: Pipeline, listener: Listener
 ) -> None:
-    echo = EchoRemover(listener.own_voice)
     async for item in audio:
         match item:
             case AudioBlock():
-                samples, suppressed, ended_seconds = await echo.clean(item)
-                for frame in detector.frames(samples, ended_seconds, judged=suppressed, every_voice=listener.dictating):
+                async for frame in front_end.frames(item):
                     was_busy = pipeline.busy
                     if not await held.takes(frame):
                         await pipeline.take(frame)
@@ -75,13 +74,11 @@ async def _pump(
                 await pipeline.finish()
                 if listener.finishing:
                     return
-                detector.reset()
-                echo.reset()
+                front_end.reset()
             case AudioGap.LOST:
                 held.break_off("the microphone broke off")
                 pipeline.break_off("the microphone broke off")
-                detector.reset()
-                echo.reset()
+                front_end.reset()
 
 
 def _progress(emit: Emit) -> Progress:

@@ -7,7 +7,7 @@ import numpy as np
 
 from assistant.listening.activity import SpeechDetector
 from assistant.listening.controls import MicrophoneControls
-from assistant.listening.echo import EchoRemover
+from assistant.listening.front_end import FrontEnd
 from assistant.listening.own_voice import OwnSound, OwnVoice
 from assistant.listening.pipeline import Pipeline
 from assistant.listening.sources import AudioBlock
@@ -40,18 +40,18 @@ class SimulatedSound(OwnSound):
 
 async def listen_over(sounds, room, recogniser, settings):
     """The events for `room`, which is all that the microphone hears besides the echo. `cleaned` is the audio left."""
-    log, voice = EventLog(), OwnVoice(lambda: math.nan)
-    remover, detector, cleaned = EchoRemover(voice), SpeechDetector(), []
-    with closing(Pipeline(MicrophoneControls(settings, log.add), recogniser, voice, fast=True)) as pipeline:
+    log, voice, cleaned = EventLog(), OwnVoice(lambda: math.nan), []
+    controls = MicrophoneControls(settings, log.add)
+    front_end = FrontEnd(controls, recogniser, voice, SpeechDetector())
+    with closing(Pipeline(controls, recogniser, voice, fast=True)) as pipeline:
         for position in range(0, len(room) - 512, 512):
             now_seconds = (position + 512) / RATE
             voice.sounds = [each for each in sounds if each.at_seconds <= now_seconds]
             for sound in voice.sounds:
                 sound.follow(now_seconds, voice.gain)
-            echoes = [sound.heard(position, 512) for sound in voice.sounds]
-            block = await remover.clean(AudioBlock(room[position : position + 512] + sum(echoes), now_seconds))
-            cleaned.append(block.suppressed)
-            for frame in detector.frames(block.samples, block.ended_seconds, judged=block.suppressed):
+            microphone = room[position : position + 512] + sum(sound.heard(position, 512) for sound in voice.sounds)
+            async for frame in front_end.frames(AudioBlock(microphone, now_seconds)):
+                cleaned.append(frame.samples)
                 await pipeline.take(frame)
     log.cleaned = np.concatenate(cleaned)
     return log

@@ -21,8 +21,8 @@ WINDOW_SECONDS = 8.0
 MAX_FOLLOW_UPS = 2
 DO_IT_SECONDS = 15.0
 TALK_SECONDS = 30.0
-# A recogniser may leave out the full stops, so this many words count as a sentence.
-_SENTENCE_WORDS = 25
+# A recogniser may leave out the full stops, and talk that was spoken over has no text. So this much is a sentence.
+_SENTENCE_WORDS, _SENTENCE_SECONDS = 25, 10
 # Two texts that share this much of their letters are attempts at the same thing.
 _SAME_ATTEMPT = 0.55
 
@@ -141,10 +141,11 @@ class Addressing:
             return "a meeting is being taken down"
         if situation.call:
             return f"{situation.call} is using the microphone"
-        talk: list[str] = []
+        talk: list[Utterance] = []
         for earlier in self._talk:
-            if seconds - earlier.ended_seconds <= TALK_SECONDS and not _repeats(earlier.text, [text, *talk]):
-                talk.append(earlier.text)
+            is_repeat = earlier.text and _repeats(earlier.text, [text, *(each.text for each in talk)])
+            if seconds - earlier.ended_seconds <= TALK_SECONDS and not is_repeat:
+                talk.append(earlier)
         return "people are talking" if sum(map(_count_sentences, talk)) > 1 else ""
 
     @property
@@ -234,7 +235,8 @@ def _repeats(text: str, others: Sequence[str]) -> bool:
     return any(SequenceMatcher(None, said, "".join(words(other[:200]))).ratio() >= _SAME_ATTEMPT for other in others)
 
 
-def _count_sentences(text: str) -> int:
+def _count_sentences(talk: Utterance) -> int:
     """Within one breath, a word such as "Right." is no sentence of its own."""
-    counts = [spoken_words(each) for each in sentences(text)]
-    return max(1, sum(1 + int(count // _SENTENCE_WORDS) for count in counts if count > 2))
+    counts = [spoken_words(each) for each in sentences(talk.text)]
+    by_time = 1 + int((talk.ended_seconds - talk.started_seconds) // _SENTENCE_SECONDS)
+    return max(by_time, sum(1 + int(count // _SENTENCE_WORDS) for count in counts if count > 2))

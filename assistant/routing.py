@@ -12,7 +12,7 @@ from assistant.desktop.recent_text import RecentText
 from assistant.dictation.control import DictationControl
 from assistant.feedback.feedback import Feedback
 from assistant.listening.listener import Listener
-from assistant.listening.utterances import FuseFired, SpeechPaused, SpeechRetracted, StopWord, Utterance
+from assistant.listening.utterances import FuseFired, SpeechPaused, SpeechRetracted, StopWord, TalkOvertaken, Utterance
 from assistant.text import is_question
 from assistant.threads import Tasks, in_thread
 
@@ -89,9 +89,9 @@ class Router:
                 self._feedback.silence()
                 if self.listener.settings.mode != "wake":
                     self._runner.cancel(background=False)
+            case TalkOvertaken(utterance):
+                self._addressing.was_talk(utterance)
             case _:
-                if isinstance(event, events.Held) and event.reason == events.BACKGROUND_TALK and event.text:
-                    self._addressing.was_talk(Utterance(event.text, self.listener.seconds, self.listener.seconds))
                 self._bus.emit(event)
 
     def toggle_microphone(self) -> None:

@@ -14,7 +14,7 @@ class Frame:
 
     If `nearer_frames` is set, another voice began that many frames ago, and earlier speech was someone else's.
     `new_voice_frames` says the same of a voice that only may be another. `trailing_frames` counts the frames since
-    the nearer voice last stood out, which may hold its last soft sound or the other talker.
+    the nearer voice last stood out clearly.
     """
 
     samples: Samples
@@ -29,8 +29,8 @@ def frames_in(seconds: float) -> int:
     return round(seconds / FRAME_SECONDS)
 
 
-# Audio from before a nearer voice stood out, for its first soft sound. Most of it is the other talker.
-NEARER_PRE_ROLL_FRAMES = frames_in(0.3)
+# Audio from before a nearer voice stood out, for its first soft sound. With more, the recogniser follows the talker.
+NEARER_PRE_ROLL_FRAMES = frames_in(0.13)
 # How far back the beginning of a nearer voice is looked for.
 LONGEST_ONSET_FRAMES = frames_in(2.5)
 # How much audio is kept for an utterance that turns out to have begun.

@@ -11,10 +11,13 @@ from assistant.listening.controls import MicrophoneControls
 from assistant.listening.cutting import calls_assistant
 from assistant.listening.drafts import decode
 from assistant.listening.echo import EchoRemover
-from assistant.listening.frames import FRAME_SECONDS, NEARER_PRE_ROLL_FRAMES, RECENT_FRAMES, Frame
+from assistant.listening.frames import FRAME_SECONDS, RECENT_FRAMES, Frame, frames_in
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.sources import AudioBlock
 from assistant.speech.recogniser import Recogniser
+
+# Enough to hear the "my" of "my assistant".
+_LEAD_FRAMES = frames_in(0.3)
 
 
 class FrontEnd:
@@ -47,8 +50,8 @@ class FrontEnd:
     async def _says_wake_word(self, frame_count: int) -> bool:
         if not (wake_words := self._controls.settings.wake_words):
             return False
-        samples = np.concatenate(list(self._recent)[-frame_count - NEARER_PRE_ROLL_FRAMES :])
+        samples = np.concatenate(list(self._recent)[-frame_count - _LEAD_FRAMES :])
         heard = await decode(self._recogniser, samples, preview=True)
         if not heard.text:
             heard = await decode(self._recogniser, samples)
-        return calls_assistant(heard, NEARER_PRE_ROLL_FRAMES * FRAME_SECONDS, wake_words)
+        return calls_assistant(heard, _LEAD_FRAMES * FRAME_SECONDS, wake_words)

@@ -6,14 +6,14 @@ from collections.abc import Collection
 
 import numpy as np
 
-from assistant.audio.files import SAMPLE_RATE, Samples
+from assistant.audio.files import Samples
 from assistant.listening.frames import frames_in
+from assistant.listening.voice_measures import pitch_lag
 
 _DOUBT_LASTS_FRAMES = frames_in(1)
 _HALF_BELIEVED = 0.15
 _HUM_FRAMES = frames_in(0.2)
 _LONGEST_HUM_FRAMES = frames_in(3)
-_PITCH_LAGS = slice(SAMPLE_RATE // 320, SAMPLE_RATE // 65)
 
 
 class HesitationDetector:
@@ -41,7 +41,7 @@ class HesitationDetector:
         elif self._frames_since_speech > _LONGEST_HUM_FRAMES:
             self._room_db.append(level_db)
         elif self._is_voice_level(level_db, above_room_db=6, below_voice_db=22):
-            lag = _pitch_lag(np.concatenate([previous, samples]))
+            lag = pitch_lag(np.concatenate([previous, samples]))
         self._lags.append(lag)
         humming = len(self._lags) == _HUM_FRAMES and max(self._lags) < 1.2 * min(self._lags)
         doubted = probability >= _HALF_BELIEVED and self._frames_since_speech <= _DOUBT_LASTS_FRAMES
@@ -55,14 +55,3 @@ class HesitationDetector:
 def _peak_level(levels_db: Collection[float]) -> float:
     """The level that a tenth of the frames exceed; unlike the maximum, no click moves it."""
     return sorted(levels_db)[len(levels_db) * 9 // 10]
-
-
-def _pitch_lag(samples: Samples) -> int:
-    """The period in samples, or 0 if there is none in the range of a speaking voice."""
-    correlation = np.fft.irfft(np.abs(np.fft.rfft(samples - samples.mean(), 2 * len(samples))) ** 2)
-    lag = _PITCH_LAGS.start + int(correlation[_PITCH_LAGS].argmax())
-    periodic = correlation[lag] * len(samples) / (len(samples) - lag) > 0.7 * correlation[0]
-    # A higher tone repeats at this lag as well, but sooner too; a rumble never stops resembling itself.
-    first_dip = int((correlation[:lag] < 0).argmax())
-    fundamental = first_dip and correlation[first_dip : _PITCH_LAGS.start].max(initial=0) < correlation[lag]
-    return lag if periodic and fundamental else 0

@@ -11,7 +11,7 @@ import numpy as np
 
 from assistant.audio.files import Samples
 from assistant.listening.frames import LONGEST_ONSET_FRAMES, Frame, frames_in
-from assistant.listening.prominence import Spectrum, TalkProfile, spectrum_of
+from assistant.listening.voice_measures import Spectrum, TalkProfile, spectrum_of
 from assistant.speech.vad import VoiceActivity
 
 _TALK_ENDS_FRAMES = frames_in(1)
@@ -24,7 +24,9 @@ _LOUD_FRAMES, _LEAST_LOUDER_DB = 6, 4
 _LONGEST_SYLLABLE_FRAMES = frames_in(0.45)
 # Soft sounds that follow the near voice this closely may be its own.
 _TRAIL_FRAMES = frames_in(0.25)
-_SYLLABLE_GAP_FRAMES, _WORD_GAP_FRAMES = frames_in(0.25), frames_in(0.8)
+# Of a voice that hardly stands out, whole words go unnoticed.
+_FAINT_TRAIL_FRAMES = frames_in(0.75)
+_SYLLABLE_GAP_FRAMES, _WORD_GAP_FRAMES = frames_in(0.25), frames_in(0.5)
 # The near voice is followed through any pause that the fuse may wait for.
 _VOICE_ENDS_FRAMES = frames_in(2.6)
 # A frame belongs to the near voice if it has this share of that voice's prominence, within these bounds.
@@ -92,7 +94,8 @@ class NearestVoice:
         self._frames_since_near = 0 if self._is_near() else self._frames_since_near + 1
         is_clear = latest.prominence_db > _CLEAR_SHARE * _prominence_db(self._voice)
         self._frames_since_clear = 0 if is_clear and not self._frames_since_near else self._frames_since_clear + 1
-        if self._frames_since_near <= _TRAIL_FRAMES:
+        is_faint = _prominence_db(self._voice) < _MARGINS[0].surely_db
+        if self._frames_since_near <= (_FAINT_TRAIL_FRAMES if is_faint else _TRAIL_FRAMES):
             latest.is_talk = False
             if len(self._voice) < _ONSET_FRAMES:
                 self._voice.append(latest)
@@ -108,7 +111,9 @@ class NearestVoice:
         self._frames_since_near = self._frames_since_clear = min(next(near, 0), _SYLLABLE_GAP_FRAMES)
         for each in self._voice:
             each.is_talk = False
-        return replace(frame, speech=True, nearer_frames=frame_count, new_voice_frames=0, trailing_frames=self._frames_since_near)
+        return replace(
+            frame, speech=True, nearer_frames=frame_count, new_voice_frames=0, trailing_frames=self._frames_since_near
+        )
 
     def _measure(self, samples: Samples, speech: bool) -> _MeasuredFrame:
         self._recent.append(latest := _MeasuredFrame(samples, spectrum_of(samples), speech))
@@ -157,12 +162,14 @@ def _floor_db(voice: list[_MeasuredFrame]) -> float:
 
 
 def _beginning(recent: list[_MeasuredFrame], index: int, maybe_db: float) -> int:
-    """Goes back from a loud frame over the softer syllables, and the doubtful words, that led up to it."""
-    floor_db = _floor_db(recent[index:])
+    """Goes back from a loud frame over the softer syllables, and the words nearly as prominent, that led up to it."""
+    floor_db, word_db = _floor_db(recent[index:]), max(maybe_db, _CLEAR_SHARE * _prominence_db(recent[index:]))
     for earlier in reversed(range(index)):
-        is_word = _prominence_db(recent[max(earlier - _WORD_GAP_FRAMES // 2, 0) : earlier + 1]) > maybe_db
+        is_word = _prominence_db(recent[max(earlier - _WORD_GAP_FRAMES // 2, 0) : earlier + 1]) > word_db
         gap_frames = _WORD_GAP_FRAMES if is_word else _SYLLABLE_GAP_FRAMES
-        if recent[earlier].prominence_db > floor_db and index - earlier <= gap_frames:
+        # A breath stands out too, but is no louder.
+        is_voice = recent[earlier].prominence_db > floor_db and recent[earlier].louder_db > _LEAST_LOUDER_DB / 2
+        if is_voice and index - earlier <= gap_frames:
             index = earlier
     return index
 

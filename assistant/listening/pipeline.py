@@ -12,13 +12,13 @@ from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.events import BACKGROUND_TALK, Countdown, Held, Partial
 from assistant.listening.barge_in import OVERLAPPED, has_other_stop_word, interruption, is_echo
 from assistant.listening.controls import MicrophoneControls
-from assistant.listening.cutting import nearer_words
+from assistant.listening.cutting import addressed_turn, nearer_words
 from assistant.listening.drafts import Draft, new_draft
 from assistant.listening.frames import FRAME_SECONDS, NEARER_PRE_ROLL_FRAMES, RECENT_FRAMES, Frame, frames_in
 from assistant.listening.fuse import DecodedSpeech, Fuse, FuseTransition
 from assistant.listening.own_voice import OwnVoice
 from assistant.listening.sentences import is_stop, is_unfinished, spoken_length
-from assistant.listening.utterances import FuseFired, SpeechPaused, SpeechRetracted, StopWord, Utterance
+from assistant.listening.utterances import FuseFired, SpeechPaused, SpeechRetracted, StopWord, TalkOvertaken, Utterance
 from assistant.speech.recogniser import Heard, Recogniser
 
 # Silero already outlasts the last syllable. Any sooner, and gaps between words start decodes that hold up the real one.
@@ -31,6 +31,8 @@ _CLEAR_PAUSE_SECONDS = 0.3
 _BETWEEN_SENTENCES_SECONDS = 0.5
 # In noise, Silero can miss a whole first word.
 _PRE_ROLL_FRAMES = frames_in(0.55)
+# A wake word further back in running talk is stale.
+_LONGEST_TURN_FRAMES = frames_in(15)
 # Of a longer pause inside an utterance, only this much is decoded.
 _KEPT_PAUSE_FRAMES = frames_in(0.8)
 
@@ -54,9 +56,9 @@ class Pipeline:
         self._unkept_frames = 0
         self._draft: Draft | None = None
         self._reading: asyncio.Task[None] | None = None
-        self._announced_pause = self._pushed = self._over_own_voice = self._ends_early = False
-        # In an utterance that began over other talk: the length of its audio, and where the nearer voice last was.
-        self._among_others = False
+        self._announced_pause = self._pushed = self._among_others = self._over_own_voice = self._ends_early = False
+        # The end of the utterance's audio, how many frames it has in all, and where a nearer voice last stood out.
+        self._kept: deque[Samples] = deque(maxlen=_LONGEST_TURN_FRAMES)
         self._kept_frames = self._near_frames = 0
         self._shown = self._language = ""
         self._started_seconds = self._ended_seconds = 0.0
@@ -67,7 +69,9 @@ class Pipeline:
 
     async def take(self, frame: Frame) -> None:
         self._voice.give_way(frame.ended_seconds, frame.speech, new_voice=bool(frame.nearer_frames))
-        if frame.nearer_frames:
+        if frame.nearer_frames and self._fuse.active:
+            if not self._own_words():
+                self._emit(TalkOvertaken(self._utterance(self._shown)))
             self._drop(OVERLAPPED if self._own_words() else BACKGROUND_TALK)
         change = self._fuse.advance(len(frame.samples), frame.speech)
         await self._collect(frame, change)
@@ -111,6 +115,7 @@ class Pipeline:
                 NEARER_PRE_ROLL_FRAMES if frame.nearer_frames else _PRE_ROLL_FRAMES
             )
             self._among_others, self._kept_frames = bool(frame.nearer_frames), 0
+            self._kept.clear()
             wait_seconds = _DECODE_AFTER_AMONG_OTHERS_SECONDS if self._among_others else _DECODE_AFTER_SECONDS
             self._fuse.decode_after_samples = min(round(wait_seconds * SAMPLE_RATE), self._fuse.pause_samples)
             self._pushed = self._controls.settings.mode == "push"
@@ -123,6 +128,7 @@ class Pipeline:
         if frame.speech:
             self._ended_seconds = frame.ended_seconds
         frames, self._unkept_frames = list(self._recent)[-self._unkept_frames :], 0
+        self._kept += frames
         self._kept_frames += len(frames)
         if frame.speech:
             self._near_frames = self._kept_frames - frame.trailing_frames
@@ -136,9 +142,8 @@ class Pipeline:
     async def _read(self, draft: Draft, revision: int) -> None:
         heard = await draft.read()
         self._language = heard.language
-        if self._among_others:
-            span_seconds = NEARER_PRE_ROLL_FRAMES * FRAME_SECONDS, self._near_frames * FRAME_SECONDS
-            heard = nearer_words(heard, *span_seconds, self._controls.settings.wake_words)
+        if not self._controls.dictating:
+            heard = self._without_other_talkers(heard)
         self._over_own_voice = bool(said := self._own_words())
         if said:
             heard = self._through_own_voice(heard, said)
@@ -154,6 +159,13 @@ class Pipeline:
         if not self._fuse.decision(self._min_length()).held:
             self._announced_pause = True
             self._emit(SpeechPaused(self._utterance(heard.text)))
+
+    def _without_other_talkers(self, heard: Heard) -> Heard:
+        wake_words = self._controls.settings.wake_words
+        if self._among_others:
+            span_seconds = NEARER_PRE_ROLL_FRAMES * FRAME_SECONDS, self._near_frames * FRAME_SECONDS
+            heard = nearer_words(heard, *span_seconds, wake_words)
+        return addressed_turn(heard, list(self._kept), self._kept_frames - len(self._kept), wake_words)
 
     def _through_own_voice(self, heard: Heard, said: str) -> Heard:
         """Lets an interruption pass, acts on a stop word, and rejects all else."""

@@ -45,6 +45,14 @@ class FuseFired(Event):
 
 
 @dataclass(frozen=True)
+class TalkOvertaken(Event):
+    """A nearer voice spoke over this talk. Its text is only what had been decoded by then, if any."""
+
+    type = "talk_overtaken"
+    utterance: Utterance
+
+
+@dataclass(frozen=True)
 class StopWord(Event):
     """A stop word was decoded. Heard `over_own_voice`, it is no utterance, so no fuse will fire for it."""
 

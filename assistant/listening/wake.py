@@ -9,6 +9,8 @@ from assistant.text import CJK
 
 _WORD = re.compile(rf"[{CJK}]|(?:(?![{CJK}])[\w'’])+")
 _LETTERS_FOR_EACH_ERROR = 4
+# A wake word this long may have one more error if punctuation sets it off: "Assisted, what time is it?"
+_LONG_LETTERS = 9
 
 
 def after_wake_word(text: str, wake_words: Iterable[str]) -> str | None:
@@ -25,7 +27,12 @@ def after_wake_word(text: str, wake_words: Iterable[str]) -> str | None:
             for count, last in enumerate(found, 1):
                 heard, rest = _spelling(each[0] for each in found[:count]), text[last.end() :]
                 errors = Levenshtein.distance(heard, wanted)
-                near = errors <= min(allowed, 2) and heard[0] == wanted[:1] and not _continues_a_sentence(rest)
+                stands_alone = len(wanted) >= _LONG_LETTERS and rest.startswith((",", "."))
+                near = (
+                    errors <= min(allowed, 2) + stands_alone
+                    and heard[0] == wanted[:1]
+                    and not _continues_a_sentence(rest)
+                )
                 if not errors or near:
                     candidates.append((errors, rest))
     return min(candidates)[1].lstrip(" ,.:;!?-—，。：；！？、") if candidates else None

@@ -100,6 +100,22 @@ def reverberant(samples: Samples, decay_seconds: float, direct_db: float) -> Sam
     return (wet * active_level(samples) / active_level(wet)).astype(np.float32)
 
 
+def talker(talks: list[Clip], below_db: float) -> Callable[[Samples, int], Samples]:
+    """A room in which someone reads on, at a distance and without pauses."""
+
+    def room(speech: Samples, number: int) -> Samples:
+        sentences = [talks[(number * 7 + step) % len(talks)].samples for step in range(6)]
+        talk = np.concatenate([each[4000:-4000] / active_level(each) for each in sentences])
+        return mixed(speech, reverberant(talk[: len(speech)], 0.5, 0), below_db)
+
+    return room
+
+
+def untuned_talks(data: Path) -> list[Clip]:
+    """The speakers on whom no threshold was chosen."""
+    return [clip for clip in clips(data / "read-en") if clip.name.startswith(("2033-", "367-"))]
+
+
 def rooms(data: Path) -> dict[str, Callable[[Samples, int], Samples]]:
     """Each takes a command with silence around it and the command's number, which picks the noise or the talker."""
     noises, talks = clips(data / "noise"), clips(data / "read-en")
@@ -107,25 +123,18 @@ def rooms(data: Path) -> dict[str, Callable[[Samples, int], Samples]]:
     def noise(below_db: float) -> Callable[[Samples, int], Samples]:
         return lambda speech, number: mixed(speech, noises[number * 7 % len(noises)].samples, below_db)
 
-    def talk(below_db: float) -> Callable[[Samples, int], Samples]:
-        def room(speech: Samples, number: int) -> Samples:
-            sentences = [talks[(number * 7 + step) % len(talks)].samples for step in range(6)]
-            talker = np.concatenate([each[4000:-4000] / active_level(each) for each in sentences])
-            return mixed(speech, reverberant(talker[: len(speech)], 0.5, 0), below_db)
-
-        return room
-
     def at_level(speech: Samples, level_db: float) -> Samples:
         return speech * np.float32(10 ** (level_db / 20) / active_level(speech))
 
     return {
         "as recorded": lambda speech, _: speech,
-        **{f"noise at {db} dB": noise(db) for db in (20, 10, 5)},
+        **{f"noise at {db} dB": noise(db) for db in (10, 5)},
         "quiet (-50 dBFS)": lambda speech, _: at_level(speech, -50) + hiss(len(speech) / SAMPLE_RATE, -75),
         "clipped (20 dB over)": lambda speech, _: (speech * 10 / np.abs(speech).max()).clip(-1, 1),
         "8 kHz": lambda speech, _: soxr.resample(soxr.resample(speech, SAMPLE_RATE, 8000), 8000, SAMPLE_RATE),
         "reverberation (0.6 s)": lambda speech, _: reverberant(speech, 0.6, 3),
-        **{f"talker {db} dB weaker": talk(db) for db in (20, 15, 10)},
+        **{f"talker {db} dB weaker": talker(talks, db) for db in (20, 12)},
+        "other talkers, 12 dB weaker": talker(untuned_talks(data), 12),
     }
 
 

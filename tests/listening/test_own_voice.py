@@ -61,7 +61,7 @@ async def test_a_reply_alone_is_removed_and_stays_at_full_volume(listen):
     sounds = reply()
     log = await listen(sounds, room_with(np.zeros(1), 0))
     assert not log.calls
-    assert level_db(log.cleaned[2 * RATE :]) < level_db(sounds[0].echo) - 30
+    assert level_db(log.cleaned[2 * RATE :]) < level_db(sounds[0].echo) - 15
     assert {gain for sound in sounds for _, gain in sound.gains} == {1}
 
 

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.listening.cutting import calls_assistant, nearer_words
+from assistant.listening.wake import after_wake_word
 from assistant.speech.loading import load_recogniser
 from assistant.speech.recogniser import Heard, TimedWord
 from assistant.text import words
@@ -68,7 +69,7 @@ def test_one_sentence_without_the_wake_word_is_never_cut(said, start_seconds, en
 async def test_a_command_is_cut_out_of_talk_that_goes_on(listen, below_db):
     command = deeper("Assistant, set a timer for five minutes.")
     log = await listen(over_talk(command, below_db))
-    assert words(log.texts[0]) == words("assistant set a timer for five minutes")
+    assert words(after_wake_word(log.texts[0], WAKE_WORDS)) == words("set a timer for five minutes")
     assert log.heard[0].ended_seconds < 4 + len(command) / RATE + 0.5
 
 

@@ -119,7 +119,8 @@ class Addressing:
         if utterance.over_own_voice and rest is None and not utterance.pushed:
             return Request(text, Standing.OVERHEARD, "the assistant was speaking", may_stop_work=False)
         awaited = window.awaited if window else None
-        if rest is not None or utterance.pushed or situation.mode == "always" or awaited is Awaited.INSTRUCTION:
+        takes_all = situation.mode == "always" and not situation.meeting
+        if rest is not None or utterance.pushed or takes_all or awaited is Awaited.INSTRUCTION:
             refused = self._refused
             if refused and utterance.started_seconds - refused.ended_seconds <= DO_IT_SECONDS and _is_do_it(text):
                 return Request(refused.text, read_back=True)
@@ -135,10 +136,10 @@ class Addressing:
 
     def why_wake_word(self, situation: Situation, seconds: float, text: str = "") -> str:
         """Empty while the speaker seems to be alone. Earlier attempts at `text` are not held against it."""
-        if situation.mode != "open":
-            return "" if situation.mode in ("always", "push") else "the mode is wake"
         if situation.meeting:
             return "a meeting is being taken down"
+        if situation.mode != "open":
+            return "" if situation.mode in ("always", "push") else "the mode is wake"
         if situation.call:
             return f"{situation.call} is using the microphone"
         talk: list[Utterance] = []

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from assistant.addressing import Request
 from assistant.agent.approvals import Approvals
@@ -32,11 +32,14 @@ from assistant.config import Mode, Settings, save_setting
 from assistant.dictation.talk_keys import watch_talk_keys
 from assistant.documents.library import Documents
 from assistant.errors import AssistantError
-from assistant.events import Error, Event, EventBus, Microphone, Ready, Source, TaskProgress
+from assistant.events import Error, Event, EventBus, Meeting, Microphone, Ready, Source, TaskProgress
 from assistant.feedback.feedback import Feedback
 from assistant.feedback.indicator import ListeningIndicator
 from assistant.listening.listener import Listener
 from assistant.listening.wake import after_wake_word
+from assistant.locales import Language, Message
+from assistant.meetings.transcripts import FOLDER as MEETINGS_FOLDER
+from assistant.meetings.transcripts import Place
 from assistant.memory.facts import Memory
 from assistant.models.cache import is_cached
 from assistant.models.heap import keep_small
@@ -89,6 +92,7 @@ class Assistant:
         self.context = context = Context(
             settings, self.database, self.registry, self.memory, self.documents,
             self._transcribe, self._will_ring, self.set_dictation, now,
+            set_meeting=self.set_meeting, has_chat_model=self._has_chat_model,
         )  # fmt: skip
 
         redactor = Redactor(settings)
@@ -188,6 +192,26 @@ class Assistant:
                 await asyncio.wait([listening], timeout=_LAST_WORDS_SECONDS)
                 listening.cancel()
 
+    async def take_down(self, place: Place, audio: Path | None = None, fast: bool = False) -> None:
+        """Listens with a meeting on, and returns when that ends. Canceled, it first writes what was said."""
+        async with self._services(is_live=audio is None) as has_microphone:
+            if not has_microphone:
+                raise AssistantError("Another assistant is just starting. Try again in a moment.")
+            listener = Listener(self.settings, audio=audio, fast=fast)
+            self.router = router = self._router_for(listener)
+
+            async def finish() -> None:
+                await self.idle(background=False)
+                listener.finish()
+
+            def finish_when_off(event: Event) -> None:
+                if isinstance(event, Meeting) and event.state == "off" and self.router:
+                    self._tasks.start(finish())
+
+            self.events.subscribe(finish_when_off)
+            await self.set_meeting(True, place)
+            await self._listen(router)
+
     async def warm(self) -> None:
         """Loads now what the first instructions would wait for."""
         # A named endpoint gets no request until there is addressed text for it.
@@ -246,6 +270,15 @@ class Assistant:
 
     async def set_dictation(self, on: bool) -> None:
         await self._listening().dictation.switch(on)
+
+    async def set_meeting(self, on: bool, place: Place = "auto", language: Language = "") -> Message:
+        if not self.router or self.router.dictation.ends_listening:
+            raise AssistantError(Message("meetings.not_listening"))
+        if not on:
+            return await self.router.meeting.stop()
+        told = await self.router.meeting.start(self.now(), place, language)
+        self._tasks.start(in_thread(self.documents.folders.add, self.settings.home / MEETINGS_FOLDER))
+        return told
 
     def set_mode(self, mode: Mode) -> None:
         save_setting(self.settings.home, "mode", mode)
@@ -318,7 +351,13 @@ class Assistant:
         await self.feedback.idle()
 
     async def _on_control_command(self, command: str) -> str:
+        name, _, place = command.partition(" ")
+        if name == "meeting":
+            return await self.set_meeting(not self._listening().meeting.is_on, cast(Place, place))
         return await self._listening().on_control_command(command)
+
+    async def _has_chat_model(self) -> bool:
+        return bool(await self.model.endpoints())
 
     def _listening(self) -> Router:
         if not self.router:

@@ -110,6 +110,28 @@ class Dictation(Event):
 
 
 @dataclass(frozen=True)
+class Meeting(Event):
+    """Taking down a meeting began or ended. `path` is its transcript, and is empty if nothing was said."""
+
+    type = "meeting"
+    state: Literal["on", "off"]
+    path: str
+    text: str
+    # It ended by itself, after an `Error`.
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class MeetingLine(Event):
+    """A sentence was written. `seconds` count from the start of the meeting. The file may later correct `speaker`."""
+
+    type = "meeting_line"
+    seconds: int
+    speaker: str
+    text: str
+
+
+@dataclass(frozen=True)
 class ChatModel(Event):
     """The chat model in use; an empty name means none."""
 

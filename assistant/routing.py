@@ -3,6 +3,7 @@
 import asyncio
 import math
 from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
 
 from assistant import events
@@ -13,6 +14,8 @@ from assistant.dictation.control import DictationControl
 from assistant.feedback.feedback import Feedback
 from assistant.listening.listener import Listener
 from assistant.listening.utterances import FuseFired, SpeechPaused, SpeechRetracted, StopWord, TalkOvertaken, Utterance
+from assistant.meetings.control import MeetingControl
+from assistant.store.runs import Standing
 from assistant.text import is_question
 from assistant.threads import Tasks, in_thread
 
@@ -43,6 +46,7 @@ class Router:
             listener, bus.emit, recent_text or RecentText(), ends_listening=dictation_only
         )
         self.dictation.set_in_sight(feedback.in_sight)
+        self.meeting = MeetingControl(listener, bus.emit)
         self._addressing = Addressing()
         self._tasks = Tasks(lambda text: bus.emit(events.Error(text)))
         # The latest runs that speech started, by their ids.
@@ -68,9 +72,14 @@ class Router:
             unsubscribe()
             watching.cancel()
             await self._tasks.cancel()
+            await self.meeting.stop()
 
     def route(self, event: events.Event) -> None:
         match event:
+            case SpeechPaused(utterance) | FuseFired(utterance) if self._belongs_to_meeting(utterance):
+                self._tasks.start(self._hear_in_meeting(utterance, fired=isinstance(event, FuseFired)))
+            case StopWord() | events.Held() | events.Partial() if self.meeting.is_on and not self.listener.dictating:
+                pass  # It is talk, or may be an echo of the call.
             case SpeechPaused(utterance) if not self.dictation.owns(utterance):
                 self._runner.speculate(self._judge(utterance), silenced=self._silenced)
             case SpeechPaused():
@@ -126,6 +135,19 @@ class Router:
         self.toggle_microphone()
         return "The microphone is open." if self.listener.is_open else "The microphone is closed."
 
+    def _belongs_to_meeting(self, utterance: Utterance) -> bool:
+        return self.meeting.owns(utterance) and not self.dictation.owns(utterance)
+
+    async def _hear_in_meeting(self, utterance: Utterance, fired: bool) -> None:
+        """Only the user's own addressed speech reaches the agent."""
+        if self._addressing.judge(utterance, replace(self._situation, meeting=True)).standing is not Standing.ADDRESSED:
+            self.meeting.heard_talk(utterance)
+        elif await self.meeting.check(utterance):
+            if fired:
+                self._submit(utterance)
+        elif fired:
+            self._bus.emit(events.Held(utterance.text, "it may have come from the loudspeakers"))
+
     def _submit(self, utterance: Utterance) -> None:
         request = self._judge(utterance)
         self._addressing.heard(request)
@@ -141,7 +163,7 @@ class Router:
 
     @property
     def _situation(self) -> Situation:
-        return Situation(self.listener.settings.mode, self.listener.settings.wake_words, self._call)
+        return Situation(self.listener.settings.mode, self.listener.settings.wake_words, self._call, self.meeting.is_on)
 
     def _follow_run(self, event: events.Event) -> None:
         """Tells addressing what became of the speech, and when something else came between."""
@@ -163,7 +185,7 @@ class Router:
                     self._open_window(Awaited.REPLY if asks else Awaited.FOLLOW_UP, event.trace_id)
                 case _:
                     return
-        else:
+        elif not isinstance(event, events.Meeting):
             return
         self._publish()
 

@@ -32,7 +32,7 @@ _CONTACT = re.compile(
 
 def bundle_of(run: Run, history: list[Run], settings: Settings, registry: Registry) -> dict[str, Any]:
     """It is also a case for `assistant eval`, which replays the request and compares the first calls."""
-    withholding = Withholding(Redactor(settings))
+    withholding = Withholding(Redactor(settings), settings.home)
     withheld = withholding.turns([*history, run])
     history = [each for each in shareable(history) if each.trace_id not in withheld]
     run = replace(run, memories=[REDACTED for _ in run.memories])

@@ -13,6 +13,8 @@ from assistant.agent.recorder import Recorder
 from assistant.agent.turn import Decision, Ending, Turn
 from assistant.errors import AssistantError
 from assistant.events import Approval, Slow, StepStatus, TaskProgress, ToolCall, ToolResult
+from assistant.meetings.privacy import is_about_meeting
+from assistant.meetings.transcripts import is_transcript
 from assistant.store.runs import NOTHING_FOUND, TO_RUN, UNSETTLED, State, Step
 from assistant.text import encodable
 from assistant.threads import progress_on_loop
@@ -190,11 +192,16 @@ class Executor:
             with deadline.resting():
                 return await self._run_child(turn, step, next(positions), Step(tool, args))
 
+        home, documents = self._context.settings.home, self._context.documents
+        for_model = turn.run.decider == "chat" or bool(step.parent)
+        may_use_meetings = not for_model or is_about_meeting(turn.run, home)
         return replace(
             self._context,
+            documents=documents if may_use_meetings else documents.without(lambda path: is_transcript(path, home)),
             language=turn.run.language,
             trace_id=turn.run.trace_id,
-            for_model=turn.run.decider == "chat" or bool(step.parent),
+            for_model=for_model,
+            may_use_meetings=may_use_meetings,
             progress=progress_on_loop(lambda *state: turn.emit(TaskProgress(step.id, *state))),
             canceled=threading.Event(),
             run_step=run_step,

@@ -1,11 +1,13 @@
-"""Which turns and tool results hold a credential, and so stay away from chat models and out of bundles."""
+"""Which turns and tool results hold a credential or quote a meeting, and so stay away from chat models and bundles."""
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from assistant.agent.credentials import WITHHELD, Origin, holds_credential
 from assistant.agent.redaction import Redactor
+from assistant.meetings.privacy import quoted_transcripts
 from assistant.memory.quotes import strings_in
 from assistant.store.runs import Run, Step
 
@@ -20,8 +22,9 @@ class Withholding:
     Judging a megabyte takes seconds, so of outside text only the start is read, up to `reach_characters`.
     """
 
-    def __init__(self, redactor: Redactor, reach_characters: int | None = None) -> None:
+    def __init__(self, redactor: Redactor, home: Path, reach_characters: int | None = None) -> None:
         self._redactor = redactor
+        self._home = home
         self._reach_characters = reach_characters
         # A conversation's turns are judged again for each instruction that follows them.
         self._verdicts: dict[int, bool] = {}
@@ -47,6 +50,7 @@ class Withholding:
             run.trace_id
             for position, run in enumerate(history)
             if self.instruction(run.text, history[:position][-1:])
+            or quoted_transcripts(run, self._home)
             or self.holds(run.answer, Origin.OUTSIDE)
             or any(self.result(step) for step in run.steps if _may_quote(run, step))
         }

@@ -20,6 +20,7 @@ COMMANDS = {
     "parse": "show how text is understood offline; runs nothing",
     "transcribe": "turn recordings into text or subtitles",
     "dictate": "type what is said into the focused window",
+    "meeting": "take down a call or a meeting, with who said what",
     "toggle": "open or close the running assistant's microphone",
     "memory": "add, search, forget, export and import memories",
     "erase": "erase a note, a conversation or all history for good",

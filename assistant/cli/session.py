@@ -101,7 +101,7 @@ def _as_progress(event: events.Event) -> str:
             return f"  {event.text} (task {event.id})"
         case events.Dictation():
             return f"Dictation {event.state}. {event.text}"
-        case events.Notice():
+        case events.Notice() | events.Meeting():
             return event.text
     return ""
 

@@ -70,7 +70,7 @@ def _amounts(slots: Slots, sentence: Sentence) -> Slots:
         amounts["cities"] = [slots["cities"]]
     if isinstance(slots.get("city"), list):
         amounts["city"] = slots["city"][0]
-    return amounts | {name: str(slots[name]) for name in ("workspace", "position") if name in slots}
+    return amounts | {name: str(slots[name]) for name in ("workspace", "position", "speaker") if name in slots}
 
 
 def _without_pronouns(slots: Slots, sentence: Sentence) -> Slots:
@@ -152,6 +152,7 @@ _CONVERSIONS: dict[str, list[Callable[[Slots, Sentence], Slots | None]]] = {
     "list_show": [timing.past_days],
     "note_search": [timing.past_days],
     "file_find": [timing.past_days],
+    "meeting_summary": [timing.past_days],
     "clock": [timing.clock_time],
     "weather": [timing.forecast_days],
     "volume": [timing.timer_length],

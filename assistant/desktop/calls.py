@@ -8,6 +8,8 @@ from assistant.errors import AssistantError
 
 # In place of an index: the server runs an echo canceller or a loopback itself, with no client.
 _NONE = 0xFFFFFFFF
+# What `audio/monitor.py` calls its stream.
+_MEETING_STREAM = "Meeting"
 
 
 def other_recorders() -> list[str]:
@@ -16,6 +18,34 @@ def other_recorders() -> list[str]:
         return sorted({name for _, name in sound_server.ask(recordings)})
     except AssistantError:
         return []
+
+
+def monitor_of_call() -> str:
+    """The source that hears the output on which a call plays; empty if there is no output."""
+    return sound_server.ask(_monitor_of_call)
+
+
+def _monitor_of_call(server: Any) -> str:
+    """Best is where a program plays that also records, then where any other plays, and then the default output."""
+
+    def process_of(stream: Any) -> str:
+        return str((server.client_info(stream.client).proplist | stream.proplist).get("application.process.id", ""))
+
+    playing = [(each.sink, process_of(each)) for each in server.sink_input_list() if _takes_speech(each)]
+    playing = [(sink, process) for sink, process in playing if not _is_own(process)]
+    recording = [each for each in server.source_output_list() if playing and not _is_meter(each)]
+    callers = {process_of(each) for each in recording if _takes_speech(each)}
+    # What plays into a virtual microphone is heard through that.
+    feeding = {each.source for each in recording if each.name != _MEETING_STREAM}
+    default = server.server_info().default_sink_name
+
+    def merit(sink: Any) -> tuple[bool, bool, bool]:
+        is_for_ears = sink.name == default or sink.monitor_source not in feeding
+        processes = {process for index, process in playing if index == sink.index and is_for_ears}
+        return bool(processes & callers), bool(processes), sink.name == default
+
+    ranked = sorted(server.sink_list(), key=merit, reverse=True)
+    return next((each.monitor_source_name for each in ranked if not is_microphone(server, each.monitor_source)), "")
 
 
 def recordings(server: Any) -> list[tuple[int, str]]:
@@ -31,10 +61,12 @@ def recordings(server: Any) -> list[tuple[int, str]]:
 
 def _takes_speech(stream: Any) -> bool:
     """False for a stream that is paused, a level meter or a filter."""
-    properties = stream.proplist
-    is_meter = stream.resample_method == "peaks" or properties.get("stream.monitor") == "true"
-    is_filter = stream.client == _NONE or properties.get("media.role") == "filter"
-    return not (stream.corked or is_meter or is_filter)
+    is_filter = stream.client == _NONE or stream.proplist.get("media.role") == "filter"
+    return not (stream.corked or _is_meter(stream) or is_filter)
+
+
+def _is_meter(stream: Any) -> bool:
+    return bool(stream.resample_method == "peaks" or stream.proplist.get("stream.monitor") == "true")
 
 
 def _is_own(process_id: str) -> bool:

@@ -68,6 +68,10 @@ class Documents:
 
         return Folders(self._database)
 
+    def without(self, is_hidden: Callable[[str], bool]) -> "Documents":
+        """The same documents, less those whose paths are hidden."""
+        return _PartOfDocuments(self, is_hidden)
+
     def is_empty(self) -> bool:
         with self._database.read() as connection:
             return not connection.execute("SELECT 1 FROM folders").fetchone()
@@ -186,3 +190,23 @@ class Documents:
             found = [(stamp, Passage(*row)) for stamp, *row in connection.execute(query, [json.dumps(ids)])]
         outdated = {passage.path: stamp for stamp, passage in found if stamp != stamp_of(passage.path)}
         return [passage for _, passage in found if passage.path not in outdated], outdated
+
+
+class _PartOfDocuments(Documents):
+    """Every passage that is handed out comes through `_with_ids`."""
+
+    def __init__(self, whole: Documents, is_hidden: Callable[[str], bool]) -> None:
+        super().__init__(whole._database, whole._progress)
+        self._whole = whole
+        self._is_hidden = is_hidden
+
+    @cached_property
+    def index(self) -> "HybridIndex":
+        return self._whole.index
+
+    def _is_ready(self) -> bool:
+        return self._whole._is_ready()
+
+    def _with_ids(self, ids: list[int]) -> tuple[list[Passage], dict[str, str]]:
+        passages, outdated = super()._with_ids(ids)
+        return [each for each in passages if not self._is_hidden(each.path)], outdated

@@ -110,7 +110,7 @@ class EchoRemover:
             self._voice.room_known_seconds = ended_seconds + _LEARNING_SECONDS
         played = np.sum([each.played(first - delay + _LEAD_SAMPLES, count) for each, delay in echoing], axis=0)
         samples = self._filter.subtract(samples, played)
-        suppressed = _without_traces(self._canceller.cancel(samples, played), self._history[-count - _RECENT_SAMPLES :])
+        suppressed = without_traces(self._canceller.cancel(samples, played), self._history[-count - _RECENT_SAMPLES :])
         return CleanedBlock(samples, suppressed, ended_seconds)
 
     def _take(self, block: AudioBlock) -> None:
@@ -136,7 +136,7 @@ class EchoRemover:
         }
 
 
-def _without_traces(suppressed: Samples, microphone: Samples) -> Samples:
+def without_traces(suppressed: Samples, microphone: Samples) -> Samples:
     """Silero hears speech however faint it is, so what is far weaker than the echo was becomes silence."""
     least_power = np.square(microphone).mean() * 10 ** (-_TRACE_DB / 10)
     pieces = np.array_split(suppressed, math.ceil(len(suppressed) / _PIECE_SAMPLES))

@@ -2,14 +2,19 @@
 
 import asyncio
 import importlib
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from assistant.config import Settings
 from assistant.events import Event, Microphone
 from assistant.listening.controls import MicrophoneControls
 from assistant.listening.own_voice import OwnVoice
 from assistant.threads import in_thread
+
+if TYPE_CHECKING:
+    from assistant.listening.sources import AudioBlock, AudioGap
+    from assistant.speech.recogniser import Recogniser
 
 
 class Listener(MicrophoneControls):
@@ -21,7 +26,20 @@ class Listener(MicrophoneControls):
         self.audio = audio
         self.fast = fast and audio is not None
         self.own_voice = OwnVoice(lambda: self.seconds)
+        # Gets the audio first, and returns what is to be heard of it.
+        self.tap: Callable[[AudioBlock | AudioGap], Awaitable[AudioBlock | AudioGap]] | None = None
         self._hearing: asyncio.Task[None] | None = None
+        self._recogniser: Recogniser | None = None
+
+    def use(self, recogniser: "Recogniser") -> None:
+        self._recogniser, self.recogniser_name = recogniser, recogniser.name
+        self._changed.set()
+
+    async def recogniser(self) -> "Recogniser":
+        """Waits until it is loaded."""
+        await self.until(lambda: self._recogniser is not None)
+        assert self._recogniser
+        return self._recogniser
 
     async def events(self) -> AsyncGenerator[Event, None]:
         """What is heard, until `finish` or the end of a file. Unpaced audio waits while an event is dealt with."""

@@ -25,7 +25,7 @@ async def listen(listener: Listener) -> None:
     async def hear(audio: AudioStream) -> None:
         loading = in_thread(load_recogniser, listener.settings, _progress(emit))
         recogniser, detector = await asyncio.gather(loading, in_thread(SpeechDetector))
-        listener.recogniser_name = recogniser.name
+        listener.use(recogniser)
         with (
             closing(Pipeline(listener, recogniser, listener.own_voice, fast)) as pipeline,
             closing(HeldSpeech(listener, recogniser, pipeline)) as held,
@@ -58,6 +58,7 @@ async def _pump(
     audio: AudioStream, front_end: FrontEnd, held: HeldSpeech, pipeline: Pipeline, listener: Listener
 ) -> None:
     async for item in audio:
+        item = await listener.tap(item) if listener.tap else item
         match item:
             case AudioBlock():
                 async for frame in front_end.frames(item):

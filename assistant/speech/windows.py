@@ -66,6 +66,11 @@ class SpeechWindow:
         return longest_run_seconds(self.voiced)
 
     @property
+    def start_seconds(self) -> float:
+        """In the recording."""
+        return self.frames[0].number * FRAME_SECONDS
+
+    @property
     def end_seconds(self) -> float:
         """In the recording."""
         return (self.frames[-1].number + 1) * FRAME_SECONDS
@@ -117,8 +122,8 @@ def whole_window(samples: Samples) -> SpeechWindow:
 class WindowCutter:
     """Takes a track's frames in order, and hands out each window when it is full."""
 
-    def __init__(self) -> None:
-        self._count = 0
+    def __init__(self, first_number: int = 0) -> None:
+        self._count = first_number
         self._lead_in: deque[WindowFrame] = deque(maxlen=_LONGEST_LEAD_IN_FRAMES)
         self._frames_to_keep = 0
         self._kept: list[WindowFrame] = []
@@ -139,9 +144,15 @@ class WindowCutter:
         while len(lead_in) > _MARGIN_FRAMES and not any(each.voiced for each in islice(lead_in, _MARGIN_FRAMES + 1)):
             lead_in.popleft()
 
+    @property
+    def kept_seconds(self) -> float:
+        return len(self._kept) * FRAME_SECONDS
+
     def finish(self) -> Iterator[SpeechWindow]:
-        if any(frame.voiced for frame in self._kept):
-            yield _evened(self._kept)
+        """Hands out what there is. More frames may follow."""
+        kept, self._kept = self._kept, []
+        if any(frame.voiced for frame in kept):
+            yield _evened(kept)
 
     def _keep(self, frame: WindowFrame) -> Iterator[SpeechWindow]:
         kept = self._kept
@@ -156,10 +167,10 @@ class WindowCutter:
 
 def speech_windows(blocks: Iterable[tuple[int, Samples]]) -> Iterator[SpeechWindow]:
     """Takes blocks with the number of their sound track. A window holds one track."""
-    tracks: dict[int, tuple[_SoftSpeechDetector, WindowCutter]] = {}
+    tracks: dict[int, tuple[SoftSpeechDetector, WindowCutter]] = {}
     for track, block in blocks:
         if track not in tracks:
-            tracks[track] = _SoftSpeechDetector(), WindowCutter()
+            tracks[track] = SoftSpeechDetector(), WindowCutter()
         detector, cutter = tracks[track]
         for judged in detector.judge(block):
             yield from cutter.add(*judged)
@@ -169,7 +180,7 @@ def speech_windows(blocks: Iterable[tuple[int, Samples]]) -> Iterator[SpeechWind
         yield from cutter.finish()
 
 
-class _SoftSpeechDetector:
+class SoftSpeechDetector:
     """Silero misses soft speech, so it hears the audio turned up, as far as the background allows."""
 
     def __init__(self) -> None:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from assistant.config import Settings
 from assistant.desktop.recent_text import RecentText
+from assistant.errors import AssistantError
 from assistant.locales import Language, Message, say
 from assistant.store.database import Database
 from assistant.store.journal import Change, undoable
@@ -22,6 +23,7 @@ from assistant.tools.registry import Registry
 
 if TYPE_CHECKING:
     from assistant.documents.library import Documents
+    from assistant.meetings.transcripts import Place
     from assistant.memory.facts import Memory
     from assistant.speech.transcription.formats import Transcript
 
@@ -46,6 +48,14 @@ def _local_zone(*version: object) -> tzinfo:
     return tzlocal.reload_localzone()
 
 
+async def _without_microphone(*_: object) -> Message:
+    raise AssistantError(Message("meetings.not_listening"))
+
+
+async def _without_chat_model() -> bool:
+    return False
+
+
 @dataclass(frozen=True)
 class Context(Injected):
     """The settings, stores and language of the running step."""
@@ -62,12 +72,17 @@ class Context(Injected):
     set_dictation: Callable[[bool], Awaitable[None]]
     now: Callable[[], datetime] = local_now
     recent_text: RecentText = field(default_factory=RecentText)
+    # Starts or stops taking down a meeting, and returns what to tell the user.
+    set_meeting: Callable[[bool, "Place", Language], Awaitable[Message]] = _without_microphone
+    has_chat_model: Callable[[], Awaitable[bool]] = _without_chat_model
 
     # The rest belongs to the step that is running.
     language: Language = "en"
     trace_id: str = ""
     # The result may go to a chat model: one chose the step, or a skill did.
     for_model: bool = False
+    # False if the result may go to a chat model, and the request is not about a meeting.
+    may_use_meetings: bool = True
     progress: Progress = no_progress
     # Set when the step is canceled or times out; a long blocking tool should look at it and give up.
     canceled: threading.Event = field(default_factory=threading.Event)

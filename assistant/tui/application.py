@@ -33,6 +33,8 @@ _COMMANDS = (
     ("Ignored speech", "Send something that was ignored a moment ago", "ignored"),
     ("Chat model", "Download one that runs on this machine, for open questions", "chat_model"),
     ("Today", "F8  The agenda, timers and to-dos", "today"),
+    ("Take down a meeting", "F10  Start or stop writing who says what", "meeting"),
+    ("Meetings", "F11  Transcripts, live or past", "meetings"),
     ("Raw calls", "F9  Show steps as calls, or in plain words", "raw_calls"),
     ("Memory", "F2  Search, edit and forget", "memory"),
     ("History", "F3  Search, and continue a conversation", "history"),

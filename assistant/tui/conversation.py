@@ -136,6 +136,11 @@ class ConversationScreen(Screen[None]):
                 self.preview.show(event)
             case events.ChatModel() | events.TalkKey():
                 self.status.show(event)
+            case events.Meeting():
+                self.status.show(event)
+                # A command's own answer says the same.
+                if not any(card.busy for card in self.feed.cards.values()):
+                    self.feed.note(events.Notice(event.text))
             case events.WakeWord():
                 self.wake_word.explain(event)
             case events.AlertEnded():

@@ -23,6 +23,7 @@ _SHOWN_OF_EACH = 5
 KEYS = {
     "Talking": (
         ("^T", "Mute or unmute; in push mode, start and stop talking"),
+        ("F10", "Start or stop taking down a call or a meeting"),
         ("^G", "Send ignored speech anyway"),
         ("Esc", "Stop the spoken reply and the running task"),
         ("^S", "Snooze what is ringing; Esc dismisses it"),
@@ -44,6 +45,7 @@ KEYS = {
         ("F6", "Listening mode"),
         ("F7", "Light or dark"),
         ("F8", "Today: the agenda, timers and to-dos; Space ticks one off"),
+        ("F11", "Meetings: transcripts, live or past"),
         ("^P", "All commands, dictation and more themes"),
         ("^C ^Q", "Quit, as does typing quit"),
     ),

@@ -42,6 +42,7 @@ _FOCUS_KEYS = {
     "f5": "devices",
     "f6": "modes",
     "f8": "today",
+    "f11": "meetings",
 }
 
 
@@ -55,6 +56,7 @@ class Home(ConversationScreen):
         Binding("pageup", "page(-1)"),
         Binding("pagedown", "page(1)"),
         Binding("f9", "raw_calls"),
+        Binding("f10", "meeting"),
         Binding("ctrl+s", "snooze"),
         Binding("ctrl+g", "send_ignored"),
         *(Binding(each.key, f"use('{each.name}')") for each in Control if each is not Control.TRACE),
@@ -163,6 +165,16 @@ class Home(ConversationScreen):
 
     def action_dictation(self) -> None:
         self.request("dictation", partial(self.assistant.set_dictation, self.status.dictation == "off"))
+
+    def action_meeting(self) -> None:
+        self.request("meeting", partial(self.assistant.set_meeting, not self.status.meeting_path))
+
+    def action_meetings(self) -> None:
+        from assistant.desktop.opening import launch
+        from assistant.tui.panels.meetings import MeetingsPanel
+
+        panel = MeetingsPanel(self.assistant.settings.home, self.status.meeting_path)
+        self.ask("open transcript", panel, lambda chosen: in_thread(launch, safe_target(str(chosen.file.path))))
 
     def action_send_ignored(self) -> None:
         if self.overheard.shown:

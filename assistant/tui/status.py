@@ -29,11 +29,14 @@ class StatusBar(Horizontal):
         self.microphone = events.Microphone("loading" if listen else "off")
         self.dictation = "off"
         self._held_for = ""
+        # The transcript of the meeting that is being taken down, if one is.
+        self.meeting_path = ""
         self._mode, self._engine = settings.mode, "vosk" if settings.engine == "vosk" else "whisper"
         self._recogniser = ""
         self._chat_model: events.ChatModel | None = None
         self._level = 0.0
         self._state = Label(action="screen.microphone", id="state")
+        self._meeting = Label("● Meeting", "screen.meetings", id="meeting")
         self._meter = Label(meter(0), "screen.devices", id="meter")
         self._mode_name = Label(action="screen.modes", id="mode")
         self._models = Label(id="models")
@@ -41,9 +44,11 @@ class StatusBar(Horizontal):
         self._draw()
 
     def compose(self) -> ComposeResult:
-        yield from (self._state, self._meter, self._mode_name, self._models, self._place)
+        yield from (self._state, self._meeting, self._meter, self._mode_name, self._models, self._place)
 
-    def show(self, event: events.Microphone | events.Dictation | events.ChatModel | events.TalkKey) -> None:
+    def show(
+        self, event: events.Microphone | events.Dictation | events.Meeting | events.ChatModel | events.TalkKey
+    ) -> None:
         match event:
             case events.Microphone():
                 self.microphone = event
@@ -55,6 +60,8 @@ class StatusBar(Horizontal):
                 self.dictation = event.state
             case events.TalkKey():
                 self._held_for = event.purpose if event.held else ""
+            case events.Meeting():
+                self.meeting_path = event.path if event.state == "on" else ""
             case events.ChatModel():
                 self._chat_model = event
         self._draw()
@@ -78,6 +85,7 @@ class StatusBar(Horizontal):
             state = "dictating" if self.dictation == "on" else "paused"
         self._state.show(_STATES[state])
         self._state.set_classes(f"clickable {state}")
+        self._meeting.display = bool(self.meeting_path)
         self._meter.display = self._mode_name.display = state != "off"
         self._mode_name.show(f"{self._mode} mode")
         chat = self._chat_model

@@ -27,3 +27,10 @@ DIALOGUE = [
 def dialogue(pause_seconds=0.4):
     """Parts for `recording`."""
     return [part for voice, text in DIALOGUE for part in (voice(text), pause_seconds)]
+
+
+def echo_of(samples, late_seconds=0.08, gain=0.5):
+    """As a microphone hears a loudspeaker across a small room."""
+    room = np.random.default_rng(0).normal(0, 0.015, 1600) * np.exp(-np.arange(1600) / 300)
+    room[0] = 1
+    return np.pad(np.convolve(samples, room * gain), (round(late_seconds * 16_000), 0)).astype(np.float32)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from assistant import AssistantError, Context, Result, tool
+from assistant.meetings.transcripts import is_transcript
 from assistant.text import count_tokens
 from assistant.threads import in_thread
 from assistant.tools.builtin.transcribe import find_recording
@@ -45,6 +46,8 @@ class Minutes:
     decisions: dict[str, None] = field(default_factory=dict)
     actions: dict[str, None] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)
+    # The actions again, as items for a to-do list.
+    todos: dict[str, None] = field(default_factory=dict)
 
     def add(self, part: Part, notes: Notes) -> None:
         self.summary.append(f"- [{part.lines[0].place}] {inline(notes.summary)}")
@@ -58,6 +61,8 @@ class Minutes:
                     inline(each) if each and part.says(each) else unstated for each in (item.owner, item.date)
                 )
                 self.actions.setdefault(f"| {place} | {inline(item.text)} | {owner} | {date} |")
+                stated = ", ".join(each for each in (item.owner, item.date) if each and part.says(each))
+                self.todos.setdefault(f"{item.text} ({stated})" if stated else item.text)
 
     def sections(self) -> dict[str, str]:
         say = self.context.say
@@ -87,6 +92,8 @@ class Minutes:
 async def meeting_minutes(context: Context, file: str) -> Result:
     """Write the minutes of a meeting, given its transcript's path, or its recording's path or name."""
     source = transcript = await in_thread(find_recording, context, file, "")
+    if not context.may_use_meetings and is_transcript(str(source.resolve()), context.settings.home):
+        raise AssistantError(context.reply("meetings.not_asked"))
     if source.suffix.lower() not in SUFFIXES:
         transcript = Path((await context.call("meeting_transcript", file=str(source))).text)
     try:
@@ -103,7 +110,8 @@ async def meeting_minutes(context: Context, file: str) -> Result:
     )
     if doubts:
         text += context.say(f" They list {_counted(doubts, 'point')} to check.", f"其中 {doubts} 处需要核实。")
-    return Result(text, sources=[path, str(transcript)], partial=bool(doubts))
+    data = {"transcript": str(transcript), "summary": minutes.summary, "actions": list(minutes.todos)}
+    return Result(text, data, [path, str(transcript)], partial=bool(doubts))
 
 
 @tool(internal=True, background=True)

@@ -81,7 +81,7 @@ class Model:
         self._emit = emit
         self._redactor = redactor
         # Further than any one result or earlier answer in a prompt goes.
-        self.withholding = Withholding(redactor, reach_characters=2 * settings.context_tokens)
+        self.withholding = Withholding(redactor, settings.home, reach_characters=2 * settings.context_tokens)
         self._progress = progress
         self._endpoints: list[Endpoint] = []
         self._clients: dict[Endpoint, ChatClient] = {}

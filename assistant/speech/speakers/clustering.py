@@ -19,7 +19,7 @@ _SAME_VOICE, _STRAYING = 0.09, 1.0
 _HEARD_AS_TWO = 0.6
 # A laugh or a quotation strays further than usual. So a group with a small share of the speech must differ by more
 # to be a speaker, and a very brief one never is.
-_SMALL_SHARE, _SMALL_SECONDS, _SMALL_MARGIN = 0.1, 10.0, 0.15
+_SMALL_SHARE, _SMALL_SECONDS, _SMALL_MARGIN = 0.1, (2.5, 10.0), 0.15
 _LEAST_SECONDS = 1.5
 _MOST_GROUPS, _GROUPS_KEPT = 160, 96
 
@@ -77,7 +77,7 @@ class Voices:
         # Not a matrix product: BLAS's threads would go on spinning beside the recogniser's.
         products = np.einsum("if,jf->ij", scaled, scaled) / scaled.shape[1]
         weights, seconds, opinions = self._weights.copy(), self._seconds.copy(), self._opinions.copy()
-        is_small_under = min(_SMALL_SHARE * seconds.sum(), _SMALL_SECONDS)
+        is_small_under = np.clip(_SMALL_SHARE * seconds.sum(), *_SMALL_SECONDS)
         clusters = np.arange(len(weights))
         while len(left := np.unique(clusters)) > (count or 1):
             among = np.ix_(left, left)

@@ -37,10 +37,16 @@ class Diarizer:
 
     def by_voice(self, words: Sequence[TimedWord]) -> list[tuple[int, list[TimedWord]]]:
         """The words of a sentence or two, in runs of one voice."""
-        voices = iter(self.voices_of(words))
+        voices = iter(self._voices_of(words))
         return [(voice, list(run)) for voice, run in groupby(words, lambda _: next(voices))]
 
-    def voices_of(self, words: Sequence[TimedWord]) -> list[int]:
+    def voice_in(self, start: float, end: float) -> int:
+        """The voice of the piece that covers most of that time, or else of the nearest."""
+        first, last = bisect_left(self._turns, (start,)), bisect_left(self._turns, (end,))
+        near = self._turns[max(first - 1, 0) : last + 1]
+        return max(near, key=lambda turn: min(turn[1], end) - max(turn[0], start))[2] if near else 0
+
+    def _voices_of(self, words: Sequence[TimedWord]) -> list[int]:
         """The voices that cover most of the words' time, with the fewest changes (Viterbi's algorithm)."""
         first, last = (
             bisect_left(self._turns, (seconds,))

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from assistant import wording
+from assistant.meetings.privacy import quoted_transcripts
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
@@ -58,7 +59,8 @@ def history_search(context: Context, query: str) -> Result:
     from assistant.memory.history import search_history
 
     runs = search_history(context.database, query, _RECALLED, context.trace_id, context.for_model)
-    if not runs:
+    transcripts = {run.trace_id: quoted_transcripts(run, context.settings.home) for run in runs}
+    if not (runs := [run for run in runs if context.may_use_meetings or not transcripts[run.trace_id]]):
         raise NothingFound(context.reply("memory.no_conversation"))
     data = [
         {
@@ -69,7 +71,8 @@ def history_search(context: Context, query: str) -> Result:
         }
         for run in runs
     ]
-    return Result("\n".join(context.reply("memory.turn", **each) for each in data), data)
+    sources = list(dict.fromkeys(source for run in runs for source in transcripts[run.trace_id]))
+    return Result("\n".join(context.reply("memory.turn", **each) for each in data), data, sources)
 
 
 def _answer(context: Context, query: str, stores: "Iterable[Store]") -> Result:

@@ -43,6 +43,8 @@ def find_recording(context: Context, file: str, folder: str) -> Path:
     """The file by its path or its spoken name; with no name, the newest in the folder."""
     from assistant.speech.transcription.saving import is_recording
 
+    if (given := Path(file).expanduser()).is_absolute() and given.is_file():
+        return given
     place = opener.named_folder(context, folder or "downloads")
     if file:
         for base in [place] if folder else [Path.cwd(), place]:

@@ -54,6 +54,9 @@ class Browser(Panel[Item], Generic[Item]):
     def details(self, item: Item) -> Content:
         raise NotImplementedError
 
+    def shows_end_first(self, item: Item) -> bool:
+        return False
+
     @property
     def current(self) -> Item | None:
         return None if self._options.highlighted is None else self._items[self._options.highlighted]
@@ -70,7 +73,8 @@ class Browser(Panel[Item], Generic[Item]):
     def on_option_list_option_highlighted(self) -> None:
         if self.current is not None:
             self._details.show(self.details(self.current))
-            self._details_pane.scroll_home(animate=False)
+            pane = self._details_pane
+            (pane.scroll_end if self.shows_end_first(self.current) else pane.scroll_home)(animate=False)
 
     @work(name="search", group="search", exclusive=True)
     async def search(self, after_seconds: float = 0) -> None:
@@ -86,6 +90,14 @@ class Browser(Panel[Item], Generic[Item]):
             self._options.highlighted = 0
         else:
             self._details.show(Content.styled("Nothing matches." if query else self.EMPTY, MUTED))
+
+    def update_current(self, item: Item) -> None:
+        """Shows a newer state of it, and its end unless the user has scrolled away from there."""
+        assert self._options.highlighted is not None
+        self._items[self._options.highlighted], was_at_end = item, self._details_pane.is_vertical_scroll_end
+        self._details.show(self.details(item))
+        if was_at_end:
+            self._details_pane.scroll_end(animate=False)
 
     def action_move(self, by: int) -> None:
         if self._options.highlighted is not None:

@@ -1,0 +1,1 @@
+"""Taking down calls and meetings, and what is done with their transcripts afterwards."""

@@ -1,0 +1,46 @@
+"""The latest audio of one source, placed on the meeting's clock."""
+
+import math
+
+import numpy as np
+
+from assistant.audio.files import SAMPLE_RATE, Samples
+
+# Longer than any utterance that is compared with it.
+KEPT_SAMPLES = 75 * SAMPLE_RATE
+# A busy machine delays blocks, so only the most punctual of a while tells how a device's clock has drifted.
+_WATCHED_SECONDS = 5.0
+_MOST_DRIFT_SAMPLES = round(0.15 * SAMPLE_RATE)
+
+
+class Timeline:
+    """A ring buffer. Positions count samples from the start of the meeting, and what was not heard is silence."""
+
+    def __init__(self) -> None:
+        self.end = 0
+        self._ring = np.zeros(KEPT_SAMPLES, np.float32)
+        self._is_broken = True
+        self._watched_from_seconds, self._least_late = 0.0, math.inf
+
+    def add(self, samples: Samples, ended_seconds: float) -> int:
+        """Returns the position at which the samples start."""
+        start, late = self.end, round(ended_seconds * SAMPLE_RATE) - len(samples) - self.end
+        self._least_late = min(self._least_late, late)
+        if self._is_broken or ended_seconds - self._watched_from_seconds > _WATCHED_SECONDS:
+            if self._is_broken or abs(self._least_late) > _MOST_DRIFT_SAMPLES:
+                start = max(start + (late if self._is_broken else int(self._least_late)), 0)
+            self._watched_from_seconds, self._least_late = ended_seconds, math.inf
+        self._ring[np.arange(max(self.end, start - KEPT_SAMPLES), start) % KEPT_SAMPLES] = 0
+        self.end, self._is_broken = start + len(samples), False
+        self._ring[np.arange(start, self.end) % KEPT_SAMPLES] = samples
+        return start
+
+    def break_off(self) -> None:
+        """The next block does not follow on from the last."""
+        self._is_broken = True
+
+    def between(self, start: int, end: int) -> Samples:
+        positions = np.arange(start, end)
+        is_known = (positions >= max(self.end - KEPT_SAMPLES, 0)) & (positions < self.end)
+        samples: Samples = self._ring[positions % KEPT_SAMPLES] * is_known
+        return samples

@@ -61,6 +61,7 @@ from assistant.tools.registry import BUILT_IN
 if TYPE_CHECKING:
     from assistant.speech.transcription.formats import Transcript
 
+_SPEECH_IMPORT_SECONDS = 0.35
 _LAST_WORDS_SECONDS = 10
 _COMPLETION_SECONDS = 600
 
@@ -327,10 +328,15 @@ class Assistant:
             if isinstance(event, Ready) and not router.listener.dictating:
                 self._tasks.start(self.warm())
 
-        # The speech model loads on one core and leaves Python free. A download would hold it up, so that waits.
+        async def warm_commands() -> None:
+            # Once its imports are done, the speech model loads on one core and leaves Python free.
+            await asyncio.sleep(_SPEECH_IMPORT_SECONDS)
+            await in_thread(self.registry.warm)
+            await in_thread(self.parser.warm)
+
+        # A download of the embedder would hold up that of the speech model.
         if not router.listener.dictating and is_cached("embedder"):
-            self._tasks.start(in_thread(self.registry.warm))
-            self._tasks.start(in_thread(self.parser.warm))
+            self._tasks.start(warm_commands())
         unsubscribe = self.events.subscribe(warm_when_ready)
         self.router, self.feedback.own_voice = router, router.listener.own_voice
         indicator = ListeningIndicator(router.listener, self.feedback)

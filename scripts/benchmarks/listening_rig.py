@@ -133,7 +133,7 @@ def rooms(data: Path) -> dict[str, Callable[[Samples, int], Samples]]:
         "clipped (20 dB over)": lambda speech, _: (speech * 10 / np.abs(speech).max()).clip(-1, 1),
         "8 kHz": lambda speech, _: soxr.resample(soxr.resample(speech, SAMPLE_RATE, 8000), 8000, SAMPLE_RATE),
         "reverberation (0.6 s)": lambda speech, _: reverberant(speech, 0.6, 3),
-        **{f"talker {db} dB weaker": talker(talks, db) for db in (20, 12)},
+        "talker 12 dB weaker": talker(talks, 12),
         "other talkers, 12 dB weaker": talker(untuned_talks(data), 12),
     }
 

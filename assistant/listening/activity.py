@@ -64,7 +64,7 @@ class SpeechDetector:
         self._peak_db = max(level_db, self._peak_db - _PEAK_FALL_DB_A_FRAME)
         probability = self._probability(samples)
         self._speech = probability >= (_LASTS_TO if self._speech else _STARTS_AT)
-        frame = replace(frame, speech=self._speech)
+        frame = replace(frame, speech=True) if self._speech else frame
         if every_voice:
             self.nearest.reset()
         else:

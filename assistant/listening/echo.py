@@ -95,7 +95,12 @@ class EchoRemover:
         self._position = 0
 
     async def clean(self, block: AudioBlock) -> CleanedBlock:
-        self._take(block)
+        self._position += len(block.samples)
+        unclean_seconds = (len(self._waiting) + len(block.samples)) / SAMPLE_RATE + _REVERBERATION_SECONDS
+        sounds = self._voice.heard_between(block.ended_seconds - unclean_seconds, block.ended_seconds)
+        if not (sounds or self._references or len(self._waiting)):
+            return CleanedBlock(block.samples, block.samples, block.ended_seconds)
+        self._take(block, sounds)
         echoing = [(each, each.delay) for each in self._references.values() if each.delay is not None]
         count = len(self._waiting) // STEP_SAMPLES * STEP_SAMPLES if echoing else len(self._waiting)
         if any(each.is_awaited(self._position) for each in self._references.values()):
@@ -113,12 +118,8 @@ class EchoRemover:
         suppressed = without_traces(self._canceller.cancel(samples, played), self._history[-count - _RECENT_SAMPLES :])
         return CleanedBlock(samples, suppressed, ended_seconds)
 
-    def _take(self, block: AudioBlock) -> None:
+    def _take(self, block: AudioBlock, sounds: list[OwnSound]) -> None:
         """Adds the block, without tones, to the waiting audio, and looks in it for the echoes of sentences."""
-        self._position += len(block.samples)
-        unclean_seconds = (len(self._waiting) + len(block.samples)) / SAMPLE_RATE + _REVERBERATION_SECONDS
-        span = block.ended_seconds - unclean_seconds, block.ended_seconds
-        sounds = [each for each in self._voice.sounds if each.is_heard_between(*span)]
         self._follow([each for each in sounds if each.text and len(each.samples)], block.ended_seconds)
         history = np.concatenate([self._history, block.samples])
         self._history = history[-_HISTORY_SAMPLES:]

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from assistant.audio.speaker import Playback
@@ -35,9 +36,9 @@ class OwnSound(Playback):
     # How late the microphone hears it, if that was measured.
     delay_seconds = 0.0
 
-    def is_heard_between(self, start_seconds: float, end_seconds: float) -> bool:
-        last_seconds = self.ended_seconds + self.delay_seconds + _ECHO_SECONDS
-        return self.started_seconds <= end_seconds and start_seconds <= last_seconds
+    @property
+    def last_heard_seconds(self) -> float:
+        return self.ended_seconds + self.delay_seconds + _ECHO_SECONDS
 
 
 class OwnVoice:
@@ -58,10 +59,14 @@ class OwnVoice:
         self.sounds = [*self.sounds[-_REMEMBERED_SOUNDS:], sound]
         await sound.play()
 
+    def heard_between(self, start_seconds: float, end_seconds: float) -> list[OwnSound]:
+        """The sounds of which the microphone may have heard something in that time."""
+        # Sounds play one after another, and this is asked for every frame.
+        latest = takewhile(lambda each: start_seconds <= each.last_heard_seconds, reversed(self.sounds))
+        return [each for each in latest if each.started_seconds <= end_seconds][::-1]
+
     def said_between(self, start_seconds: float, end_seconds: float) -> str:
-        """The sentences of which the microphone may have heard something in that time."""
-        heard = (each.text for each in self.sounds if each.text and each.is_heard_between(start_seconds, end_seconds))
-        return " ".join(heard)
+        return " ".join(each.text for each in self.heard_between(start_seconds, end_seconds) if each.text)
 
     def give_way(self, seconds: float, speech: bool, new_voice: bool = False) -> None:
         """Takes each frame's verdict. Speech that starts during a sound lowers it; talk from before does not."""
@@ -69,9 +74,7 @@ class OwnVoice:
         if speech:
             self._spoke_seconds = seconds
             if is_quiet or new_voice:
-                sounding = any(
-                    each.is_heard_between(seconds - _BETWEEN_SOUNDS_SECONDS, seconds) for each in self.sounds
-                )
+                sounding = self.heard_between(seconds - _BETWEEN_SOUNDS_SECONDS, seconds)
                 self._interrupted_seconds = seconds if sounding else -math.inf
         is_lowered = (speech or not is_quiet) and seconds - self._interrupted_seconds < _LONGEST_LOWERED_SECONDS
         self.set_gain(_LOWERED_GAIN if is_lowered and seconds > self.room_known_seconds else 1.0)

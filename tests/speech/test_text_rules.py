@@ -3,7 +3,7 @@ import re
 import pytest
 
 from assistant.speech.engines.chinese import in_usual_script
-from assistant.speech.engines.guards import is_looping, is_noise, repeats_prompt, spoken_part
+from assistant.speech.engines.guards import is_doubled, is_looping, is_noise, repeats_prompt, spoken_part
 from assistant.speech.engines.whisper import WhisperReading
 from assistant.speech.recogniser import TimedPhrase, TimedWord, text_of
 from assistant.speech.vocabulary import with_vocabulary
@@ -30,6 +30,11 @@ def test_people_may_repeat_themselves(text):
 )
 def test_captions_are_not_speech(text):
     assert spoken_part(text, reading(text)) == ""
+
+
+def test_a_command_written_twice_is_noticed():
+    assert is_doubled("Turn off the lights. Turn off the lights.")
+    assert not any(map(is_doubled, ("Stop it, stop it.", "Turn off the lights. Turn off the fan.", "")))
 
 
 def test_a_sign_off_goes_only_where_it_is_doubted():

@@ -20,6 +20,12 @@ def is_looping(reading: WhisperReading) -> bool:
     return reading.overran or bool(_LOOP.search(" ".join([*words(reading.text), ""])))
 
 
+def is_doubled(text: str) -> bool:
+    """Whether the text is one phrase twice. In noise, Whisper does that to a command."""
+    said = words(text)
+    return len(said) >= 6 and said == 2 * said[: len(said) // 2]
+
+
 def without_loops(text: str) -> str:
     return re.sub(r"(.+?)\1{2,}", r"\1", text)
 

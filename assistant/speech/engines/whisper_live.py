@@ -11,7 +11,7 @@ from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.config import Settings
 from assistant.locales import word_lists
 from assistant.speech.engines.chinese import in_usual_script
-from assistant.speech.engines.guards import is_looping, is_noise, is_too_short, repeats_prompt, spoken_part
+from assistant.speech.engines.guards import is_doubled, is_looping, is_noise, is_too_short, repeats_prompt, spoken_part
 from assistant.speech.engines.whisper import FULL_WINDOW_SECONDS, Whisper, WhisperReading
 from assistant.speech.engines.whisper_reader import EncodedWindow, WhisperReader
 from assistant.speech.recogniser import CANCELED, NO_SPEECH, NOT_UNDERSTOOD, Heard, TimedPhrase, gap_mark, joined
@@ -73,7 +73,7 @@ class LiveWhisper:
             readings[language] = self._read(encoded.frames, window, language, **options)
         language = max(readings, key=lambda each: _merit(readings[each]))
         reading = readings[language]
-        if is_looping(reading):
+        if is_looping(reading) or is_doubled(reading.text):
             if canceled.is_set():
                 return Heard("", language, NOT_UNDERSTOOD)
             # If a full window gives the repetition too, and then ends, it was really said.

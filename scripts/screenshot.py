@@ -54,6 +54,7 @@ async def capture(pulse: PulseServer, folder: Path) -> str:
             await say(text)
             await user.until(lambda count=count: len(user.of_type("finished")) == count)
         await user.finish("forget where the spare key is")
+        await user.sees("^Y Approve")
         await say(OVERHEARD)
         await user.sees("Ignored")
         await say(IN_THE_PAUSE)

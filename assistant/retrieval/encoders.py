@@ -73,6 +73,13 @@ def embed(texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.
     return vectors
 
 
+@functools.lru_cache(maxsize=8)
+def embed_query(text: str, progress: Progress = no_progress) -> NDArray[np.float32]:
+    """One question goes to several indexes in turn, and is embedded once."""
+    vector: NDArray[np.float32] = embed([text], progress)[0]
+    return vector
+
+
 def rerank(query: str, texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.float32]:
     """A logit for each text: about -11 for an unrelated one, above 0 for one that answers. English only."""
     folder = ensure("reranker", progress)

@@ -15,7 +15,7 @@ Features = dict[str, float]
 
 # The rerankers' time grows with the text. A Chinese character takes about as long as four letters.
 _RERANKED_BYTES = {True: 5000, False: 3000}
-_READ_PASSAGES = 3
+_READ_PASSAGES = 2
 # A passage this far behind the best one, in the reranker's logits, is not worth the reader's time.
 _READ_MARGIN = 4.0
 # What the other passages are taken to score where there are none.
@@ -54,9 +54,9 @@ def describe_statements(asked: str, candidates: Sequence[Candidate], models: Ava
         overlap = Overlap.of(question, text)
         each.features = overlap.features()
         unshared = [" ".join(overlap.missing), " ".join(overlap.others)] if overlap.missing else []
-        if (vectors := models.run(encoders.embed, [question, text, *unshared])) is not None:
-            each.features["cosine"] = float(vectors[0] @ vectors[1])
-            each.features["cosine_unshared"] = float(vectors[2] @ vectors[3]) if unshared else 1.0
+        if (vectors := models.run(encoders.embed, [text, *unshared])) is not None:
+            each.features["cosine"] = float(vectors[0] @ encoders.embed_query(question, models.progress))
+            each.features["cosine_unshared"] = float(vectors[1] @ vectors[2]) if unshared else 1.0
         reranker = _reranker_for(question, text)
         if overlap.is_across_scripts:
             # Across two languages the embedder judges a short text better than the reranker does.
@@ -67,6 +67,10 @@ def describe_statements(asked: str, candidates: Sequence[Candidate], models: Ava
             each.features["logit"] = float(logits[0])
             each.features["logit_trimmed"] = float((logits if again is None else again)[0])
             each.features |= {} if reranker is encoders.rerank else {"multilingual": 1.0}
+
+
+def read_statements(asked: str, candidates: Sequence[Candidate], models: AvailableModels) -> None:
+    """Adds the reader's verdict, which takes longer than all the rest."""
     english = [each for each in candidates if _are_english(asked, each.text)]
     _read(asked, english, [_as_sentence(each.text[:_STATEMENT_CHARACTERS], ".") for each in english], models)
 

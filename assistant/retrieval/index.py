@@ -131,12 +131,16 @@ class HybridIndex:
         # Facts are compared with the first wording, and turns with the last.
         wordings = [query] if not speakers or not snapshot.speakers.all() else []
         wordings += [in_first_person(query, speakers)] if speakers else []
-        vectors = self.models.run(encoders.embed, wordings) if len(snapshot.vectors) else None
+        vectors = [self.models.run(encoders.embed_query, each) if len(snapshot.vectors) else None for each in wordings]
+        for_facts, for_turns = vectors[0], vectors[-1]
         by_words = ranking.word_scores(snapshot, list(postings.values()))
         rarities = [
             (rows, ranking.rarity(len(rows), max(len(snapshot.ids), _LEAST_ROWS))) for rows in postings.values()
         ]
-        cosines = np.full_like(by_words, np.nan) if vectors is None else snapshot.similarities(vectors[0], vectors[-1])
+        if for_facts is None or for_turns is None:
+            cosines = np.full_like(by_words, np.nan)
+        else:
+            cosines = snapshot.similarities(for_facts, for_turns)
         scores = ranking.fused(snapshot, by_words, cosines, speakers)
         top = ranking.best(scores, count)
         texts = self._texts(snapshot.ids[top].tolist())

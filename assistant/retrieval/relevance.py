@@ -13,7 +13,14 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from assistant.retrieval.available import AvailableModels
-from assistant.retrieval.features import Candidate, Features, describe_passages, describe_sentences, describe_statements
+from assistant.retrieval.features import (
+    Candidate,
+    Features,
+    describe_passages,
+    describe_sentences,
+    describe_statements,
+    read_statements,
+)
 from assistant.retrieval.overlap import asks
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
@@ -27,6 +34,8 @@ _MAX_EXCERPT_BYTES = 450
 _OTHER_PARAGRAPH_COST = 0.12
 # The sentence score is surer of itself than it should be where an answer leans on the sentence beside it.
 _DOUBT = 1.5
+# With such a score before the reader, a statement is not worth its time.
+_HOPELESS = -3.5
 _NEAR_BEST = 1.0
 _RIVAL_SHARE = 0.45
 _SURE_CHANCE = 0.85
@@ -40,6 +49,7 @@ Item = TypeVar("Item")
 def judge_statements(question: str, candidates: Sequence[Candidate], models: AvailableModels) -> list[float]:
     """A score above 0 means that the statement answers."""
     describe_statements(question, candidates, models)
+    read_statements(question, [each for each in candidates if weighed("statement", each.features) > _HOPELESS], models)
     return [_score("statement", question, each) for each in candidates]
 
 

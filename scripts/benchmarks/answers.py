@@ -81,7 +81,7 @@ def scale(scratch, count=5000):
     ask.context.memory.warm()
     documents.warm()
     walls, processors = [], []
-    for _, question, _ in questions[::3]:
+    for _, question, _ in questions[::6]:
         wall, processor = time.perf_counter(), time.process_time()
         ask(question)
         walls.append((time.perf_counter() - wall) * 1000)

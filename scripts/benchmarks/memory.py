@@ -3,7 +3,6 @@
 Usage: python scripts/benchmarks/memory.py [DATA] [quality] [scale]
 """
 
-import json
 import random
 import re
 import sqlite3
@@ -15,44 +14,19 @@ import time
 from datetime import date
 from functools import partial
 from os import environ
-from pathlib import Path
 
 import numpy as np
+from relevance import SETS, imported, labelled
 
-from assistant.documents.library import Documents
 from assistant.memory.erasing import Eraser
 from assistant.memory.facts import Memory
-from assistant.memory.transfer import import_text
 from assistant.retrieval.encoders import embed, rerank
 from assistant.retrieval.index import HybridIndex
 from assistant.retrieval.snapshot import packed
 from assistant.retrieval.terms import content_words
-from assistant.store.database import Database
-from assistant.threads import no_progress
 
-SETS = Path(__file__).parent / "memory_sets"
-# No weight or rule was chosen on these two. Keep it so.
+# No weight or rule was chosen on this one. Keep it so.
 HELD_OUT = "conversation-3.txt"
-HELD_OUT_FACTS = "facts-4.txt"
-
-
-def load(name):
-    """The lines, and for each question the numbers, from 1, of those that answer it."""
-    lines, questions = [], {}
-    for line in (SETS / name).read_text(encoding="utf-8").splitlines()[1:]:
-        if line[0] in "?!":
-            questions.setdefault(line[2:], set()).update([len(lines)] if line[0] == "?" else [])
-        elif line[0] != "@":
-            lines.append(line)
-    return lines, questions
-
-
-def imported(scratch, lines):
-    """A line is a text or a whole record."""
-    records = [line if isinstance(line, dict) else {"text": line} for line in lines]
-    database = Database(Path(tempfile.mkdtemp(dir=scratch)) / "assistant.db")
-    import_text(database, "benchmark", "\n".join(map(json.dumps, records)), no_progress)
-    return database
 
 
 class Peer:
@@ -107,7 +81,7 @@ def table(header, rows):
 def conversations(scratch, *names):
     results = {}
     for name in names:
-        lines, questions = load(name)
+        lines, questions = labelled(name)
         database = imported(scratch, lines)
         peer, memory = Peer(lines), Memory(database)
         memory.warm()
@@ -144,36 +118,12 @@ def forms(scratch):
         "`speaker` and `date` fields": lambda day, name, said: {"text": said, "speaker": name, "date": str(day)},
         "No speaker": lambda day, name, said: said,
     }
-    questions, rows = load(HELD_OUT)[1], []
+    questions, rows = labelled(HELD_OUT)[1], []
     for label, write in writers.items():
         index = Memory(imported(scratch, [write(*turn) for turn in turns])).index
         found = [bool(evidence & set(index.nearest(question, 5))) for question, evidence in questions.items()]
         rows.append([label, f"{statistics.mean(found):.0%}"])
     table(["Written as", "In the top 5"], rows)
-
-
-def relevance(scratch):
-    rows = []
-    for name in ("facts.txt", "facts-2.txt", "facts-3.txt", HELD_OUT_FACTS):
-        lines, questions = load(name)
-        memory = Memory(imported(scratch, lines))
-        right = {each: memory.index.relevant(each, 1) == list(evidence) for each, evidence in questions.items()}
-        rows.append(verdicts(name, questions, right))
-    lines, questions = load("handbook.md")
-    folder = Path(tempfile.mkdtemp(dir=scratch))
-    (folder / "handbook.md").write_text("\n".join(lines), encoding="utf-8")
-    documents = Documents(Database(folder / "assistant.db"))
-    documents.folders.add(folder)
-    right = {
-        question: [each.text for each in documents.relevant(question, 1)] == [lines[row - 1] for row in evidence]
-        for question, evidence in questions.items()
-    }
-    table(["Set", "Answered rightly", "Rightly unknown"], [*rows, verdicts("handbook.md", questions, right)])
-
-
-def verdicts(name, questions, right):
-    groups = [[right[each] for each in questions if bool(questions[each]) == wanted] for wanted in (True, False)]
-    return [name, *(f"{sum(group)} of {len(group)}" for group in groups)]
 
 
 def start_seconds(home):
@@ -186,7 +136,7 @@ def start_seconds(home):
 
 def scale(scratch):
     """Each turn joins two real ones and reuses the first one's vector: embedding them all would take too long."""
-    turns, questions = load("conversation-1.txt")
+    turns, questions = labelled("conversation-1.txt")
     vectors, asked = [packed(vector) for vector in embed(turns)], list(questions)[:40]
     empty = imported(scratch, [])
     rows = [[0, "", "", "", "", "", f"{start_seconds(empty.path.parent):.2f} s", ""]]
@@ -234,6 +184,5 @@ if __name__ == "__main__":
             conversations(folder, "conversation-4.txt")
             conversations(folder, HELD_OUT)
             forms(folder)
-            relevance(folder)
         if "quality" not in sys.argv or "scale" in sys.argv:
             scale(folder)

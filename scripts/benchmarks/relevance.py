@@ -19,7 +19,13 @@ from assistant.documents.library import Documents
 from assistant.documents.passages import answer_units
 from assistant.memory.facts import Memory
 from assistant.memory.transfer import import_text
-from assistant.retrieval.features import Candidate, describe_passages, describe_sentences, describe_statements
+from assistant.retrieval.features import (
+    Candidate,
+    describe_passages,
+    describe_sentences,
+    describe_statements,
+    read_statements,
+)
 from assistant.retrieval.relevance import WEIGHTS
 from assistant.store.database import Database
 from assistant.threads import no_progress
@@ -131,6 +137,7 @@ def statement_examples(scratch):
         for question, evidence in questions.items():
             hits = index.shortlist(question, 3)
             describe_statements(question, candidates := [Candidate(hit.text) for hit in hits], index.models)
+            read_statements(question, candidates, index.models)
             for hit, each in zip(hits, candidates, strict=True):
                 yield Example(path.name, question, each.text, each.features, hit.id in evidence, bool(evidence))
 

@@ -62,11 +62,13 @@ def describe_statements(asked: str, candidates: Sequence[Candidate], models: Ava
             # Across two languages the embedder judges a short text better than the reranker does.
             each.features["across_scripts"] = 1.0
         elif (logits := models.run(reranker, question, [text])) is not None:
-            # A text that answers the question only without its missing words is about something else.
-            again = models.run(reranker, _without(question, overlap.missing), [text]) if overlap.missing else None
             each.features["logit"] = float(logits[0])
-            each.features["logit_trimmed"] = float((logits if again is None else again)[0])
-            each.features |= {} if reranker is encoders.rerank else {"multilingual": 1.0}
+            if reranker is encoders.rerank:
+                # A text that answers the question only without its missing words is about something else.
+                again = models.run(reranker, _without(question, overlap.missing), [text]) if overlap.missing else None
+                each.features["logit_trimmed"] = float((logits if again is None else again)[0])
+            else:
+                each.features["multilingual"] = 1.0
 
 
 def read_statements(asked: str, candidates: Sequence[Candidate], models: AvailableModels) -> None:
@@ -113,14 +115,12 @@ def describe_sentences(
     question: str, passage: Candidate, sentences: Sequence[str], models: AvailableModels
 ) -> list[Features]:
     """`sentences` join to the passage's text."""
-    shares = [Overlap.of(question, each).share for each in sentences]
+    overlaps = [Overlap.of(question, each) for each in sentences]
+    best_share = max(each.share for each in overlaps)
     described: list[Features] = []
     start = len(passage.whole) - len(passage.text)
-    for place, sentence in enumerate(sentences):
-        features = {
-            name: value for name, value in Overlap.of(question, sentence).features().items() if name == "lacks_kind"
-        }
-        features |= {"share": shares[place] - max(shares)}
+    for sentence, overlap in zip(sentences, overlaps, strict=True):
+        features = {"share": overlap.share - best_share, "lacks_kind": overlap.features()["lacks_kind"]}
         if passage.spans:
             behind = passage.spans.margin(start, start + len(sentence)) - passage.features["margin"]
             features["margin"] = max(behind, -15)

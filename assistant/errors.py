@@ -9,15 +9,9 @@ from assistant.locales import translated
 class AssistantError(Exception):
     """Trying again will not help until something is put right."""
 
-    _zh = ""
-
-    def __init__(self, message: str = "", *, zh: str = "") -> None:
-        """`zh` is the message in Chinese, from code that does not know which language is being spoken."""
-        super().__init__(message)
-        self._zh = zh
-
     def in_language(self, language: str) -> str:
-        return (language == "zh" and self._zh) or str(translated(self.args[0], language))
+        """Code that does not know which language is being spoken raises it with a `locales.Message`."""
+        return str(translated(self.args[0], language) if len(self.args) == 1 else self)
 
 
 class TemporaryError(AssistantError):

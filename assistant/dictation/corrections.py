@@ -91,12 +91,10 @@ class _Patterns:
         if new["lead"] and not (old["lead"] or old.groupdict().get("head")):
             return None
         if not self._strong_cue.search(cue):
-            is_set_off = re.match(r"[,，、…—–]|\.\.\.| -", cue)
-            repeats_lead = new["lead"] and new["lead"].lower() == (old["lead"] or "").lower()
-            ends_sentence = bool(re.match(r"(?:[.!]|$)", rest.removeprefix(new_unit)))
-            if not (is_set_off or (is_echoed and ends_sentence)) or not (
-                ends_clause or repeats_lead or (is_echoed and re.search(r"[^\w ] ?$", cue))
-            ):
+            opens, closes = re.match(r"[,，、…—–]|\.\.\.| -", cue), re.search(r"[^\w ] ?$", cue)
+            ends_sentence = re.match(r"(?:[.!]|$)", rest.removeprefix(new_unit))
+            is_aside = opens and closes and (is_echoed or not unit or ends_clause)
+            if not (is_aside or (opens and ends_clause and not new["lead"]) or (is_echoed and ends_sentence)):
                 return None
         if is_echoed:
             return value

@@ -101,7 +101,8 @@ class RollingDraft:
                 return Heard.of(spliced, previewed.language)
         # A few last words are no command, and need not wait for the second opinion that one gets.
         elif self._closed and len(samples) < _FEW_WORDS_SECONDS * SAMPLE_RATE:
-            if (ending := await decode(self._recogniser, samples, preview=True)).is_sure:
+            ending = await decode(self._recogniser, samples, preview=True)
+            if ending.is_sure:
                 return ending
         return await decode(self._recogniser, samples)
 

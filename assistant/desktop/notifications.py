@@ -38,7 +38,7 @@ def notify(title: str, text: str) -> None:
 def standing_notification(title: str, text: str, replaces: int = 0) -> int:
     """Shows plain text without a sound until it is closed, and returns its number. Linux only."""
     hints = {"transient": ("b", True), "suppress-sound": ("b", True)}
-    message = ("Assistant", replaces, "audio-input-microphone", title, text, [], hints, 0)
+    message: tuple[object, ...] = ("Assistant", replaces, "audio-input-microphone", title, text, [], hints, 0)
     return int(bus.call(SERVICE, PATH, f"{SERVICE}.Notify", "susssasa{sv}i", *message)[0])
 
 

@@ -77,7 +77,8 @@ class DictationControl:
         pause_seconds = utterance.started_seconds - self._spoken_until_seconds
         self._spoken_until_seconds = utterance.ended_seconds
         if utterance.key and not self._listener.dictating and self._held:
-            if not await self._held.take(utterance.text, pause_seconds, utterance.language):
+            # Between two holds the cursor may have moved, so no sentence is mended across them.
+            if not await self._held.take(utterance.text, math.inf, utterance.language):
                 self._held = None
         elif dictator := self._dictator:
             goes_on = await dictator.take(utterance.text, pause_seconds, utterance.language)

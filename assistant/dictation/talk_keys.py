@@ -27,7 +27,8 @@ async def watch_talk_keys(
             loop.call_soon_threadsafe(on_key, cast("events.KeyPurpose", name), is_down)
 
     try:
-        if keys and await in_thread(hotkeys.are_offered):
+        are_offered = await in_thread(hotkeys.are_offered) if keys else False
+        if are_offered:
             await in_thread(hotkeys.watch, keys, report, stop)
         elif any(key.keys != FIELDS[f"{name}_key"].default for name, key in keys.items()):
             emit(events.Notice(say(DEFAULT, "dictation.no_global_keys")))

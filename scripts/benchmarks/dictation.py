@@ -1,7 +1,8 @@
 """Edits that dictated messages need, as the recogniser wrote them and as dictation types them.
 
-python scripts/benchmarks/dictation.py SET VOICE.onnx... [--each-once] [--heard FILE] [--show]
-python scripts/benchmarks/dictation.py --fluent DATA_FOLDER
+python scripts/benchmarks/dictation.py DATA_FOLDER [--voices VOICE.onnx...] [--set tuning] [--heard FILE] [--show]
+
+It then counts the words that cleaning drops from fluent texts.
 """
 
 import argparse
@@ -24,6 +25,7 @@ from assistant.dictation.cleaning import clean
 from assistant.dictation.dictator import Dictator
 from assistant.listening.listener import Listener
 from assistant.listening.utterances import FuseFired, Utterance
+from assistant.models.cache import ensure
 from assistant.text import words
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
@@ -132,19 +134,18 @@ def fluent(folder, settings):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", nargs="?", choices=("scoring", "tuning"))
-    parser.add_argument("voices", nargs="*", type=Path)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--set", choices=("scoring", "tuning"), default="scoring")
+    parser.add_argument("--voices", nargs="+", type=Path, help="Piper voices; by default the assistant's own")
     parser.add_argument("--each-once", action="store_true", help="the voices take turns")
     parser.add_argument("--heard", type=Path, help="keeps what the recogniser heard, for the next run")
     parser.add_argument("--show", action="store_true", help="print the messages that need edits")
-    parser.add_argument("--fluent", type=Path, metavar="DATA_FOLDER")
     args = parser.parse_args()
+    args.voices = args.voices or list(ensure("piper-en").glob("*.onnx"))
     with tempfile.TemporaryDirectory() as home:
         settings = Settings(Path(home))
-        if args.fluent:
-            fluent(args.fluent, settings)
-        else:
-            asyncio.run(score(args, settings))
+        asyncio.run(score(args, settings))
+        fluent(args.data, settings)
 
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ class X11Selections:
         if found.property_type != atom("INCR"):
             return found.value
         # Large content comes in pieces, each once the last has been taken.
-        pieces = []
+        pieces: list[bytes] = []
         while True:
             self._await(lambda event: event.type == X.PropertyNotify and event.state == X.PropertyNewValue)
             if (found := self._take()) and not found.value:

@@ -28,6 +28,9 @@ _PREVIEW_EVERY_FRAMES = frames_in(1)
 # Shorter speech is quick to read whole.
 _WHOLE_FRAMES = frames_in(3)
 _USUAL_PIECE_FRAMES = frames_in(6)
+# A shorter pause may lie inside a word, so it ends only a long piece.
+_CLEAR_PAUSE_FRAMES = frames_in(0.2)
+_LONG_PIECE_FRAMES = frames_in(14)
 _LONGEST_PIECE_FRAMES = frames_in(20)
 
 
@@ -46,7 +49,9 @@ class RollingDraft:
         self._reading: asyncio.Task[Heard] | None = None
 
     async def add(self, frames: list[Samples]) -> None:
-        if self._reading and len(self._open) >= _USUAL_PIECE_FRAMES:
+        """After a pause, the frames start with what was kept of it."""
+        is_clear_pause = len(frames) >= _CLEAR_PAUSE_FRAMES
+        if self._reading and len(self._open) >= (_USUAL_PIECE_FRAMES if is_clear_pause else _LONG_PIECE_FRAMES):
             await self._close(len(self._open))
         self._stop(self._reading)
         self._reading = None

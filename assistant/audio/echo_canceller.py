@@ -34,4 +34,4 @@ class EchoCanceller:
             self._processor.process_reverse_stream(played)
             self._processor.process_stream(heard)
             cleaned += heard.data
-        return np.frombuffer(cleaned, np.int16).astype(np.float32) / _FULL_SCALE
+        return (np.frombuffer(cleaned, np.int16) / _FULL_SCALE).astype(np.float32)

@@ -24,12 +24,13 @@ class LinearEchoFilter:
     def subtract(self, microphone: Samples, reference: Samples) -> Samples:
         """Takes two blocks of the same whole number of steps."""
         steps = map(self._step, microphone.reshape(-1, STEP_SAMPLES), reference.reshape(-1, STEP_SAMPLES))
-        return np.concatenate(list(steps), dtype=np.float32)
+        return np.concatenate(list(steps))
 
     def _step(self, microphone: Samples, reference: Samples) -> Samples:
         played = self._played = np.vstack([np.fft.rfft(np.concatenate([self._previous, reference])), self._played[:-1]])
         self._previous = reference
-        rest: Samples = microphone - np.fft.irfft((self._room * played).sum(axis=0))[STEP_SAMPLES:]
+        echo = np.fft.irfft((self._room * played).sum(axis=0))[STEP_SAMPLES:]
+        rest: Samples = (microphone - echo).astype(np.float32)
         error = np.fft.rfft(np.concatenate([np.zeros(STEP_SAMPLES), rest]))
         # The louder the rest, the less is learned from it, since it is probably someone speaking.
         self._voice_power = (self._voice_power + np.abs(error) ** 2) / 2

@@ -90,6 +90,8 @@ class Playback:
 def _play_standard_input() -> None:
     import sounddevice
 
+    wanted: float
+
     def follow_gain() -> None:
         nonlocal wanted
         for line in sys.stdin.buffer:

@@ -57,7 +57,7 @@ def _summary(frames: Sequence[Samples]) -> tuple[Any, Any, Any]:
     spectra = np.array([spectrum_of(each) for each in frames])
     levels_db = _level_db(spectra)
     top_db = np.percentile(levels_db, 90)
-    loud_at = np.flatnonzero(levels_db > top_db - 15)
+    loud_at = np.flatnonzero(levels_db > top_db - 15).tolist()
     lags = [lag for at in loud_at if at and (lag := pitch_lag(np.concatenate([frames[at - 1], frames[at]])))]
     shape_db = np.percentile(spectra[levels_db > top_db - 30], 75, axis=0) - top_db
     return top_db, np.log2(np.median(lags)) if len(lags) >= 5 else np.nan, shape_db

@@ -140,6 +140,10 @@ class _Words:
         sentence, at = self._sentence, strange.start
         if sentence.match("our_thing", at):
             return Doubt.LEFT_OVER
+        # A fragment has no words to spare, and a word beside an amount may be its unit: "2.5 lakh".
+        values = (arc for arc in self._path.arcs if arc.role is Role.VALUE and sentence.match("number", arc.end - 1))
+        if self._path.model.intent.follows or any(arc.end == at for arc in values):
+            return Doubt.UNSURE
         has_object = any(sentence.match("keyword", arc.start) for arc in self._path.arcs if arc is not strange)
         has_text = any(arc.role is Role.TEXT and at <= arc.end for arc in self._path.arcs)
         may_be_object = (at and sentence.match("before_object", at - 1)) or sentence.match("keyword", strange.end)
@@ -186,12 +190,14 @@ class _Words:
 def _about_asides(path: Path, sentence: Sentence) -> Iterator[Doubt]:
     asides = [arc for arc in path.arcs if arc.role is Role.ASIDE]
     # "The sofa comes on Tuesday, remind me on Monday" says its own day.
-    has_own_day = any(slot == "when" and aspects(when) & {"day", "after", "freq"} for slot, when in path.bindings)
+    has_own_day = any(
+        slot in ("when", "new") and aspects(when) & {"day", "after", "freq"} for slot, when in path.bindings
+    )
     for aside in asides:
         has_measure = not has_own_day and _holds(sentence, aside, "measure")
         if _holds(sentence, aside, "limiting"):
             yield Doubt.LEFT_OVER
-        elif not path.only_reads and (has_measure or _holds(sentence, aside, "our_thing")):
+        elif has_measure or (not path.only_reads and _holds(sentence, aside, "our_thing")):
             yield Doubt.UNSURE
         # In "the dentist rang, move it to 4", "it" is in the aside.
         elif aside.end < len(sentence) and not sentence.match("pronoun_subject", aside.start):

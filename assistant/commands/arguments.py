@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from assistant import wording
 from assistant.commands import timing
 from assistant.commands.calls import Call, Slots
 from assistant.commands.sentence import Sentence
-from assistant.commands.slots import Items, Typed, Verbatim, unquoted
+from assistant.commands.slots import Items, Typed, unquoted
 from assistant.commands.templates import Reference
 from assistant.tools.definition import Tool
 from assistant.tools.registry import BUILT_IN, Registry
@@ -75,7 +76,7 @@ def _amounts(slots: Slots, sentence: Sentence) -> Slots:
 
 def _without_pronouns(slots: Slots, sentence: Sentence) -> Slots:
     """ "Remind me about that" has no text, so one is asked for."""
-    texts = {name: text for name in ("text", "title") if (text := slots.get(name)) and not isinstance(text, Verbatim)}
+    texts = {name: text for name in ("text", "title") if type(text := slots.get(name)) in (str, Typed)}
     short = {name: sentence.reworded(text) for name, text in texts.items() if len(text) < _MAX_PRONOUN_CHARACTERS}
     return {name: None for name, said in short.items() if len(said) in said.match("unnamed", 0)}
 
@@ -84,7 +85,7 @@ def _copied_text(slots: Slots, sentence: Sentence) -> Slots:
     return {"text": unquoted(slots["text"])} if type(slots.get("text")) in (str, Typed) else {}
 
 
-def _tasks(slots: Slots, sentence: Sentence) -> Slots:
+def _tasks(slots: Slots, sentence: Sentence, adds: bool = False) -> Slots:
     """On a to-do list, "and" parts two items only before a verb."""
     items = slots.get("items")
     if not isinstance(items, Items):
@@ -92,6 +93,11 @@ def _tasks(slots: Slots, sentence: Sentence) -> Slots:
     if slots.get("list"):
         is_to_do = sentence.reworded(slots["list"]).has("task_list")
         return {"items": items.tasks if is_to_do else list(items)}
+    # With no list named, a task must not land among the shopping.
+    is_task = items.tasks and sentence.reworded(items.tasks[0]).match("sure_task", 0)
+    last_used = sentence.reworded(next(iter(sentence.stored.get("list", ())), ""))
+    if adds and is_task and (not len(last_used) or last_used.has("known_list")):
+        return {"items": items.tasks, "list": sentence.book.task_list}
     return {"items": list(items)}
 
 
@@ -121,6 +127,11 @@ def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
         found = re.fullmatch(r"-?[\d.]+ (.*)(to .+)", earlier.args.get("expression", ""))
         source = found and (slots.get("other_quantity") or f"{slots['other_amount']} {found[1]}".strip())
         return found and {"expression": f"{source} {found[2]}"}
+    if earlier and "other_people" in slots:  # "What if there are five of us?"
+        found = re.fullmatch(r"(split\(.+?, )\d+(.*)", earlier.args.get("expression", ""))
+        return found and {"expression": f"{found[1]}{slots['other_people']}{found[2]}"}
+    if re.search(r"\$[a-z]", expression):  # A formula lacks one of its parts.
+        return None
     if _LAST_RESULT not in expression:
         return {"expression": expression}
     if not (earlier and "expression" in earlier.args):
@@ -145,7 +156,7 @@ _CONVERSIONS: dict[str, list[Callable[[Slots, Sentence], Slots | None]]] = {
     "reminder_list": [timing.listed_reminders],
     "event_add": [timing.event_time],
     "agenda": [timing.agenda_time],
-    "list_add": [_tasks],
+    "list_add": [partial(_tasks, adds=True)],
     "list_remove": [_tasks],
     "list_check": [_tasks],
     "list_edit": [_list_item],

@@ -1,5 +1,6 @@
 """What a fragment takes from an earlier call: "make it ten", "and Shanghai?", "move it to Friday"."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
@@ -9,6 +10,8 @@ from assistant.commands.examples import Intent
 from assistant.commands.moments import When, names_day
 from assistant.commands.templates import Bindings
 from assistant.tools.registry import Registry
+
+_ISO_DAY = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)")
 
 
 def antecedent(intent: Intent, calls: Sequence[Call]) -> Call | None:
@@ -29,9 +32,24 @@ def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str]) -> Sl
         slots["seconds"] = round(slots["count"] * _unit_seconds(earlier, slots["count"]))
     if intent.varies and "when" in said and intent.tool in ("reminder_add", "event_add"):
         slots["when"] = at_another_time(earlier, slots["when"])
+    if (
+        intent.varies and "delay" in said and _ISO_DAY.match(at := earlier.args.get("at", ""))
+    ):  # "And one 10 minutes later".
+        later = datetime.fromisoformat(at) + timedelta(seconds=slots["delay"])
+        slots["at"] = later.isoformat()
     if intent.after and "text" in said and "text" in _subject(earlier):  # It names another one than the last.
         slots.pop("at", None)
     return slots
+
+
+def with_that_day(slots: Slots, calls: Sequence[Call]) -> Slots:
+    """ "That day" is the latest one that the calls named."""
+    said = (str(call.args.get(name, "")) for call in reversed(calls) for name in ("to", "until", "on", "at", "day"))
+    found = next(filter(None, map(_ISO_DAY.match, said)), None)
+    if not (found and "that_day" in (when := slots.get("when") or {})):
+        return slots
+    day = {part: int(number) for part, number in found.groupdict().items()}
+    return slots | {"when": {part: when[part] for part in when if part != "that_day"} | day}
 
 
 def with_retraction(call: Call, earlier: Call, registry: Registry) -> list[Call]:

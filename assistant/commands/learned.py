@@ -9,7 +9,14 @@ from assistant.commands.arguments import make_call
 from assistant.commands.calls import Call, Circumstances, Slots, Understanding
 from assistant.commands.decoder import Path, decode
 from assistant.commands.examples import OUT_OF_SCOPE, Intent
-from assistant.commands.follow_ups import antecedent, at_another_time, completed, inherited, with_retraction
+from assistant.commands.follow_ups import (
+    antecedent,
+    at_another_time,
+    completed,
+    inherited,
+    with_retraction,
+    with_that_day,
+)
 from assistant.commands.lattice import POLITE_WORD_COST, Lattice, Role
 from assistant.commands.model import CommandModel, IntentModel
 from assistant.commands.phrasebook import Phrasebook
@@ -124,7 +131,12 @@ class Matcher:
         intent = path.model.intent
         last = antecedent(intent, circumstances.previous) if intent.follows else None
         earlier = last or (antecedent(intent, circumstances.earlier) if intent.follows else None)
-        slots = _slots(path, (inherited(intent, earlier) if earlier else ()) + self._set_by(intent))
+        given = (
+            ("sentence", sentence.text.strip()),
+            *(inherited(intent, earlier) if earlier else ()),
+            *self._set_by(intent),
+        )
+        slots = with_that_day(_slots(path, given), [*circumstances.earlier, *circumstances.previous])
         if earlier:
             slots = completed(slots, intent, earlier, {slot for slot, _ in path.bindings})
         if not (call := make_call(self._registry[intent.tool], slots, sentence, self._registry)):

@@ -14,7 +14,7 @@ When = dict[str, Any]
 DAY_SECONDS = 86_400
 WEEKDAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
-_DAY_PARTS = {"days", "weekday", "day", "month", "months", "years", "nth", "holiday"}
+_DAY_PARTS = {"days", "weekday", "day", "month", "months", "years", "nth", "holiday", "that_day"}
 # With one of these, a day is the same whether one looks ahead or back.
 _ANCHORS = {"days", "weeks", "months", "years", "year", "skip"}
 _SHIFTS = {"shift_days", "shift_months", "shift_seconds"}
@@ -35,9 +35,9 @@ def joined(so_far: When, part: When) -> When | None:
     for said, in_days, in_seconds in (("ahead", "days", "after"), ("shift", "shift_days", "shift_seconds")):
         if seconds := part.pop(said, 0):
             part |= {in_seconds: seconds} if seconds % DAY_SECONDS else {in_days: int(seconds // DAY_SECONDS)}
-    if any(so_far.get(key, value) != value for key, value in part.items() if key != "period"):
+    if any(str(so_far.get(key, value)) != str(value) for key, value in part.items() if key != "period"):
         return None
-    if part.keys() & so_far.keys() & {"hour", "after", "weekday"} or ("lasting" in part and not so_far):
+    if part.keys() & so_far.keys() & {"hour", "after"} or ("lasting" in part and not so_far):
         return None
     when = so_far | part
     if len(periods := {each["period"] for each in (so_far, part) if "period" in each}) > 1:
@@ -249,6 +249,8 @@ def _days(when: When, today: date) -> Iterator[date]:
 
 def _unshifted_days(when: When, today: date) -> Iterator[date]:
     weekdays = weekdays_of(when)
+    if "that_day" in when:  # No earlier turn has named one.
+        return
     if "years" in when and "year" not in when:
         when = when | {"year": today.year + when["years"]}
     if "holiday" in when:

@@ -43,6 +43,7 @@ class Phrasebook:
         self.label_separator: str = data["label_separator"]
         self.free_kinds = {*FREE_READERS, *data["free_kinds"]}
         self.typical: dict[str, str] = data["typical"]
+        self.task_list: str = data["task_list"]
         self.endings: list[str] = data["endings"]
         self.synonyms: dict[str, str] = data["synonyms"]
         self.samples: dict[str, str] = data["samples"]

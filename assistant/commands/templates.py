@@ -41,6 +41,7 @@ class Grammar(Protocol):
     # How many of its words make one English word: 2 where each character is a word.
     word_length: int
     label_separator: str
+    task_list: str
 
     def kind(self, name: str) -> "Template": ...
     def knows(self, kind: str) -> bool: ...

@@ -30,6 +30,16 @@ _DENIAL_COST = 4.0
 _MISSING_COST, _NOVEL_PAIR_COST = 3.0, 0.8
 
 
+class Likeness(NamedTuple):
+    """A path beside one example."""
+
+    distance: float
+    # The example's essentials that the path lacks, and the path's pairs of neighbours that the example lacks.
+    missing: list[str]
+    novel: list[str]
+    keyword: str
+
+
 class Account(NamedTuple):
     """A path, how far it is from the nearest example, and what speaks against it."""
 
@@ -59,23 +69,20 @@ def account_for(path: Path, sentence: Sentence) -> Account | None:
     return Account(path, distance, doubts)
 
 
-def nearest_example(path: Path, sentence: Sentence) -> tuple[float, list[str], list[str], str]:
-    """The distance to it, its essentials that the path lacks, the path's pairs that it lacks, and its keyword.
-
-    The model sees three symbols at a time, so a path may be stitched from examples that do not belong together.
-    """
+def nearest_example(path: Path, sentence: Sentence) -> Likeness:
+    """The model sees three symbols at a time, so a path may be stitched from examples that do not belong together."""
     symbols = [START, *path.symbols, END]
     pairs, said = [f"{one} {other}" for one, other in pairwise(symbols)], set(symbols)
     said.update(word for arc in path.arcs if arc.role is Role.ASKING for word in sentence.words[arc.start : arc.end])
     edges = _text_edges(path)
-    best: tuple[float, list[str], list[str], str] = (math.inf, [], [], "")
+    best = Likeness(math.inf, [], [], "")
     compared = (([pair for pair in pairs if pair not in each.pairs], each) for each in path.model.outlines)
     for novel, outline in sorted(compared, key=lambda each: len(each[0])):
-        if (distance := _NOVEL_PAIR_COST * (len(novel) + len(edges.intersection(novel)))) < best[0]:
+        if (distance := _NOVEL_PAIR_COST * (len(novel) + len(edges.intersection(novel)))) < best.distance:
             keyword, essential = min(outline.essentials, key=lambda each: (len(each[1] - said), each[0] not in said))
             missing = sorted(essential - said)
             distance += _MISSING_COST * (len(missing) + (keyword in missing))
-            best = min(best, (distance, missing, novel, keyword))
+            best = min(best, Likeness(distance, missing, novel, keyword))
     return best
 
 

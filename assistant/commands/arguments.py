@@ -17,6 +17,7 @@ from assistant.tools.registry import BUILT_IN, Registry
 # Stands in a sum for the last result, and in an argument for what is on the clipboard.
 _LAST_RESULT = "ANS"
 _CLIPBOARD = "{clipboard}"
+_USUAL_STEP = 10
 _MAX_PRONOUN_CHARACTERS = 20
 
 
@@ -63,6 +64,10 @@ def _amounts(slots: Slots, sentence: Sentence) -> Slots:
         amounts["seconds"] = -abs(seconds) if slots.get("negative") else seconds
     if slots.get("label"):
         amounts["text"] = f"{slots['text']}{sentence.book.label_separator}{slots['label']}"
+    if (
+        "last_level" in slots and "change" in slots and slots["change"] is None and slots.get("level") is None
+    ):  # "A bit more".
+        amounts["change"] = _USUAL_STEP
     if "step" in slots and slots.get("change"):
         amounts["change"] = slots["step"] if slots["change"] > 0 else -slots["step"]
     if slots.get("item") and not slots.get("items"):

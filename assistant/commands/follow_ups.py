@@ -100,12 +100,13 @@ def at_another_time(call: Call, when: When) -> When:
         when = {
             part: repeat[part] for part in repeat.keys() & {"freq", "interval", "weekday", "but", "day", "nth"}
         } | when
-    if not names_day(when) and "freq" not in when:
+    has_own_day = names_day(when)
+    if not has_own_day and "freq" not in when:
         when = {"year": earlier.year, "month": earlier.month, "day": earlier.day} | when
     if "hour" not in when:
         hour = earlier.hour % 12 or 12 if "period" in when else earlier.hour
         return when | {"hour": hour, "minute": earlier.minute, "padded": True}
-    if "period" in when or "padded" in when or when["hour"] > 12:
+    if has_own_day or "period" in when or "padded" in when or when["hour"] > 12:
         return when
     morning = earlier.replace(hour=when["hour"] % 12)
     is_morning = abs(morning - earlier) <= abs(morning + timedelta(hours=12) - earlier)

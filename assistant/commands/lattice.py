@@ -99,7 +99,7 @@ class Lattice:
 
     def _priced(self, slot: str, kind: str, value: object, start: int, end: int) -> tuple[Role, float]:
         if kind in self._free_kinds and not isinstance(value, StoredName):
-            if slot == "_":
+            if slot == "_" and kind != "remark":
                 return Role.TEXT, self.foreign_text_cost(start, end)
             return Role.TEXT, self._own_text_cost(start, end) - _FURTHER_TEXT_SHARE * self._familiarity(
                 kind, start, end

@@ -10,7 +10,7 @@ from assistant.commands.sentence import Sentence
 
 # Free text may be of any length at the end of a sentence, and this long before it.
 MAX_INNER_WORDS = 40
-_MAX_NAME_WORDS, _MAX_IDLE_WORDS = 4, 7
+_MAX_NAME_WORDS, _MAX_IDLE_WORDS = 4, 8
 _ADDRESS = re.compile(
     r"(?:\w{2,9}://|[~.]{0,2}/|[A-Za-z]:\\|[\w/.-]{1,200}\.(?=[A-Za-z]\w))[^\s，。]*[^\s,.!?，。！？]", re.ASCII
 )
@@ -86,6 +86,13 @@ def _label(sentence: Sentence, start: int, barred: str, most: int = _MAX_NAME_WO
             break
         found[end] = sentence.said(start, end)
     return found
+
+
+def _remark(sentence: Sentence, start: int) -> dict[int, str]:
+    """Words around the amounts of a request, with no amount, negation or command among them. Commas are allowed."""
+    last = min(len(sentence), start + _MAX_IDLE_WORDS * sentence.book.word_length)
+    stop = next((at for at in range(start, last) if sentence.match("not_in_remark", at)), last)
+    return dict.fromkeys(range(start + 1, stop + 1), "")
 
 
 def _known_place(sentence: Sentence, start: int) -> dict[int, str]:
@@ -214,6 +221,7 @@ READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
     "name": partial(_label, barred="not_a_name"),
     "place_name": partial(_label, barred="not_a_place"),
     "idle_words": partial(_label, barred="not_idle", most=_MAX_IDLE_WORDS),
+    "remark": _remark,
     "known_place": _known_place,
     **{f"stored_{sort}": partial(references.read_stored, sort=sort) for sort in references.SORTS},
     **{f"{sort}_name": partial(references.read_named, sort=sort) for sort in references.SORTS},
@@ -248,6 +256,7 @@ READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
 }
 # These take any words at all.
 FREE_READERS = {
+    "remark",
     "idle_words",
     "text",
     "wording",

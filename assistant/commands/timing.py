@@ -58,19 +58,17 @@ def reminder_time(slots: Slots, sentence: Sentence) -> Slots | None:
 
 
 def event_time(slots: Slots, sentence: Sentence) -> Slots | None:
-    title = {"title": slots.get("title") or slots.get("kind")}
+    title = {"title": slots.get("title")}
     if not (when := with_shared_period(slots.get("when") or {})):
         return title
     if _hides_a_time(title["title"], sentence) or not (start := _start(when, slots, sentence.now)):
         return title | {"at": None}
     length = slots.get("seconds") or (None if recurrence_of(when) else when.get("lasting"))
-    if start["at"]:
-        end = end_of(when, datetime.fromisoformat(start["at"]).replace(tzinfo=None))
-        if end and "zone" in when and "zone" not in start:
-            moment = moment_of(when, sentence.now)
-            length, end = moment and (end_of(when, moment) or moment) - moment, None
-            length = length and length.total_seconds()
-        return title | start | {"until": end.isoformat() if end else (length and f"+{round(length)}") or None}
+    if moment := moment_of(when, sentence.now):
+        end = end_of(when, moment)
+        if end and "zone" in when:  # The start is on another clock.
+            length, end = (end - moment).total_seconds(), None
+        return title | start | {"until": end.isoformat() if end else length and f"+{round(length)}"}
     is_whole_days = slots.get("all_day") or when.get("all_day") or names_day(when.get("end", {}))
     if is_whole_days and (days := days_spanned(when, sentence.now.date())):
         return title | {"at": days[0].isoformat(), "until": days[1].isoformat() if days[1] > days[0] else None}

@@ -9,12 +9,14 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,16 @@ Calls = list[dict[str, Any]]
 
 LANGUAGES = ("en", "zh")
 READING_TOOLS = {"clock", "calculate", "weather", "timer_status", "reminder_list", "list_show", "recall"}
-READING_TOOLS |= {"note_search", "docs_search", "docs_read"}
+READING_TOOLS |= {
+    "note_search",
+    "docs_search",
+    "docs_read",
+    "agenda",
+    "system_status",
+    "file_find",
+    "random_pick",
+    "spell",
+}
 PEER_TOOLS = {
     "clock": "GetCurrentTime GetCurrentDate",
     "weather": "GetWeather",
@@ -49,6 +60,8 @@ def main() -> None:
         install_peer(packages)
         rows = {language: read_rows(data / f"commands-{language}.jsonl") for language in LANGUAGES}
         accuracy_table(rows)
+        requests_table(data)
+        times_table(data)
         speed_table(rows)
         prose_table(data)
         start_table()
@@ -61,6 +74,27 @@ def accuracy_table(rows: dict[str, list[Row]]) -> None:
         for part in ("studied", "unseen"):
             chosen = [(row, calls) for row, calls in scored if part_of(row) == part]
             line(language, part, len(chosen), *scores(chosen))
+
+
+def requests_table(data: Path) -> None:
+    header("Requests", "Sentences", "Understood", "False actions", "Wrong changes", "Out of scope, read")
+    rows = read_rows(data / "requests-en.jsonl")
+    scored = list(zip(rows, parsed([row["text"] for row in rows]), strict=True))
+    for part in ("studied", "unseen"):
+        chosen = [(row, calls) for row, calls in scored if half_of(row) == part]
+        line(part, len(chosen), *scores(chosen))
+
+
+def times_table(data: Path) -> None:
+    header("Times", "Sentences", "Right", "Wrong")
+    understand, rows = ours(), read_rows(data / "times.jsonl")
+    for part in ("studied", "unseen"):
+        chosen = [row for row in rows if half_of(row) == part]
+        calls = [understand(row["text"], datetime.fromisoformat(row["now"]).astimezone()) for row in chosen]
+        moments = [each[0]["args"].get("at", "")[:16] if each else "" for each in calls]
+        right = [moment in row["at"] for moment, row in zip(moments, chosen, strict=True)]
+        wrong = [bool(moment) and not is_right for moment, is_right in zip(moments, right, strict=True)]
+        line(part, len(chosen), f"{statistics.mean(right):.1%}", f"{statistics.mean(wrong):.1%}")
 
 
 def speed_table(rows: dict[str, list[Row]]) -> None:
@@ -80,10 +114,14 @@ def speed_table(rows: dict[str, list[Row]]) -> None:
 
 
 def prose_table(data: Path) -> None:
-    header("Read prose", "Sentences", "With a call, addressed", "With a call, overheard")
-    for language in LANGUAGES:
-        texts = [row["text"] for row in read_rows(data / f"read-{language}" / "manifest.jsonl")]
-        line(language, len(texts), *(sum(map(bool, parsed(texts, *flags))) for flags in ((), ("--overheard",))))
+    header("Prose and talk", "Sentences", "With a call, addressed", "With a call, overheard")
+    for name in (*(f"read-{language}/manifest" for language in LANGUAGES), "talk"):
+        texts = [row["text"] for row in read_rows(data / f"{name}.jsonl")]
+        line(
+            name.partition("/")[0],
+            len(texts),
+            *(sum(map(bool, parsed(texts, *flags))) for flags in ((), ("--overheard",))),
+        )
 
 
 def start_table() -> None:
@@ -101,7 +139,7 @@ def scores(scored: list[tuple[Row, Calls]]) -> list[str]:
     wanted = [(row, calls[0] if calls else None) for row, calls in scored if row["accept"]]
     unwanted = [{call["tool"] for call in calls} for row, calls in scored if not row["accept"]]
     shares = (
-        [bool(call) and call["tool"] in row["accept"] and carries_seconds(row, call) for row, call in wanted],
+        [bool(call) and call["tool"] in row["accept"] and carries_values(row, call) for row, call in wanted],
         [bool(tools - READING_TOOLS) for tools in unwanted],
         [bool(call) and call["tool"] not in {*row["accept"], *READING_TOOLS} for row, call in wanted],
         [bool(tools) and tools <= READING_TOOLS for tools in unwanted],
@@ -109,8 +147,17 @@ def scores(scored: list[tuple[Row, Calls]]) -> list[str]:
     return [f"{statistics.mean(each):.1%}" for each in shares]
 
 
-def carries_seconds(row: Row, call: dict[str, Any]) -> bool:
-    return "seconds" not in row or call["args"].get("seconds") == row["seconds"]
+def carries_values(row: Row, call: dict[str, Any]) -> bool:
+    has_task = words(row.get("todo", "")) <= words(json.dumps(call["args"]))
+    return has_task and ("seconds" not in row or call["args"].get("seconds") == row["seconds"])
+
+
+def words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
+
+
+def half_of(row: Row) -> str:
+    return "unseen" if hashlib.sha256(row["text"].encode()).digest()[0] % 2 else "studied"
 
 
 def part_of(row: Row) -> str:
@@ -119,7 +166,7 @@ def part_of(row: Row) -> str:
     return "unseen" if digest[0] % 2 and digest[1] % 2 else "studied"
 
 
-def ours() -> Callable[[str], Calls]:
+def ours() -> Callable[..., Calls]:
     from assistant.commands.parser import Parser
     from assistant.config import load_settings
     from assistant.tools.context import local_now
@@ -128,7 +175,9 @@ def ours() -> Callable[[str], Calls]:
     settings = load_settings()
     parser = Parser(settings, load_registry(settings, print))
     parser.warm()
-    return lambda text: [{"tool": call.tool, "args": call.args} for call in parser.parse(text, local_now())]
+    return lambda text, now=None: [
+        {"tool": call.tool, "args": call.args} for call in parser.parse(text, now or local_now())
+    ]
 
 
 def install_peer(folder: str) -> None:

@@ -1,0 +1,51 @@
+"""The calls that a path through a sentence stands for."""
+
+import functools
+from dataclasses import replace
+from string import Template as Formula
+
+from assistant.commands import follow_ups
+from assistant.commands.arguments import make_call
+from assistant.commands.calls import Call, Circumstances, Slots
+from assistant.commands.decoder import Path
+from assistant.commands.sentence import Sentence
+from assistant.commands.templates import Assignment, Bindings, parse_template, resolve
+from assistant.commands.tokens import words_of
+from assistant.tools.registry import Registry
+
+
+def calls_of_path(path: Path, sentence: Sentence, circumstances: Circumstances, registry: Registry) -> list[Call]:
+    """Empty if the tool cannot be told what was said."""
+    intent, tool = path.model.intent, registry[path.model.intent.tool]
+    last = follow_ups.antecedent(intent, circumstances.previous)
+    earlier = last or follow_ups.antecedent(intent, circumstances.earlier)
+    given = (("sentence", sentence.text.strip()), *(follow_ups.inherited(intent, earlier) if earlier else ()))
+    slots = follow_ups.with_that_day(_slots(path, given), [*circumstances.earlier, *circumstances.previous])
+    if earlier:
+        slots = follow_ups.completed(slots, intent, earlier, {slot for slot, _ in path.bindings})
+    if not (call := make_call(tool, slots, sentence, registry)):
+        return []
+    calls = follow_ups.with_retraction(call, earlier, registry) if earlier else [call]
+    if "also" in slots:  # "At 7 and at 7:30" makes two.
+        second = make_call(tool, slots | {"when": follow_ups.at_another_time(call, slots["also"])}, sentence, registry)
+        calls = [call, second] if second and "at" in call.args else []
+    return [replace(each, follows_up=bool(last)) for each in calls]
+
+
+def _slots(path: Path, given: Bindings) -> Slots:
+    """What was said overrides the heading's constants, and goes into its formulas."""
+    heading = _set_by(path.model.intent.slots)
+    formulas = tuple(binding for binding in heading if isinstance(binding[1], Formula))
+    constants = tuple(binding for binding in heading if binding not in formulas)
+    slots = resolve(given + constants + path.bindings + formulas)
+    if more := slots.pop("more", ""):  # A time has cut the text in two: "phone Sam [at 5] about the lease".
+        slot = "title" if "title" in slots else "text"
+        text = slots.get(slot, "")
+        slots[slot] = f"{text}{' ' * (text[-1:].isascii() and more[0].isascii())}{more}".strip()
+    return slots
+
+
+@functools.cache
+def _set_by(heading_slots: str) -> Bindings:
+    parts = parse_template(heading_slots, words_of).walk()
+    return tuple(part.bound[0] for part in parts if isinstance(part, Assignment))

@@ -58,7 +58,9 @@ def account_for(path: Path, sentence: Sentence) -> Account | None:
     if len(missing) > sentence.book.word_length or keyword in missing:
         return None
     doubts = [*_Words(path, sentence).doubts(), *_about_asides(path, sentence), *_about_order(path, novel, sentence)]
-    if missing or len(doubts) > sum(_is_telling(arc, path, sentence) for arc in path.arcs):
+    if missing:  # A question that names its subject may do without a word.
+        doubts.append(Doubt.STRANGE_WORD if path.only_reads and sentence.has("keyword") else Doubt.UNSURE)
+    if len(doubts) > sum(_is_telling(arc, path, sentence) for arc in path.arcs):
         doubts.append(Doubt.UNSURE)
     if not path.only_reads and sentence.match("report", 0):
         doubts.append(Doubt.LEFT_OVER)
@@ -147,9 +149,11 @@ class _Words:
         sentence, at = self._sentence, strange.start
         if sentence.match("our_thing", at):
             return Doubt.LEFT_OVER
-        # A fragment has no words to spare, and a word beside an amount may be its unit: "2.5 lakh".
-        values = (arc for arc in self._path.arcs if arc.role is Role.VALUE and sentence.match("number", arc.end - 1))
-        if self._path.model.intent.follows or any(arc.end == at for arc in values):
+        # A fragment has no words to spare, and a word may alter the value beside it: "Mothering Sunday".
+        values = [arc for arc in self._path.arcs if arc.role is Role.VALUE]
+        follows_amount = any(arc.end == at and sentence.match("number", at - 1) for arc in values)
+        precedes_time = any(arc.start == strange.end and sentence.match("day", arc.start) for arc in values)
+        if self._path.model.intent.follows or follows_amount or precedes_time:
             return Doubt.UNSURE
         has_object = any(sentence.match("keyword", arc.start) for arc in self._path.arcs if arc is not strange)
         has_text = any(arc.role is Role.TEXT and at <= arc.end for arc in self._path.arcs)

@@ -58,8 +58,9 @@ def account_for(path: Path, sentence: Sentence) -> Account | None:
     if len(missing) > sentence.book.word_length or keyword in missing:
         return None
     doubts = [*_Words(path, sentence).doubts(), *_about_asides(path, sentence), *_about_order(path, novel, sentence)]
-    if missing:  # A question that names its subject may do without a word.
-        doubts.append(Doubt.STRANGE_WORD if path.only_reads and sentence.has("keyword") else Doubt.UNSURE)
+    if missing:  # A question that names its subject, and has no free text, may do without a word.
+        is_plain = sentence.has("keyword") and all(arc.role is not Role.TEXT for arc in path.arcs)
+        doubts.append(Doubt.STRANGE_WORD if path.only_reads and is_plain else Doubt.UNSURE)
     if len(doubts) > sum(_is_telling(arc, path, sentence) for arc in path.arcs):
         doubts.append(Doubt.UNSURE)
     if not path.only_reads and sentence.match("report", 0):

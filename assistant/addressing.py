@@ -207,7 +207,9 @@ def may_follow_up(call: ToolUse, read: Sequence[ToolUse], made: Sequence[ToolUse
     # Of the tools that change things, only those of reminders, events and lists can name what they made.
     if not call.tool.startswith(("reminder_", "event_", "list_")) or call.args.get("all"):
         return False
-    return bool(is_kin) and _names(call) <= {name for earlier in is_kin for name in _names(earlier)}
+    # The newest one is the one that the last run made.
+    own_names = {"last", *(name for earlier in is_kin for name in _names(earlier))}
+    return bool(is_kin and _names(call)) and _names(call) <= own_names
 
 
 def may_ask_for(argument: str, takes_free_text: bool) -> bool:
@@ -221,9 +223,7 @@ def is_deletion(call: ToolUse) -> bool:
 
 def _names(call: ToolUse) -> set[str]:
     values = [value for name in _NAMING_ARGUMENTS if (value := call.args.get(name))]
-    names = {str(each).casefold() for value in values for each in (value if isinstance(value, list) else [value])}
-    # The newest one is the one that the last run made.
-    return names - {"last"}
+    return {str(each).casefold() for value in values for each in (value if isinstance(value, list) else [value])}
 
 
 def _is_do_it(text: str) -> bool:

@@ -12,7 +12,7 @@ from assistant import Context, NeedsAnswer, tool
 from assistant.addressing import Addressing, Awaited, Situation
 from assistant.listening.utterances import Utterance
 from assistant.store.runs import Standing
-from support.chat_server import call
+from support.chat_server import Status, call
 
 CHAT = "tell me a story about owls"
 TIMER = "set a timer for 5 minutes"
@@ -155,6 +155,51 @@ async def test_a_models_question_takes_one_reply_and_the_answer_to_that_none(cha
     await driver.say(CHAT)
     assert "short one" in json.dumps(chat.requests[-1])
     assert "merger" not in json.dumps(chat.requests)
+
+
+@pytest.mark.parametrize(
+    ("reply", "then"),
+    [
+        ("So the door code is 4418.", "Fine."),
+        ("Spare key whereabouts, briefly.", Status(400)),
+        ("Clear the shopping list.", call("list_remove", list="shopping", all=True)),
+        ("Get it over with.", call("list_remove", list="shopping", all=True)),
+    ],
+)
+async def test_a_reply_to_a_model_stores_recalls_and_deletes_nothing_by_itself(chat, room, reply, then):
+    chat.will("Long or short?", then, then, then)
+    driver = await room()
+    driver.assistant.memory.add("the spare key is with the neighbour")
+    await driver.say("add oats to the shopping list")
+    await talk(driver, f"Assistant, {CHAT}", reply)
+    assert driver.results == []
+
+
+async def test_a_plain_yes_confirms_nothing_that_cannot_be_undone(room):
+    @tool(phrases=["shred it"])
+    def shred(sure: str = ""):
+        if not sure:
+            raise NeedsAnswer("Really?", "sure")
+        return "Shredded."
+
+    assert await talk(await room(shred), "Assistant, shred it", "Yes.", "Assistant, yes") == [
+        "Really?",
+        None,
+        "Shredded.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("made", "change"),
+    [
+        ("Remind me at 11:58 pm to call the bank.", "Make it 11:59."),
+        ("Add rice to the shopping list.", "Take that off."),
+    ],
+)
+async def test_a_follow_up_may_change_the_reminder_or_item_that_was_just_made(room, made, change):
+    driver = await room()
+    await talk(driver, made, change)
+    assert (driver.outcome, bool(driver.all("answer")[0].actions)) == ("done", True)
 
 
 async def test_an_answer_opens_no_way_to_the_model(chat, room):

@@ -45,7 +45,7 @@ class Executor:
         tool = self.registry.get(step.tool)
         return bool(tool and tool.effect == "undoable" and self.registry.origins[step.tool] == BUILT_IN)
 
-    async def preview(self, turn: Turn, steps: list[Step]) -> Decision:
+    async def run_first_early(self, turn: Turn, steps: list[Step]) -> Decision:
         """Uses the pause for a turn's first step. Speech that is not addressed and has nothing to find ends here."""
         if turn.has_fired and turn.run.addressed:
             return steps

@@ -54,7 +54,7 @@ class Loop:
 
                 decision = await self._decide(turn, deciders, place_in_line)
                 if isinstance(decision, list) and not turn.run.steps:
-                    decision = await self._executor.preview(turn, decision)
+                    decision = await self._executor.run_first_early(turn, decision)
                 await turn.may_act.wait()
 
                 if isinstance(decision, Ending):

@@ -84,7 +84,9 @@ class Permissions:
         """Empty if the step needs none."""
         if tool.approval:
             return turn.say("agent.always_asks", tool=tool.name)
-        if turn.request.read_back and not step.parent and addressing.is_deletion(step):
+        # In both cases the words had no wake word, and may have been meant for somebody else.
+        is_unsure = turn.request.read_back or (turn.run.decider == "chat" and turn.run.standing is Standing.REPLY)
+        if is_unsure and not step.parent and addressing.is_deletion(step):
             return turn.say("agent.read_back", text=turn.run.text)
         chosen_by_model = turn.run.decider == "chat" and not step.parent
         if chosen_by_model and step.tool == "clipboard" and step.args.get("action") in (None, "read", "use"):

@@ -1,1 +1,1 @@
-"""The deciders that the loop asks in turn: reply, commands, chat, look-up. None shows or changes anything."""
+"""The deciders that the loop asks in turn: reply, commands, credentials, chat, look-up. They only decide."""

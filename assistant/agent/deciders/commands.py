@@ -18,7 +18,7 @@ from assistant.tools.context import Context
 
 
 class CommandDecider:
-    """Reads the text as commands, and asks for what they lack. Speech that is not addressed goes no further."""
+    """Reads the text as commands, and asks for what they lack. It also ends speech that was not for it."""
 
     name = "commands"
     is_quick = True
@@ -63,14 +63,13 @@ class CommandDecider:
             turn.run.standing = Standing.FOLLOW_UP
             return steps_of(calls, self._context.registry)
         calls = self._parse(turn, [], overheard=True)
-        reason = self._permissions.refusal(turn, calls)
-        if turn.replies_to_model and (reason or not calls):
+        if turn.replies_to_model and not calls:
             turn.take_as_reply()
             return None
         if not calls:
             is_stop = short_reply(turn.run.text) == "stop"
             return Ending("ignored", why_ignored="nothing to stop, and not addressed" if is_stop else NOT_A_COMMAND)
-        if reason:
+        if reason := self._permissions.refusal(turn, calls):
             return Ending("ignored", why_ignored=reason, understood=True)
         return steps_of(calls, self._context.registry)
 

@@ -2,7 +2,7 @@
 
 from assistant.agent.credentials import asks_for_credential, fact_to_keep, holds_credential
 from assistant.agent.turn import Decider, Decision, Turn
-from assistant.store.runs import Step
+from assistant.store.runs import Standing, Step
 from assistant.threads import in_thread
 from assistant.tools.registry import Registry
 
@@ -19,7 +19,7 @@ class CredentialDecider:
 
     async def decide(self, turn: Turn) -> Decision | None:
         text = turn.run.text
-        if turn.steps or not turn.run.addressed:
+        if turn.steps or turn.run.standing is not Standing.ADDRESSED:
             return None
         if await in_thread(holds_credential, text):
             fact = fact_to_keep(text)

@@ -7,7 +7,7 @@ from assistant.agent.deciders.understanding import understand
 from assistant.agent.executor import Executor
 from assistant.agent.turn import Decision, Ending, Turn
 from assistant.commands.parser import Parser
-from assistant.store.runs import Step
+from assistant.store.runs import Standing, Step
 from assistant.text import is_question
 from assistant.threads import in_thread
 from assistant.tools.context import Context
@@ -28,12 +28,15 @@ class LookUpDecider:
         text = turn.run.text
         if turn.steps:
             return None
+        if turn.run.standing is not Standing.ADDRESSED:
+            # A reply that was meant for the chat model may recall nothing.
+            return Ending("failed", error=turn.chat_error or turn.say("chat.none"))
         if not turn.chat_error and (reply := await in_thread(self._parser.pleasantry, text, self._context.now())):
             return Ending("done", reply, keep=True)
         found = await in_thread(
             partial(understand, overheard=False), self._context, self._parser, turn.run, turn.history
         )
-        guess = found.guess if turn.run.addressed and not turn.chat_error else []
+        guess = found.guess if not turn.chat_error else []
         # What sounds like an order is no question to look up.
         if any(self._context.registry[call.tool].effect != "read" for call in guess) and not is_question(text):
             return offer(turn, guess)

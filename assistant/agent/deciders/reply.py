@@ -79,9 +79,7 @@ class ReplyDecider:
         if asking.decider == LookUpDecider.name and not asking.steps:
             return await in_thread(self._confirmed, turn) if meaning == "yes" else None
         if calls := await in_thread(self._filled, run, turn.history, self._context.now()):
-            run.language = asking.language
-            turn.take_as_reply()
-            return steps_of(calls, self._context.registry)
+            return self._go_ahead(turn, calls)
         return None
 
     async def _stop(self, turn: Turn) -> None:
@@ -98,11 +96,16 @@ class ReplyDecider:
     def _confirmed(self, turn: Turn) -> Decision | None:
         """The guess that the last turn offered. Blocks."""
         guess = self._understand_again(turn.history, self._context.now()).guess
-        if not turn.run.addressed and any(self._context.registry[call.tool].effect == "change" for call in guess):
+        return self._go_ahead(turn, guess) if guess else None
+
+    def _go_ahead(self, turn: Turn, calls: list[Call]) -> Decision:
+        """A "yes" to a question is an approval too, so the same rule holds for it."""
+        is_final = any(self._context.registry[call.tool].effect == "change" for call in calls)
+        if is_final and not turn.run.addressed and short_reply(turn.run.text) == "yes":
             return Ending("ignored", why_ignored=_NEEDS_WAKE_WORD)
         turn.run.language = turn.history[-1].language
         turn.take_as_reply()
-        return steps_of(guess, self._context.registry) or None
+        return steps_of(calls, self._context.registry)
 
     def _filled(self, reply: Run, history: list[Run], now: datetime) -> list[Call]:
         """The calls that the last turn left open, the first of them with the reply. Empty if the text is none."""

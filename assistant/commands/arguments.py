@@ -81,7 +81,7 @@ def _amounts(slots: Slots, sentence: Sentence) -> Slots:
 
 def _without_pronouns(slots: Slots, sentence: Sentence) -> Slots:
     """ "Remind me about that" has no text, so one is asked for."""
-    texts = {name: text for name in ("text", "title") if type(text := slots.get(name)) in (str, Typed)}
+    texts = {name: slots[name] for name in ("text", "title") if type(slots.get(name)) in (str, Typed)}
     short = {name: sentence.reworded(text) for name, text in texts.items() if len(text) < _MAX_PRONOUN_CHARACTERS}
     return {name: None for name, said in short.items() if len(said) in said.match("unnamed", 0)}
 

@@ -99,10 +99,10 @@ def days_spanned(when: When, today: date, *, past: bool = False) -> tuple[date, 
         return _whole(when, today, past)
     if len(named := weekdays_of(when)) > 1:
         last = day_of(when | {"weekday": named[-1]}, today, past=past)
-        return last and (last - timedelta(days=named[-1] - named[0]), last)
+        return (last - timedelta(days=named[-1] - named[0]), last) if last else None
     day = day_of(when, today, past=past)
     last = day and day_of(when.get("end", {}), day)
-    return day and (day, last or day)
+    return (day, last or day) if day else None
 
 
 def hours_spanned(when: When) -> tuple[int, int]:
@@ -186,7 +186,7 @@ def _last_repeat(when: When, first: datetime) -> datetime | None:
     if lasting := when.get("lasting"):
         return first + timedelta(seconds=lasting - 1)
     day = day_of(when.get("end", {}), first.date())
-    return day and datetime.combine(day, time(23, 59, 59))
+    return datetime.combine(day, time(23, 59, 59)) if day else None
 
 
 def _hours(when: When, purpose: str) -> list[int]:

@@ -27,10 +27,9 @@ def timer_length(slots: Slots, sentence: Sentence) -> Slots | None:
         return {}
     if slots.get("seconds") or "zone" in when or recurrence_of(when):
         return None
-    moment = moment_of(when, sentence.now)
-    return moment and {
-        "seconds": round(moment.replace(tzinfo=sentence.now.tzinfo).timestamp() - sentence.now.timestamp())
-    }
+    if not (moment := moment_of(when, sentence.now)):
+        return None
+    return {"seconds": round(moment.replace(tzinfo=sentence.now.tzinfo).timestamp() - sentence.now.timestamp())}
 
 
 def reminder_time(slots: Slots, sentence: Sentence) -> Slots | None:
@@ -193,19 +192,19 @@ def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
         moment = moment_of(when, now)
         if last:
             end = moment and end_of({"end": last}, moment)
-            return moment and end and {"on": moment.isoformat(), "until": end.isoformat()}
+            return {"on": moment.isoformat(), "until": end.isoformat()} if moment and end else None
         if counting == "since" and not names_day(when) and moment:
             is_open = not when.keys() & {"period", "padded"} and when.get("hour", 0) <= 12
             while moment > now.replace(tzinfo=None):
                 moment -= timedelta(hours=12 if is_open else 24)
         if counting:
-            return moment and {counting: moment.isoformat()}
+            return {counting: moment.isoformat()} if moment else None
         if not (slots.get("telling") or "after" in when or "zone" in when or "at" in slots):
             return {"show": "time"}  # "Is it five yet?" asks for the time now.
         source = when.get("zone") or slots.get("from_city")
         if "hour" in when and not names_day(when):  # It is today's, whether or not that has passed.
             moment = moment_of(when | {"freq": "DAILY"}, now.replace(hour=0, minute=0))
-        return moment and {"show": "time", "at": moment.isoformat(), "from_city": source}
+        return {"show": "time", "at": moment.isoformat(), "from_city": source} if moment else None
     past = counting == "since" or bool(slots.get("past"))
     days = days_spanned(when, now.date(), past=past)
     if days is None:
@@ -214,7 +213,7 @@ def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
     if last:
         # The second date is the first such one after the other, unless it counts from today.
         end_day = day_of(last, now.date() if last.keys() & {"days", "weeks", "months", "years"} else day)
-        return end_day and {"on": day.isoformat(), "until": end_day.isoformat()}
+        return {"on": day.isoformat(), "until": end_day.isoformat()} if end_day else None
     if counting == "left":
         return {"until": days[1].isoformat()}
     if counting:

@@ -7,7 +7,9 @@ import pytest
      "fix the grammar in the selected text", "把这段改短一点", "把这段翻译成英文"],
 )  # fmt: skip
 def test_the_whole_sentence_is_the_instruction_for_a_rewrite(parser, now, said):
-    assert [(call.tool, call.args) for call in parser.parse(said, now)] == [("selection_rewrite", {"instruction": said})]
+    assert [(call.tool, call.args) for call in parser.parse(said, now)] == [
+        ("selection_rewrite", {"instruction": said})
+    ]
 
 
 @pytest.mark.parametrize("said", ["Paste that again.", "type that again", "paste my last dictation", "再粘贴一次"])

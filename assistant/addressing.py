@@ -39,7 +39,7 @@ _MAY: dict[Standing, dict[str, dict[str, Sequence[Any]]]] = {
     },
 }  # fmt: skip
 # A follow-up cannot reach these either, whatever the run before it did.
-_ALWAYS_ADDRESSED = ("remember", "recall", "forget", "look_up", "docs_", "note_", "history_", "clipboard")
+_ALWAYS_ADDRESSED = ("remember", "recall", "forget", "look_up", "docs_", "note_", "history_", "clipboard", "meeting")
 # The arguments by which a call names the reminder or item that it changes.
 _NAMING_ARGUMENTS = ("text", "item", "items", "title")
 # The built-in tools take a time of day or a date as text, under these names.

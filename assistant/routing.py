@@ -218,5 +218,6 @@ class Router:
             self._bus.emit(events.WakeWord(bool(reason), reason))
 
     async def _idle(self) -> None:
+        await self._tasks.idle()  # In a meeting, one of them starts the run.
         await self._runner.idle(background=False)
         await self._tasks.idle()

@@ -7,7 +7,7 @@ from typing import Any
 
 from assistant.agent.credentials import WITHHELD, Origin, holds_credential
 from assistant.agent.redaction import Redactor
-from assistant.meetings.privacy import quoted_transcripts
+from assistant.meetings.privacy import is_repetition, quoted_transcripts
 from assistant.memory.quotes import strings_in
 from assistant.store.runs import Run, Step
 
@@ -50,6 +50,7 @@ class Withholding:
             run.trace_id
             for position, run in enumerate(history)
             if self.instruction(run.text, history[:position][-1:])
+            or is_repetition(run)
             or quoted_transcripts(run, self._home)
             or self.holds(run.answer, Origin.OUTSIDE)
             or any(self.result(step) for step in run.steps if _may_quote(run, step))

@@ -25,4 +25,5 @@ def _record(source: bytes) -> None:
 
 
 if __name__ == "__main__":
-    _record(sys.stdin.buffer.readline().strip())
+    if monitor := sys.stdin.buffer.readline().strip():
+        _record(monitor)

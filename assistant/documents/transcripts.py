@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from typing import Any
 
 # The second at which it starts, and what is said, on one or more lines.
 Cue = tuple[int, str]
@@ -27,6 +28,11 @@ def subtitle_cues(text: str) -> Iterator[Cue]:
 def json_cues(text: str) -> list[Cue]:
     """Raises `ValueError` for JSON of any other shape."""
     try:
-        return [(int(float(each["start"])), (each["text"] or "").strip()) for each in json.loads(text)["segments"]]
+        return [(int(float(each["start"])), _said_in(each)) for each in json.loads(text)["segments"]]
     except (TypeError, LookupError, AttributeError, OverflowError, RecursionError):
         raise ValueError('it needs "segments", each with "start" and "text"') from None
+
+
+def _said_in(segment: dict[str, Any]) -> str:
+    text = (segment["text"] or "").strip()
+    return f"{segment['speaker']}: {text}" if segment.get("speaker") else text

@@ -4,11 +4,12 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from assistant.config import Mode, Settings
 from assistant.events import Emit, Error, KeyPurpose, Microphone, MicrophoneState, Ready
+from assistant.listening.blocks import AudioBlock, AudioGap
 
 # The last word is still on its way from the device when a key ends the speech.
 IN_FLIGHT_SECONDS = 0.12
@@ -25,6 +26,10 @@ class Hold:
     @property
     def is_down(self) -> bool:
         return self.released_seconds == math.inf
+
+
+async def untapped(audio: AudioBlock | AudioGap) -> AudioBlock | AudioGap:
+    return audio
 
 
 class MicrophoneControls:
@@ -44,6 +49,8 @@ class MicrophoneControls:
         self.holds: deque[Hold] = deque()
         self.device_name = settings.microphone
         self.recogniser_name = ""
+        # Gets the audio as it arrives, however far behind the fuse is, and returns what is to be heard of it.
+        self.tap: Callable[[AudioBlock | AudioGap], Awaitable[AudioBlock | AudioGap]] = untapped
         self.emit = emit
         self._changed = asyncio.Event()
         self._device = ""

@@ -17,8 +17,8 @@ from assistant.audio.echo_canceller import STEP_SAMPLES, EchoCanceller
 from assistant.audio.echo_delay import echo_delay
 from assistant.audio.echo_filter import LinearEchoFilter
 from assistant.audio.files import SAMPLE_RATE, Samples
+from assistant.listening.blocks import AudioBlock
 from assistant.listening.own_voice import OwnSound, OwnVoice
-from assistant.listening.sources import AudioBlock
 from assistant.threads import in_thread
 
 _HISTORY_SAMPLES = 2 * SAMPLE_RATE

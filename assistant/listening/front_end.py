@@ -7,13 +7,13 @@ import numpy as np
 
 from assistant.audio.files import Samples
 from assistant.listening.activity import SpeechDetector
+from assistant.listening.blocks import AudioBlock
 from assistant.listening.controls import MicrophoneControls
 from assistant.listening.cutting import calls_assistant
 from assistant.listening.drafts import decode
 from assistant.listening.echo import EchoRemover
 from assistant.listening.frames import FRAME_SECONDS, RECENT_FRAMES, Frame, frames_in
 from assistant.listening.own_voice import OwnVoice
-from assistant.listening.sources import AudioBlock
 from assistant.speech.recogniser import Recogniser
 
 # Enough to hear the "my" of "my assistant".

@@ -2,7 +2,7 @@
 
 import asyncio
 import importlib
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,6 @@ from assistant.listening.own_voice import OwnVoice
 from assistant.threads import in_thread
 
 if TYPE_CHECKING:
-    from assistant.listening.sources import AudioBlock, AudioGap
     from assistant.speech.recogniser import Recogniser
 
 
@@ -26,8 +25,6 @@ class Listener(MicrophoneControls):
         self.audio = audio
         self.fast = fast and audio is not None
         self.own_voice = OwnVoice(lambda: self.seconds)
-        # Gets the audio first, and returns what is to be heard of it.
-        self.tap: Callable[[AudioBlock | AudioGap], Awaitable[AudioBlock | AudioGap]] | None = None
         self._hearing: asyncio.Task[None] | None = None
         self._recogniser: Recogniser | None = None
 

@@ -8,11 +8,12 @@ from assistant.audio.files import read_blocks
 from assistant.errors import AssistantError
 from assistant.events import Emit, Notice, TaskProgress
 from assistant.listening.activity import SpeechDetector
+from assistant.listening.blocks import AudioBlock, AudioGap
 from assistant.listening.front_end import FrontEnd
 from assistant.listening.held_speech import HeldSpeech
 from assistant.listening.listener import Listener
 from assistant.listening.pipeline import Pipeline
-from assistant.listening.sources import AudioBlock, AudioGap, AudioStream, MicrophoneAudio, file_audio
+from assistant.listening.sources import AudioStream, MicrophoneAudio, file_audio
 from assistant.models.heap import release_freed_memory
 from assistant.speech.loading import fetch_the_rest, load_recogniser
 from assistant.speech.recogniser import Recogniser
@@ -58,7 +59,6 @@ async def _pump(
     audio: AudioStream, front_end: FrontEnd, held: HeldSpeech, pipeline: Pipeline, listener: Listener
 ) -> None:
     async for item in audio:
-        item = await listener.tap(item) if listener.tap else item
         match item:
             case AudioBlock():
                 async for frame in front_end.frames(item):

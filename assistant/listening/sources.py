@@ -4,8 +4,6 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
-from enum import Enum, auto
 
 import numpy as np
 
@@ -13,6 +11,7 @@ from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.audio.microphone import Capture, capture, level_of
 from assistant.errors import AssistantError
 from assistant.events import Emit, Level
+from assistant.listening.blocks import AudioBlock, AudioGap
 from assistant.listening.controls import IN_FLIGHT_SECONDS, MicrophoneControls
 from assistant.speech.vad import FRAME_SAMPLES
 from assistant.threads import in_thread
@@ -22,22 +21,6 @@ _RETRY_SECONDS = 1.0
 _FIRST_ZEROS_SECONDS = 3
 _LATER_ZEROS_SECONDS = 60
 _METER_EVERY_SECONDS = 0.09
-
-
-@dataclass(frozen=True)
-class AudioBlock:
-    """Samples as they arrived, and the audio time of the last one."""
-
-    samples: Samples
-    ended_seconds: float
-
-
-class AudioGap(Enum):
-    """Why the audio breaks off."""
-
-    CLOSED = auto()
-    LOST = auto()
-    END = auto()
 
 
 AudioStream = AsyncGenerator[AudioBlock | AudioGap, None]
@@ -64,9 +47,9 @@ async def file_audio(
                 await asyncio.sleep(position / SAMPLE_RATE - controls.seconds)
                 meter.show(samples if controls.wants_audio else samples[:0])
             if controls.wants_audio:
-                yield AudioBlock(samples, position / SAMPLE_RATE)
+                yield await controls.tap(AudioBlock(samples, position / SAMPLE_RATE))
             elif was_open:
-                yield AudioGap.CLOSED
+                yield await controls.tap(AudioGap.CLOSED)
             was_open = controls.wants_audio
             controls.report_ready()
         block = await in_thread(next, blocks, None)
@@ -100,7 +83,7 @@ class MicrophoneAudio:
                 source, self._spare = self._spare or await life.enter_async_context(capture()), None
                 await self._wanted.wait()
                 gap = await self._use(source)
-            self._queue.put_nowait(gap)
+            self._queue.put_nowait(await self._controls.tap(gap))
             self._meter.show(np.zeros(0, np.float32))
             if gap is AudioGap.LOST:
                 await asyncio.sleep(_RETRY_SECONDS)
@@ -135,7 +118,7 @@ class MicrophoneAudio:
             return
         zeros_left, flowing = _FIRST_ZEROS_SECONDS * SAMPLE_RATE, False
         async for samples in source.blocks():
-            self._queue.put_nowait(AudioBlock(samples, controls.seconds))
+            self._queue.put_nowait(await self._controls.tap(AudioBlock(samples, controls.seconds)))
             self._meter.show(samples)
             sound = samples.any()
             zeros_left = _LATER_ZEROS_SECONDS * SAMPLE_RATE if sound else zeros_left - len(samples)

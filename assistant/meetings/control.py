@@ -1,4 +1,4 @@
-"""Starts and stops taking down a meeting, and decides what may run as a command meanwhile."""
+"""Starts and stops taking down a meeting, and knows which speech belongs to it."""
 
 import asyncio
 import importlib
@@ -7,7 +7,9 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from assistant import events
+from assistant.config import Settings
 from assistant.errors import AssistantError
+from assistant.listening.controls import untapped
 from assistant.listening.listener import Listener
 from assistant.listening.utterances import Utterance
 from assistant.locales import DEFAULT, LANGUAGES, Language, Message
@@ -40,34 +42,28 @@ class MeetingControl:
 
     async def start(self, now: datetime, place: Place = "auto", language: Language = "") -> Message:
         """Returns what to tell the user. `language` is that of the labels."""
+        await in_thread(importlib.import_module, "assistant.meetings.session")
+        from assistant.desktop.calls import other_recorders
+        from assistant.meetings.session import MeetingSession
+        from assistant.meetings.system_sound import current_monitor
+
         async with self._switching:
             if self.is_on:
                 return Message("meetings.on_already")
-            listener, settings = self._listener, self._listener.settings
-            language = language or next(
-                (each for each in (settings.language, *settings.languages) if each in LANGUAGES), DEFAULT
-            )
-            await in_thread(importlib.import_module, "assistant.meetings.session")
-            from assistant.meetings.session import MeetingSession
-            from assistant.meetings.system_sound import current_monitor
-
+            listener, language = self._listener, language or _usual_language(self._listener.settings)
             hears_system = not listener.audio and bool(await current_monitor())
-            writer = await in_thread(TranscriptWriter, settings.home, now, language)
-            self._session = session = await in_thread(MeetingSession, listener, self._emit, writer)
-            self._off_seconds, listener.tap = math.inf, session.hear
-            # Push-to-talk would leave the user's own words out.
-            if was_push := settings.mode == "push":
-                listener.set_mode("wake")
-            # Without the system's sound, the other side of a call is one more voice in the room.
-            taking_down = self._take_down(
-                session, writer, place if hears_system else "room", language, hears_system, was_push
-            )
-            self._running = asyncio.create_task(taking_down)
-            await asyncio.sleep(0)
             is_whole = hears_system or place == "room" or listener.audio
-            told = Message(
-                "meetings.on_muted" if not listener.is_open else "meetings.on" if is_whole else "meetings.on_microphone"
-            )
+            if not hears_system:
+                place = "room"  # The other side of a call is then one more voice in the microphone.
+            elif place == "auto":
+                recorders = await in_thread(other_recorders)
+                place = "call" if recorders else place
+            writer = await in_thread(TranscriptWriter, listener.settings.home, now, language)
+            self._session = await in_thread(MeetingSession, listener, self._emit, writer, place, hears_system)
+            self._running = asyncio.create_task(self._take_down(self._session, writer))
+            await asyncio.sleep(0)
+            told = Message("meetings.on" if is_whole else "meetings.on_microphone")
+            told = told if listener.is_open else Message("meetings.on_muted")
             self._emit(events.Meeting("on", str(writer.file.path), told.in_language(language)))
             return told
 
@@ -88,7 +84,7 @@ class MeetingControl:
 
     def heard_talk(self, utterance: Utterance) -> None:
         if self._session and spoken_words(utterance.text) >= _TALK_WORDS:
-            self._session.pass_over_talk()
+            self._session.pass_over_talk(utterance)
 
     def check(self, utterance: Utterance) -> "asyncio.Task[bool]":
         """Whether it is the user's own speech. Asked inside the pause, the answer is ready when the fuse fires."""
@@ -97,20 +93,16 @@ class MeetingControl:
             self._check = utterance, asyncio.create_task(self._session.is_from_user(utterance))
         return self._check[1]
 
-    async def _take_down(
-        self,
-        session: "MeetingSession",
-        writer: TranscriptWriter,
-        place: Place,
-        language: Language,
-        hears_system: bool,
-        was_push: bool,
-    ) -> Message:
-        path, told = writer.file.path, Message("meetings.off", path=writer.file.path)
-        failed = False
+    async def _take_down(self, session: "MeetingSession", writer: TranscriptWriter) -> Message:
+        listener, path, language = self._listener, writer.file.path, writer.language
+        self._off_seconds, listener.tap = math.inf, session.hear
+        # Push-to-talk would leave the user's own words out.
+        if was_push := listener.settings.mode == "push":
+            listener.set_mode("wake")
+        told, failed = Message("meetings.off", path=path), False
         try:
             try:
-                await session.run(place, language, hears_system)
+                await session.run()
             finally:
                 if not await in_thread(writer.close, session.seconds):
                     told = Message("meetings.off_empty")
@@ -118,8 +110,12 @@ class MeetingControl:
             failed = True
             self._emit(events.Error(error.in_language(language) if isinstance(error, AssistantError) else repr(error)))
         finally:
-            self._off_seconds, self._listener.tap = self._listener.seconds, None
-            if was_push and self._listener.settings.mode == "wake":
-                self._listener.set_mode("push")
+            self._off_seconds, listener.tap = listener.seconds, untapped
+            if was_push and listener.settings.mode == "wake":
+                listener.set_mode("push")
             self._emit(events.Meeting("off", str(path) if path.exists() else "", told.in_language(language), failed))
         return told
+
+
+def _usual_language(settings: Settings) -> Language:
+    return next((each for each in (settings.language, *settings.languages) if each in LANGUAGES), DEFAULT)

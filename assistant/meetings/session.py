@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from assistant import events
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.errors import AssistantError
+from assistant.listening.blocks import AudioBlock, AudioGap
 from assistant.listening.listener import Listener
-from assistant.listening.sources import AudioBlock, AudioGap
 from assistant.listening.utterances import Utterance
-from assistant.locales import Language, Message
+from assistant.locales import Message
 from assistant.meetings.echo import EARLIEST_ECHO_SAMPLES, LATEST_ECHO_SAMPLES, CallEcho, is_sounding, may_be_from
 from assistant.meetings.scribe import HeardStretch, Scribe, read_played
 from assistant.meetings.stretches import Stretches
@@ -24,10 +24,11 @@ from assistant.speech.choices import PARAKEET
 from assistant.speech.recogniser import NOT_UNDERSTOOD
 from assistant.speech.speakers.pieces import PieceFinder
 from assistant.speech.windows import SpeechWindow
-from assistant.threads import in_thread, no_progress
+from assistant.threads import Tasks, in_thread, no_progress
 
 LONGEST_HOURS = 8
 MOST_MINUTES_BEHIND = 15
+_FAILURES_TOLD_OF = 2
 # After talk, a command can start once the microphone has been quiet for this long.
 _QUIET_SECONDS = 0.4
 # A word that is cut out of its sentence is often misread.
@@ -37,10 +38,14 @@ _CONTEXT_SECONDS = 2.0
 class MeetingSession:
     """It stands between the microphone and the listener, which so hears no echo of the call."""
 
-    def __init__(self, listener: Listener, emit: events.Emit, writer: TranscriptWriter) -> None:
+    def __init__(
+        self, listener: Listener, emit: events.Emit, writer: TranscriptWriter, place: Place, hears_system: bool
+    ) -> None:
         self._listener = listener
         self._emit = emit
         self._writer = writer
+        self._place = place
+        self._hears_system = hears_system
         # A recording's clock starts with its first block.
         self._origin_seconds = 0.0 if listener.audio and not listener.recogniser_name else listener.seconds
         self._system = Timeline()
@@ -50,7 +55,10 @@ class MeetingSession:
         self._unwritten_seconds = 0.0
         self._caught_up = asyncio.Event()
         self._caught_up.set()
-        self._is_talk = self._has_ended = False
+        self._has_ended = False
+        # On the listener's clock: when the microphone was last quiet, and when it last heard mere talk.
+        self._quiet_seconds = self._talk_seconds = -math.inf
+        self._failures = 0
         self._problem: Message | None = None
         # When the system's sound was last missed. The end is infinite while it still is.
         self._deaf_seconds = -math.inf, -math.inf
@@ -59,16 +67,15 @@ class MeetingSession:
     def seconds(self) -> float:
         return self._listener.seconds - self._origin_seconds
 
-    async def run(self, place: Place, language: Language, hears_system: bool) -> None:
+    async def run(self) -> None:
         """Returns after `end`, once all that was heard is written."""
-        if hears_system:
+        beside = Tasks(lambda text: self._emit(events.Error(text)))
+        if self._hears_system:
             self._deaf_seconds = -math.inf, math.inf
-        following = (
-            asyncio.create_task(follow_system_sound(self._hear_system, self._miss_system)) if hears_system else None
-        )
+            beside.start(follow_system_sound(self._hear_system, self._miss_system))
         try:
             recogniser = await self._listener.recogniser()
-            scribe = Scribe(recogniser, await self._load_finder(), self._writer, place, language)
+            scribe = Scribe(recogniser, await self._load_finder(), self._writer, self._place)
             while stretch := await self._unwritten.get():
                 for sentence in await in_thread(scribe.take, stretch):
                     self._emit(events.MeetingLine(**vars(sentence.line)))
@@ -79,9 +86,7 @@ class MeetingSession:
         finally:
             self._caught_up.set()
             self._has_ended = True
-            if following:
-                following.cancel()
-                await asyncio.wait([following])
+            await beside.cancel()
         if self._problem:
             raise AssistantError(self._problem)
 
@@ -93,7 +98,7 @@ class MeetingSession:
 
     async def hear(self, audio: AudioBlock | AudioGap) -> AudioBlock | AudioGap:
         """Takes the microphone's audio, and returns what the listener is to hear of it."""
-        if self._has_ended or audio is AudioGap.END:
+        if self._has_ended:
             return audio
         # A key of hold to talk opens a muted microphone for the assistant, not for the transcript.
         if isinstance(audio, AudioGap) or not self._listener.is_open:
@@ -105,27 +110,31 @@ class MeetingSession:
         self._keep_limits()
         if self._listener.fast:
             await self._caught_up.wait()
-        self._is_talk &= self._near.silent_seconds < _QUIET_SECONDS and not self._listener.holds
         # An utterance's times then say exactly which of the system's sound it is to be compared with.
         ended_seconds = self._origin_seconds + (near.position + len(near.samples)) / SAMPLE_RATE
-        return AudioBlock(near.samples * (not self._is_talk), ended_seconds)
+        if self._near.silent_seconds >= _QUIET_SECONDS or self._listener.holds or self._listener.dictating:
+            self._quiet_seconds = ended_seconds
+        return AudioBlock(near.samples * (self._talk_seconds <= self._quiet_seconds), ended_seconds)
 
-    def pass_over_talk(self) -> None:
-        """What is being said is not for the assistant, so the listener is spared reading the rest a second time."""
-        self._is_talk = not self._listener.dictating
+    def pass_over_talk(self, utterance: Utterance) -> None:
+        """The utterance is not for the assistant, so the listener is spared reading the rest a second time."""
+        self._talk_seconds = utterance.ended_seconds
 
     async def is_from_user(self, utterance: Utterance) -> bool:
         """False if any of it may have come from the loudspeakers, or if that cannot be checked."""
         start, end = (each - self._origin_seconds for each in (utterance.started_seconds, utterance.ended_seconds))
         if start <= self._deaf_seconds[1] and end >= self._deaf_seconds[0]:
             return False
+        if not self._system.reaches_back_to(round((start - _CONTEXT_SECONDS) * SAMPLE_RATE) - LATEST_ECHO_SAMPLES):
+            return False
         samples, _ = self._played_around(start - _CONTEXT_SECONDS, end)
         if not is_sounding(samples):
             return True
         played = await in_thread(read_played, await self._listener.recogniser(), samples)
-        if played.rejected:
-            return played.rejected != NOT_UNDERSTOOD
-        return not may_be_from(played.text, utterance.text, self._listener.settings.wake_words)
+        if any(each.rejected == NOT_UNDERSTOOD for each in played):
+            return False
+        text = " ".join(each.text for each in played if not each.rejected)
+        return not may_be_from(text, utterance.text, self._listener.settings.wake_words)
 
     def _hear_system(self, samples: Samples) -> None:
         position = self._system.add(samples, self.seconds)
@@ -135,6 +144,9 @@ class MeetingSession:
         self._keep_limits()
 
     def _miss_system(self) -> None:
+        self._failures = self._failures + 1 if self._deaf_seconds[1] == math.inf else 0
+        if self._failures == _FAILURES_TOLD_OF:
+            self._emit(events.Error(Message("meetings.system_lost")))
         self._deaf_seconds = min(self.seconds, self._system.end / SAMPLE_RATE) - WATCH_SECONDS, math.inf
         self._system.break_off()
         self._echo.forget_room()

@@ -24,7 +24,7 @@ async def follow_system_sound(take: Callable[[Samples], None], on_break: Callabl
     while True:
         async with python_child(_SCRIPT) as process:
             assert process.stdin and process.stdout
-            monitor = await _monitor_other_than("")
+            monitor = await current_monitor()
             process.stdin.write(monitor.encode() + b"\n")
             tasks = [asyncio.create_task(each) for each in (_read(process.stdout, take), _monitor_other_than(monitor))]
             try:

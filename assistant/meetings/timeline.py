@@ -39,6 +39,9 @@ class Timeline:
         """The next block does not follow on from the last."""
         self._is_broken = True
 
+    def reaches_back_to(self, position: int) -> bool:
+        return max(position, 0) >= self.end - KEPT_SAMPLES
+
     def between(self, start: int, end: int) -> Samples:
         positions = np.arange(start, end)
         is_known = (positions >= max(self.end - KEPT_SAMPLES, 0)) & (positions < self.end)

@@ -21,7 +21,7 @@ from assistant.meetings.transcripts import (
 
 
 @dataclass(eq=False)
-class Sentence:
+class SpokenSentence:
     """`label` is the last that the writer chose for it, and `shown` that or the name that the user gave it."""
 
     start: float
@@ -37,7 +37,7 @@ class Sentence:
 
 
 # Gives a label such as "Me", or any other value that the sentences of one voice share.
-VoiceOf = Callable[[Sentence], Hashable]
+VoiceOf = Callable[[SpokenSentence], Hashable]
 
 
 class TranscriptWriter:
@@ -47,14 +47,14 @@ class TranscriptWriter:
         name = started.strftime(NAME_FORMAT)
         names = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
         self.file = MeetingFile(next(path for each in names if not (path := home / FOLDER / f"{each}.md").exists()))
-        self._language = language
+        self.language = language
         self._heading = "# " + say(language, "meetings.heading", started=f"{started:%Y-%m-%d %H:%M}")
-        self._sentences: list[Sentence] = []
+        self._sentences: list[SpokenSentence] = []
         self._names: dict[str, str] = {}
         with self.file.changing():
             self.file.write([self._heading])
 
-    def add(self, sentences: Sequence[Sentence], voice_of: VoiceOf) -> None:
+    def add(self, sentences: Sequence[SpokenSentence], voice_of: VoiceOf) -> None:
         with self.file.changing():
             before = self.file.rows() if self.file.path.exists() else []
             places = self._follow_edits(before)
@@ -90,10 +90,11 @@ class TranscriptWriter:
             )
             return True
 
-    def _follow_edits(self, rows: list[str]) -> dict[int, Sentence]:
+    def _follow_edits(self, rows: list[str]) -> dict[int, SpokenSentence]:
         """The sentence in each row. One whose row the user has changed by itself is theirs from then on."""
         unplaced = {(int(each.start), each.text): each for each in self._sentences}
-        places, speakers = {}, defaultdict(dict[int, str])
+        places: dict[int, SpokenSentence] = {}
+        speakers: defaultdict[str, dict[int, str]] = defaultdict(dict)
         for index, line in enumerate(map(parse_line, rows)):
             if line and (sentence := unplaced.pop((line.seconds, line.text), None)):
                 places[index], speakers[sentence.label][index] = sentence, line.speaker
@@ -105,20 +106,22 @@ class TranscriptWriter:
         return places
 
     def _label(self, voice_of: VoiceOf) -> None:
-        """Each voice keeps the label that most of its speech had. A new voice gets the lowest number that is free."""
+        """Each voice keeps the label that most of its speech had, as long as that leaves no gap in the numbers."""
         voices = list(map(voice_of, self._sentences))
         labels: dict[Hashable, str] = {voice: voice for voice in voices if isinstance(voice, str)}
+        # A name stays with the voice that it was given to.
+        named = {label for label, name in self._names.items() if name != label} - set(labels.values())
+        numbers = range(1, len(set(voices)) - len(labels) + len(named) + 1)
+        free = [label for n in numbers if (label := say(self.language, "speech.speaker", number=n)) not in named]
         seconds: defaultdict[tuple[Hashable, str], float] = defaultdict(float)
         for voice, sentence in zip(voices, self._sentences, strict=True):
             seconds[voice, sentence.label] += sentence.end - sentence.start
         for voice, label in sorted(seconds, key=seconds.__getitem__, reverse=True):
-            if label and voice not in labels and label not in labels.values():
+            if (label in free or label in named) and voice not in labels and label not in labels.values():
                 labels[voice] = label
-        numbered = (say(self._language, "speech.speaker", number=number) for number in itertools.count(1))
         for voice, sentence in zip(voices, self._sentences, strict=True):
             if voice not in labels:
-                # A name stays with the voice that it was given to.
-                labels[voice] = next(n for n in numbered if n not in labels.values() and self._names.get(n, n) == n)
+                labels[voice] = next(label for label in free if label not in labels.values())
             sentence.label, sentence.shown = labels[voice], self._names.get(labels[voice], labels[voice])
 
 

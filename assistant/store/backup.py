@@ -26,7 +26,15 @@ _MANIFEST = "assistant-backup.json"
 _FOLDER = "home"
 _STAGING_PREFIX = ".restoring-"
 # What belongs to a running process, or is made again when it is missing.
-_PASSING = (f"{DATABASE}*", "assistant.lock", "instance.lock", "api-token.lock", "control.*", f"{_STAGING_PREFIX}*")
+_PASSING = (
+    f"{DATABASE}*",
+    "assistant.lock",
+    "instance.lock",
+    "api-token.lock",
+    "meetings.lock",
+    "control.*",
+    f"{_STAGING_PREFIX}*",
+)
 _BOOKKEEPING_TABLES = ("sqlite_", "_sqlite_", "index_revisions")
 _BUSY_TIMEOUT_SECONDS = 30
 

@@ -120,6 +120,7 @@ async def test_a_model_that_fails_leaves_the_quotations(start, chat, transcript)
 )
 async def test_no_other_request_takes_a_transcript_to_a_model(with_model, chat, transcript, tool, args):
     assert "zebra" in await with_model.say("what did we say about the budget")
+    assert "zebra" in await with_model.say("say that again")
     chat.will(call(tool, **{name: each.format(path=transcript) for name, each in args.items()}), *["Sorry."] * 3)
 
     await with_model.say("write me a poem about money")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.meetings.transcripts import MeetingFile, TranscriptLine, meetings_in, parse_line
-from assistant.meetings.writer import Sentence, TranscriptWriter
+from assistant.meetings.writer import SpokenSentence, TranscriptWriter
 from support.meetings import LAUNCH, write_meeting
 
 STARTED = datetime(2026, 3, 2, 10, 0)
@@ -18,7 +18,7 @@ def writer(home):
 
 def add(writer, start, text, voices):
     """`voices` gives the voice of each sentence so far, by its first letter."""
-    writer.add([Sentence(start, start + 2, text, True)], lambda sentence: voices[sentence.text[0]])
+    writer.add([SpokenSentence(start, start + 2, text, True)], lambda sentence: voices[sentence.text[0]])
     return [line.speaker for line in writer.file.lines()]
 
 
@@ -27,6 +27,12 @@ def test_numbers_stay_when_the_voices_are_numbered_anew_and_mistakes_are_correct
     add(writer, 5, "b", {"a": 0, "b": 0})
     assert add(writer, 9, "c", {"a": 7, "b": 3, "c": 3}) == ["Speaker 1", "Speaker 2", "Speaker 2"]
     assert add(writer, 7, "d", {"a": 0, "b": 1, "c": 1, "d": "Me"}) == ["Speaker 1", "Speaker 2", "Me", "Speaker 2"]
+
+
+def test_when_a_room_turns_out_to_be_a_call_the_other_side_starts_at_one(writer):
+    add(writer, 0, "a", {"a": 0})
+    assert add(writer, 5, "b", {"a": 0, "b": 1}) == ["Speaker 1", "Speaker 2"]
+    assert add(writer, 9, "c", {"a": "Me", "b": 1, "c": 1}) == ["Me", "Speaker 1", "Speaker 1"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

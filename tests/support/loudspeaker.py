@@ -6,11 +6,11 @@ from contextlib import closing
 import numpy as np
 
 from assistant.listening.activity import SpeechDetector
+from assistant.listening.blocks import AudioBlock
 from assistant.listening.controls import MicrophoneControls
 from assistant.listening.front_end import FrontEnd
 from assistant.listening.own_voice import OwnSound, OwnVoice
 from assistant.listening.pipeline import Pipeline
-from assistant.listening.sources import AudioBlock
 from support.listening import EventLog
 
 RATE = 16_000

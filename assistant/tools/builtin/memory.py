@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from assistant import wording
-from assistant.meetings.privacy import quoted_transcripts
+from assistant.meetings.privacy import is_repetition, quoted_transcripts
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
@@ -59,6 +59,7 @@ def history_search(context: Context, query: str) -> Result:
     from assistant.memory.history import search_history
 
     runs = search_history(context.database, query, _RECALLED, context.trace_id, context.for_model)
+    runs = [run for run in runs if not is_repetition(run)]
     transcripts = {run.trace_id: quoted_transcripts(run, context.settings.home) for run in runs}
     if not (runs := [run for run in runs if context.may_use_meetings or not transcripts[run.trace_id]]):
         raise NothingFound(context.reply("memory.no_conversation"))

@@ -45,6 +45,9 @@ class Alerts:
             unsubscribe()
 
     async def check(self) -> None:
+        with suppress(Exception):  # The parts below meet the same fault, and report it.
+            if not self._ringing and await asyncio.to_thread(self._schedule.is_quiet, self._now()):
+                return
         # No fault in one of these may hold up the others, or the next look.
         for part in (self._end_ringing, self._end_mute, self._ring):
             try:

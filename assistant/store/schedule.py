@@ -171,6 +171,15 @@ class Schedule:
         recent = f"repeat != '' OR due_at + length_seconds > {since.timestamp() - 93_600}"
         return self._reminders(f"length_seconds IS NOT NULL AND ({recent})", now)
 
+    def is_quiet(self, now: datetime) -> bool:
+        """Whether there is surely nothing to ring, unmute or clear away. One query, since it is asked all day."""
+        query = f"""SELECT 1 FROM timers WHERE due_at <= :now UNION ALL SELECT 1 FROM reminders WHERE {_MAY_BE_DUE}
+            UNION ALL SELECT 1 FROM rung WHERE {_STALE} UNION ALL SELECT 1 FROM timed_mute WHERE ends_at <= :now"""
+        with self._database.read() as connection:
+            return not connection.execute(
+                query, {"now": now.timestamp(), "utc_offset": _offset_seconds(now)}
+            ).fetchall()
+
     def due(self, now: datetime) -> list[Due]:
         """What should ring now, oldest first. Nothing is written."""
         due = [

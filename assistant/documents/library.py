@@ -19,7 +19,7 @@ from assistant.threads import Progress, no_progress
 if TYPE_CHECKING:
     from assistant.documents.folders import Folders
     from assistant.retrieval.features import Candidate
-    from assistant.retrieval.index import HybridIndex
+    from assistant.retrieval.index import Hit, HybridIndex
 
 # Among many files, searches look for changes only now and then: each file adds this much to the interval.
 _REFRESH_SECONDS_PER_FILE = 0.005
@@ -116,7 +116,7 @@ class Documents:
         """What the first stage finds, and the same as the fitted score takes it."""
         from assistant.retrieval.features import Candidate
 
-        hits = {}
+        hits: dict[int, Hit] = {}
 
         def search() -> list[int]:
             found = self.index.candidates(query, _CANDIDATES)

@@ -25,6 +25,9 @@ def corrected(text: str, language: Language) -> str:
         before, after = done[-_REACH_CHARACTERS:], text[cue.end() : cue.end() + _REACH_CHARACTERS]
         if found := patterns.correction(before, cue[0], after):
             done, position = done.removesuffix(before) + found[0], cue.end() + found[1]
+            if (mark := cue[0][0]) in "?？":
+                # The recogniser ended the question at the slip, so its mark moves to the real end.
+                text = text[:position] + re.sub(r"^([^.。?？!\n]*)(?:。|\.(?= |$))", rf"\1{mark}", text[position:])
         else:
             done, position = done + cue[0], cue.end()
     return done + text[position:]
@@ -40,7 +43,7 @@ class _Patterns:
         lead, unit = f"(?P<lead>{table['lead']})?", f"(?P<unit>(?:{table['unit']}){{0,2}})"
         cue, padding = f"(?:{table['cue']}|{table['weak_cue']})", f"(?:{table['padding']})"
         gap = f"{_GAP}{{0,4}}"
-        self.cues = compiled(f"{gap}(?:{padding}{gap})?{cue}{gap}(?:(?:{cue}|{padding}){gap}){{0,4}}")
+        self.cues = compiled(f"[?？]?{gap}(?:{padding}{gap})?{cue}{gap}(?:(?:{cue}|{padding}){gap}){{0,4}}")
         self._language = language
         self._strong_cue = compiled(table["cue"])
         self._kinds = [
@@ -91,6 +94,8 @@ class _Patterns:
         if new["lead"] and not (old["lead"] or old.groupdict().get("head")):
             return None
         if not self._strong_cue.search(cue):
+            if cue[0] in "?？":
+                return None  # "Is it Monday? No, Tuesday." is a question and its answer.
             opens, closes = re.match(r"[,，、…—–]|\.\.\.| -", cue), re.search(r"[^\w ] ?$", cue)
             ends_sentence = re.match(r"(?:[.!]|$)", rest.removeprefix(new_unit))
             is_aside = opens and closes and (is_echoed or not unit or ends_clause)

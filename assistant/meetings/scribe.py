@@ -86,6 +86,10 @@ class Scribe:
         return sentence.is_from_system, self._diarizers[sentence.is_from_system].voice_in(sentence.start, sentence.end)
 
 
+def holds_speech(samples: Samples) -> bool:
+    return is_sounding(samples) and any(speech_windows([(0, samples)]))
+
+
 def read_played(recogniser: Recogniser, samples: Samples) -> list[Heard]:
     """The speech in some of the system's sound, to compare the microphone's with."""
     return [_read(recogniser, window) for window in speech_windows([(0, samples)])]

@@ -11,8 +11,8 @@ from assistant.listening.blocks import AudioBlock, AudioGap
 from assistant.listening.listener import Listener
 from assistant.listening.utterances import Utterance
 from assistant.locales import Message
-from assistant.meetings.echo import EARLIEST_ECHO_SAMPLES, LATEST_ECHO_SAMPLES, CallEcho, is_sounding, may_be_from
-from assistant.meetings.scribe import HeardStretch, Scribe, read_played
+from assistant.meetings.echo import EARLIEST_ECHO_SAMPLES, LATEST_ECHO_SAMPLES, CallEcho, may_be_from
+from assistant.meetings.scribe import HeardStretch, Scribe, holds_speech, read_played
 from assistant.meetings.stretches import Stretches
 from assistant.meetings.system_sound import WATCH_SECONDS, follow_system_sound
 from assistant.meetings.timeline import Timeline
@@ -127,9 +127,9 @@ class MeetingSession:
             return False
         if not self._system.reaches_back_to(round((start - _CONTEXT_SECONDS) * SAMPLE_RATE) - LATEST_ECHO_SAMPLES):
             return False
-        samples, _ = self._played_around(start - _CONTEXT_SECONDS, end)
-        if not is_sounding(samples):
+        if not await in_thread(holds_speech, self._played_around(start, end)[0]):
             return True
+        samples, _ = self._played_around(start - _CONTEXT_SECONDS, end)
         played = await in_thread(read_played, await self._listener.recogniser(), samples)
         if any(each.rejected == NOT_UNDERSTOOD for each in played):
             return False

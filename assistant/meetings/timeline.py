@@ -8,8 +8,9 @@ from assistant.audio.files import SAMPLE_RATE, Samples
 
 # Longer than any utterance that is compared with it.
 KEPT_SAMPLES = 75 * SAMPLE_RATE
-# A busy machine delays blocks, so only the most punctual of a while tells how a device's clock has drifted.
-_WATCHED_SECONDS = 5.0
+# A device's clock drifts. A block that comes early proves it, but a busy machine makes blocks late for many seconds.
+# So lateness counts only if it lasts this long, and is made up for a step at a time.
+_WATCHED_SECONDS = 60.0
 _MOST_DRIFT_SAMPLES = round(0.15 * SAMPLE_RATE)
 
 
@@ -26,9 +27,10 @@ class Timeline:
         """Returns the position at which the samples start."""
         start, late = self.end, round(ended_seconds * SAMPLE_RATE) - len(samples) - self.end
         self._least_late = min(self._least_late, late)
-        if self._is_broken or ended_seconds - self._watched_from_seconds > _WATCHED_SECONDS:
-            if self._is_broken or abs(self._least_late) > _MOST_DRIFT_SAMPLES:
-                start = max(start + (late if self._is_broken else int(self._least_late)), 0)
+        is_placed_anew = self._is_broken or late < -_MOST_DRIFT_SAMPLES
+        if is_placed_anew or ended_seconds - self._watched_from_seconds > _WATCHED_SECONDS:
+            drift = _MOST_DRIFT_SAMPLES * (self._least_late > _MOST_DRIFT_SAMPLES)
+            start = max(start + (late if is_placed_anew else drift), 0)
             self._watched_from_seconds, self._least_late = ended_seconds, math.inf
         self._ring[np.arange(max(self.end, start - KEPT_SAMPLES), start) % KEPT_SAMPLES] = 0
         self.end, self._is_broken = start + len(samples), False

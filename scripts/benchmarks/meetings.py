@@ -1,21 +1,28 @@
 """`assistant meeting` in a call on loudspeakers, through a real PulseAudio, and its transcript at the length limit."""
 
 import argparse
+import asyncio
 import itertools
 import json
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import psutil
 from listening_rig import clips, hiss, silence, table, word_errors, write_wav
 
+from assistant.app import Assistant
 from assistant.audio.files import SAMPLE_RATE
-from assistant.meetings.session import LONGEST_HOURS
+from assistant.config import load_settings
+from assistant.listening.blocks import AudioBlock
+from assistant.meetings.scribe import Scribe
+from assistant.meetings.session import LONGEST_HOURS, MeetingSession
 from assistant.meetings.transcripts import meetings_in
 from assistant.meetings.writer import SpokenSentence, TranscriptWriter
 from assistant.speech.speakers.clustering import Piece
@@ -32,14 +39,16 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--parts", nargs="+", default=["call", "echo", "limit"])
+    parser.add_argument("--unpaced", action="store_true", help="no sound server and no waiting: for a busy machine")
     args = parser.parse_args()
-    rows = _call(args.data, args.minutes) if "call" in args.parts else []
-    rows += _real_echo(args.data) if "echo" in args.parts else []
+    take_down = _take_down_unpaced if args.unpaced else _take_down
+    rows = _call(args.data, args.minutes, take_down) if "call" in args.parts else []
+    rows += _real_echo(args.data, take_down) if "echo" in args.parts else []
     rows += _at_the_limit() if "limit" in args.parts else []
     table(["Measure", "Result"], rows)
 
 
-def _call(data, minutes):
+def _call(data, minutes, take_down):
     """Three readers take turns, of whom the first is the user. A command follows each round."""
     by_reader = [list(each) for _, each in itertools.groupby(clips(data / "read-en"), lambda clip: clip.name[:3])]
     sides, said, command_ends = {"Me": [], "far": []}, {"Me": [], "far": []}, []
@@ -57,7 +66,7 @@ def _call(data, minutes):
         if add("Me", silence(1), "") > minutes * 60:
             break
     near, far = (np.concatenate(parts) for parts in sides.values())
-    run = _take_down(near + echo_of(far)[: len(far)], far)
+    run = take_down(near + echo_of(far)[: len(far)], far)
     written = {side: [each.text for each in run["lines"] if (each.speaker == "Me") == (side == "Me")] for side in said}
     answers = [each["time"] - run["started"] for each in run["events"] if each["type"] == "answer"]
     delays = [min((at - end for at in answers if at > end), default=np.inf) for end in command_ends]
@@ -75,12 +84,11 @@ def _call(data, minutes):
     ]
 
 
-def _real_echo(data):
+def _real_echo(data, take_down):
     sounds = {clip.name.partition("_")[2].removesuffix(".flac"): clip.samples for clip in clips(data / "echo")}
     kinds = [kind for kind in ("farend_singletalk", "doubletalk") if f"{kind}_mic" in sounds]
     return [
-        [kind, " / ".join(map(str, _take_down(sounds[f"{kind}_mic"], sounds[f"{kind}_lpb"])["lines"]))]
-        for kind in kinds
+        [kind, " / ".join(map(str, take_down(sounds[f"{kind}_mic"], sounds[f"{kind}_lpb"])["lines"]))] for kind in kinds
     ]
 
 
@@ -113,6 +121,41 @@ def _take_down(microphone, system):
         events = list(map(json.loads, log.read_text().splitlines()))
         lines = [line for meeting in meetings_in(home) for line in meeting.lines()]
     return {"share": share, "started": started, "mib": mib, "events": events, "lines": lines}
+
+
+def _take_down_unpaced(microphone, system):
+    """The same application in this process. Its clock is the audio's, so delays leave out the time to compute."""
+    hear, events, mib, before = MeetingSession.hear, [], [], []
+
+    async def hear_both(session, audio):
+        if isinstance(audio, AudioBlock):
+            end = round(audio.ended_seconds * SAMPLE_RATE)
+            session._hear_system(system.take(range(end - len(audio.samples), end), mode="clip"))
+        return await hear(session, audio)
+
+    async def run(settings, path):
+        async with Assistant(settings) as assistant:
+
+            def note(event):
+                events.append({"type": event.type, "time": assistant.listener.seconds if assistant.listener else 0})
+                if event.type == "meeting_line":
+                    mib.append(psutil.Process().memory_info().rss / 2**20)
+                    before.append((time.process_time(), events[-1]["time"]))
+
+            assistant.events.subscribe(note)
+            await assistant.take_down("call", path, fast=True)
+
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        mock.patch.object(MeetingSession, "hear", hear_both),
+        mock.patch("assistant.meetings.session.Scribe", lambda *parts: Scribe(*parts[:-1], "call")),
+    ):
+        home = Path(scratch)
+        path = write_wav(home / "mic.wav", [microphone + hiss(len(microphone) / SAMPLE_RATE)])
+        asyncio.run(run(replace(load_settings(), home=home, llm_url="off", sounds=False, notifications=False), path))
+        lines = [line for meeting in meetings_in(home) for line in meeting.lines()]
+    spent, seconds = np.subtract(before[-1], before[0])
+    return {"share": spent / max(seconds, 1), "started": 0, "mib": mib, "events": events, "lines": lines}
 
 
 def _processor_seconds(process):

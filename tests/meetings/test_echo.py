@@ -68,10 +68,11 @@ def test_a_timeline_has_silence_in_its_gaps():
     assert timeline.between(0, late + 100).sum() == 16_000
 
 
-def test_a_timeline_ignores_a_stall_and_follows_a_drifting_clock():
+@pytest.mark.parametrize("pace", [0.9995, 1.0005])
+def test_a_timeline_ignores_a_stall_and_follows_a_drifting_clock(pace):
     timeline, block = Timeline(), np.ones(1600, np.float32)
-    arrivals = [max(step / 10, 6 * (step > 30)) for step in range(1, 200)]
+    arrivals = [max(step / 10, (step / 10 + 4) * (30 < step < 150)) for step in range(1, 200)]
     assert [timeline.add(block, seconds) for seconds in arrivals] == list(range(0, 199 * 1600, 1600))
     for step in range(200, 36_000):
-        timeline.add(block, seconds := step / 10 * 0.9995)
-    assert abs(timeline.end / 16_000 - seconds) < 0.2
+        timeline.add(block, seconds := step / 10 * pace)
+    assert abs(timeline.end / 16_000 - seconds) < 0.25

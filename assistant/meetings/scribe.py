@@ -67,8 +67,8 @@ class Scribe:
 
     def _words(self, stretch: HeardStretch) -> Sequence[TimedWord]:
         window = stretch.window
-        heard = _read(self._recogniser, window)
         may_echo = stretch.played is not None and is_sounding(stretch.played)
+        heard = _read(self._recogniser, window, may_echo)
         if heard.rejected:
             is_lost = heard.rejected == NOT_UNDERSTOOD and window.longest_voiced_seconds > LONGEST_SOUND_SECONDS
             gap = TimedWord(window.start_seconds, window.end_seconds, gap_mark(self._language), 0)
@@ -95,11 +95,11 @@ def read_played(recogniser: Recogniser, samples: Samples) -> list[Heard]:
     return [_read(recogniser, window) for window in speech_windows([(0, samples)])]
 
 
-def _read(recogniser: Recogniser, window: SpeechWindow) -> Heard:
+def _read(recogniser: Recogniser, window: SpeechWindow, may_echo: bool = False) -> Heard:
     """Its words are timed in the window's source."""
-    # A brief "yeah" would go to Whisper for a second opinion, at many times the cost.
+    # A brief "yeah" would go to Whisper for a second opinion, at many times the cost, and so would a scrap of echo.
     heard = recogniser.decode(window.samples, preview=True) if window.voiced_seconds < LONGEST_SOUND_SECONDS else None
-    if not heard or heard.rejected:
+    if not heard or (heard.rejected and not may_echo):
         heard = recogniser.decode(window.samples)
     return replace(heard, words=tuple(word for _, inside in window.placed(heard.words) for word in inside))
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from assistant.desktop.names import user_folders
 from assistant.errors import AssistantError
 from assistant.locales import in_any_language
 from assistant.text import words
@@ -43,9 +44,7 @@ def find_recording(context: Context, file: str, folder: str) -> Path:
     """The file by its path or its spoken name; with no name, the newest in the folder."""
     from assistant.speech.transcription.saving import is_recording
 
-    if (given := Path(file).expanduser()).is_absolute() and given.is_file():
-        return given
-    place = opener.named_folder(context, folder or "downloads")
+    place = opener.named_folder(context, folder) if folder else user_folders()["downloads"]
     if file:
         for base in [place] if folder else [Path.cwd(), place]:
             if (named := base / Path(file).expanduser()).is_file():

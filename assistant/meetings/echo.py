@@ -29,6 +29,8 @@ _SILENT_PEAK = 1e-3
 _OPEN_SAMPLES = round(0.25 * SAMPLE_RATE)
 _SAME_MOMENT_SECONDS = 0.8
 _LONGEST_MISREADING = 3
+# Less than this, such as "yes", is found in almost any text.
+_LEAST_TELLING_BYTES = 5
 
 
 class NearSound(NamedTuple):
@@ -116,7 +118,8 @@ def without_echo(heard: Sequence[TimedWord], played: Sequence[TimedWord]) -> lis
     # Two people who talk at once share a word or two by chance.
     if 3 * sum(echo_lengths) >= len(heard) or max(echo_lengths, default=0) > 2:
         return kept
-    return [] if played and len(heard) > 1 and is_echo(text_of(heard), text_of(played)) else list(heard)
+    is_distinctive = len("".join(words(text_of(heard))).encode()) >= _LEAST_TELLING_BYTES
+    return [] if played and is_distinctive and is_echo(text_of(heard), text_of(played)) else list(heard)
 
 
 def may_be_from(played: str, command: str, wake_words: Sequence[str]) -> bool:

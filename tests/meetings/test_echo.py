@@ -40,6 +40,7 @@ def test_with_headphones_the_microphone_is_untouched():
         ("We sheep a new version on Friday", 0.1, ""),
         ("new version on Friday. That is too early for me.", 1.1, "That is too early for me."),
         ("I think the old one is fine.", 0.0, "I think the old one is fine."),
+        ("Versio", 1.3, ""),
         ("Yes.", 1.0, "Yes."),
         ("On Friday?", 3.0, "On Friday?"),
     ],

@@ -58,6 +58,8 @@ def account_for(path: Path, sentence: Sentence) -> Account | None:
     if len(missing) > sentence.book.word_length or keyword in missing:
         return None
     doubts = [*_Words(path, sentence).doubts(), *_about_asides(path, sentence), *_about_order(path, novel, sentence)]
+    if _cuts_negation(path, sentence):
+        doubts.append(Doubt.LEFT_OVER)
     if missing:  # A question that names its subject, and has no free text, may do without a word.
         is_plain = sentence.has("keyword") and all(arc.role is not Role.TEXT for arc in path.arcs)
         doubts.append(Doubt.STRANGE_WORD if path.only_reads and is_plain else Doubt.UNSURE)
@@ -117,6 +119,15 @@ def _about_order(path: Path, novel: list[str], sentence: Sentence) -> Iterator[D
     little, length = sentence.book.first_words("little_word"), sentence.book.word_length
     if sum(map(little.isdisjoint, pairs)) > 2 * length or 2 * len(novel) > len(path.symbols) + 2 + length:
         yield Doubt.STRANGE_WORD if any(arc.role is Role.TEXT for arc in path.arcs) else Doubt.IDLE_WORD
+
+
+def _cuts_negation(path: Path, sentence: Sentence) -> bool:
+    """Where each character is a word, "not needed" could be read as "no" and the text "needed"."""
+    return any(
+        text.role is Role.TEXT and any(end > text.start for end in sentence.match("reversing", word.start))
+        for word, text in pairwise(path.arcs)
+        if word.role is Role.WORD
+    )
 
 
 def _is_telling(arc: Arc, path: Path, sentence: Sentence) -> bool:

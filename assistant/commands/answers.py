@@ -33,6 +33,11 @@ def restated(call: Call, command: Call, missing: list[str]) -> Call | None:
     return None
 
 
+def takes_any_words(filled: Call, missing: list[str]) -> bool:
+    """Whether the reply became free text, as a new request would too. What is to be typed or run may be anything."""
+    return not filled.is_verbatim and any(isinstance(filled.slots.get(name), str | list) for name in missing)
+
+
 def _in_order(kinds: dict[str, str]) -> list[Template]:
     """The arguments in the order they were asked for; a reply may stop after any of them."""
     parts = [part for name, kind in kinds.items() for part in (Reference("between_answers"), Reference(kind, name))]

@@ -44,6 +44,8 @@ class Circumstances:
     overheard: bool = False
     # What is typed into a memory, a note or an item is kept letter for letter.
     typed: bool = False
+    # A turn was not understood or failed, and nothing has changed since. "It" may mean what that turn was about.
+    after_miss: bool = False
 
 
 @dataclass(frozen=True)

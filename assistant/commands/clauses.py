@@ -31,7 +31,10 @@ def read_clauses(sentence: Sentence, circumstances: Circumstances, read: ClauseR
 
 
 def _read_apart(sentence: Sentence, cuts: list[int], circumstances: Circumstances, read: ClauseReader) -> list[Call]:
-    return _leaning_forward(sentence, cuts, circumstances, read) or _in_turn(sentence, cuts, circumstances, read)
+    calls = _leaning_forward(sentence, cuts, circumstances, read) or _in_turn(sentence, cuts, circumstances, read)
+    # "In five working days" alone asks for a date. Before another command it is that one's time.
+    starts_with_time = calls and calls[0].tool == "clock" and sentence.match("time_opening", sentence.starts[0])
+    return [] if starts_with_time and calls[-1].tool != "clock" else calls
 
 
 def _cuts(sentence: Sentence, kind: str) -> list[int]:

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from assistant.commands.answers import answered, restated
+from assistant.commands.answers import answered, restated, takes_any_words
 from assistant.commands.calls import Call, Circumstances, Understanding
 from assistant.commands.clauses import read_clauses
 from assistant.commands.custom import CustomPhrases, Report
@@ -20,6 +21,7 @@ from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Reference
 from assistant.config import Settings
 from assistant.locales import DEFAULT, LANGUAGES, Language, language_of
+from assistant.text import is_question
 from assistant.tools.registry import Registry
 
 if TYPE_CHECKING:
@@ -56,7 +58,7 @@ class Parser:
         found = []
         for sentence in self._sentences(text, now, circumstances):
             if (understanding := self._understand(sentence, circumstances)).calls:
-                return understanding
+                return self._after_miss(understanding, sentence) if circumstances.after_miss else understanding
             found.append(understanding)
         return max(found, key=lambda each: len(each.guess), default=Understanding())
 
@@ -74,12 +76,18 @@ class Parser:
             return None
         strictly = Circumstances(overheard=True, typed=typed)
         for said in self._sentences(reply, now, strictly):
-            if not said.match("answer_opening", 0) and (command := self._understand(said, strictly).calls):
+            may_be_new = not said.match("answer_opening", 0)
+            if may_be_new and (command := self._understand(said, strictly).calls):
                 return restated(call, command[0], missing)
             phrases = self._phrases(said.book.language)
             filled = answered(call, missing, said, tool, phrases, self._registry)
             if not (filled and (filled.has_typed_text or filled.is_verbatim)):
                 filled = answered(call, missing, corrected(said), tool, phrases, self._registry)
+            if filled and may_be_new and takes_any_words(filled, missing):
+                if command := self._plain_request(said, Circumstances(typed=typed)):
+                    return restated(call, command[0], missing)
+                if "query" not in missing and (is_question(reply) or said.match("question_form", 0)):
+                    return None
             if filled:
                 return filled
         return None
@@ -127,6 +135,21 @@ class Parser:
                 book = self._phrases(language).book
                 yield Sentence(text, book, now, typed=circumstances.typed, stored=circumstances.stored)
 
+    def _plain_request(self, said: Sentence, circumstances: Circumstances) -> list[Call]:
+        """The calls of a reply that is more likely a command than a text, which "buy milk" and "battery" are not."""
+        found = self._understand(said, circumstances)
+        only_reads = all(self._registry[call.tool].effect == "read" for call in found.calls)
+        may_be_text = found.loose or (only_reads and len(said) <= 2 * said.book.word_length)
+        return [] if may_be_text and not said.has("request") else found.calls
+
+    def _after_miss(self, found: Understanding, sentence: Sentence) -> Understanding:
+        """What points back would reach past the turn that the user means, to something older."""
+        if any(call.tool == "undo" for call in found.calls):
+            return found if sentence.has("plain_undo") else Understanding(nearest=["undo"])
+        points_back = any(start not in found.loose for start, _ in sentence.spans("pointing_back"))
+        changes = (call for call in found.calls if self._registry[call.tool].effect == "undoable")
+        return Understanding(guess=found.calls) if points_back and any(not c.follows_up for c in changes) else found
+
     def _understand(self, said: Sentence, circumstances: Circumstances) -> Understanding:
         phrases = self._phrases(said.book.language)
         whole = match_rules(said, phrases, self._registry, circumstances.overheard)
@@ -140,6 +163,7 @@ class Parser:
         ):
             if not found.calls and (mended := mend(sentence)):
                 found = again if (again := read_clauses(mended, circumstances, self._clause)).calls else found
+        found = replace(found, calls=self._without_headings(found.calls))
         return found if self._is_whole(found.calls or found.guess, sentence) else replace(found, calls=[], guess=[])
 
     def _clause(self, clause: Sentence, circumstances: Circumstances) -> Understanding:
@@ -153,6 +177,14 @@ class Parser:
             return Understanding()
         found = self._matcher(phrases.book).understand(clause, circumstances)
         return found if is_plain or all(call.follows_up for call in found.calls) else Understanding()
+
+    def _without_headings(self, calls: list[Call]) -> list[Call]:
+        """In "new event: lunch at noon" the first clause only announces the second."""
+        return [
+            call
+            for call, following in zip_longest(calls, calls[1:])
+            if call.args or not (following and following.tool == call.tool and self._registry[call.tool].missing({}))
+        ]
 
     def _is_whole(self, calls: list[Call], sentence: Sentence) -> bool:
         """Half a sentence may lead to a question, but never to a change."""

@@ -214,6 +214,8 @@ def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
         # The second date is the first such one after the other, unless it counts from today.
         end_day = day_of(last, now.date() if last.keys() & {"days", "weeks", "months", "years"} else day)
         return {"on": day.isoformat(), "until": end_day.isoformat()} if end_day else None
+    if counting == "until" and "whole" in when and sentence.has("within_stretch"):
+        return None  # The days in February are not the days until it.
     if counting == "left":
         return {"until": days[1].isoformat()}
     if counting:

@@ -1,5 +1,7 @@
 """Guesses, misses and references, through the real application."""
 
+import pytest
+
 
 async def test_a_guess_is_offered_and_runs_only_on_a_yes(start):
     driver = await start()
@@ -46,3 +48,106 @@ async def test_it_reaches_past_a_turn_that_changed_nothing(start):
     await driver.say("set a tea timer for 4 minutes")
     await driver.say("what time is it")
     assert "10 minutes" in await driver.say("make it ten")
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply"),
+    [
+        ("add an event at 4 pm tomorrow", "Am I having any meeting before lunch?"),
+        ("add an event at 4 pm tomorrow", "is there anything good on tonight"),
+        ("remind me tomorrow at 5", "undo that"),
+        ("take a note", "Walk me through today's schedule"),
+        ("记个笔记", "蛋挞还得烤几分钟"),
+    ],
+)
+async def test_a_new_request_or_a_question_is_no_answer(start, asked, reply):
+    driver = await start()
+    await driver.say(asked)
+    assert driver.outcome == "question"
+    await driver.say(reply)
+    assert not [tool for tool, _ in driver.results if tool.endswith("_add")]
+
+
+@pytest.mark.parametrize("reply", ["buy milk", "battery", "cancel the gym membership", "check the oven"])
+async def test_a_text_that_is_like_a_command_is_still_an_answer(start, reply):
+    driver = await start()
+    await driver.say("remind me tomorrow at 5")
+    assert reply in await driver.say(reply)
+    assert driver.results == [("reminder_add", "success")]
+
+
+@pytest.mark.parametrize("between", ["the wibble wants frobbing", "I need to renew the passport", "cancel my alarm"])
+async def test_only_a_plain_undo_reaches_past_a_miss_a_guess_or_a_failure(start, between):
+    driver = await start()
+    await driver.say("set a tea timer for 4 minutes")
+    for loose in ("I didn't mean to, bring it back", "改回去", "make it ten", "cancel it"):
+        await driver.say(between)
+        await driver.say(loose)
+        assert "success" not in dict(driver.results).values(), loose
+    assert "Tea timer" in await driver.say("undo that")
+    await driver.say("set a tea timer for 4 minutes")
+    await driver.say("take that back")
+    assert driver.results == [("undo", "success")]
+
+
+async def test_a_yes_does_not_reach_past_a_miss(start):
+    driver = await start()
+    for text in ("I need to renew the passport", "the wibble wants frobbing", "yes"):
+        await driver.say(text)
+    assert driver.results == []
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ["in five working days remind me to chase payment, 10am"],
+        ["in five working days, remind me to chase payment at 10am"],
+        ["remind me to chase payment in five working days at 10am"],
+        ["the two o'clock reminder can go"],
+        ["把桂圆加到购物清单", "再来一遍"],
+        ["把桂圆加到购物清单", "最后那个不需要"],
+    ],
+)
+async def test_misread_words_add_nothing(start, turns):
+    driver = await start()
+    for text in turns:
+        await driver.say(text)
+    assert {("reminder_add", "success"), ("list_add", "success")}.isdisjoint(driver.results)
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("add email tutor about extension to todo", "extension to the to-do list"),
+        ("New calendar event: design sync, 11am, 45 minutes", "design sync"),
+        ("备忘一下，下回烤箱温度调低十度", "下回烤箱"),
+    ],
+)
+async def test_words_go_where_they_belong(start, text, told):
+    driver = await start()
+    assert told in await driver.say(text)
+    assert driver.outcome == "done"
+
+
+async def test_a_note_answers_what_the_agenda_has_no_event_for(start):
+    driver = await start()
+    await driver.say("王老师什么时候上课")
+    assert driver.results == [("agenda", "success")]
+    await driver.say("记个笔记：王老师每周三下午上课")
+    assert "每周三下午" in await driver.say("王老师什么时候上课")
+
+
+async def test_how_long_an_event_is_gives_its_end(start):
+    driver = await start()
+    await driver.say("schedule a budget review tomorrow from 2 to 3:30 pm")
+    assert "15:30" in await driver.say("How long is the budget review")
+
+
+async def test_the_days_in_a_month_are_not_the_days_until_it(start):
+    driver = await start()
+    assert "until" not in await driver.say("Count the working days in February for me")
+
+
+async def test_a_unit_is_not_cut_short(start):
+    driver = await start()
+    assert "12.5" in await driver.say("一百兆比特等于多少兆字节")

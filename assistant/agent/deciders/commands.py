@@ -13,6 +13,7 @@ from assistant.events import NOT_A_COMMAND
 from assistant.store.runs import Run, Standing, State, Step
 from assistant.text import short_reply
 from assistant.threads import in_thread
+from assistant.tools.builtin.agenda_items import names_no_title, upcoming
 from assistant.tools.builtin.ringing import unanswered
 from assistant.tools.context import Context
 
@@ -54,7 +55,16 @@ class CommandDecider:
         # A chat model turns passages into an answer, where the commands can only quote one.
         if not calls or (all(call.tool == "docs_search" for call in calls) and await self._model.endpoints()):
             return None
+        if await in_thread(self._asks_for_unknown_event, calls):
+            return None
         return steps_of(calls, self._context.registry)
+
+    def _asks_for_unknown_event(self, calls: list[Call]) -> bool:
+        """A memory or a note may know when it is. Blocks."""
+        if [call.tool for call in calls] != ["agenda"] or calls[0].args.keys() - {"query", "show"}:
+            return False
+        query = calls[0].args.get("query", "")
+        return not (names_no_title(query) or upcoming(self._context, query, under_way=True))
 
     def _unaddressed(self, turn: Turn) -> Decision | None:
         """Blocks. Passes on nothing but the one reply to a chat model's question."""

@@ -3,7 +3,7 @@
 from functools import partial
 
 from assistant.agent.deciders.misses import miss, offer
-from assistant.agent.deciders.understanding import understand
+from assistant.agent.deciders.understanding import LOOK_UP, steps_of, understand
 from assistant.agent.executor import Executor
 from assistant.agent.turn import Decision, Ending, Turn
 from assistant.commands.parser import Parser
@@ -16,7 +16,7 @@ from assistant.tools.context import Context
 class LookUpDecider:
     """Always decides a new turn: if it finds nothing, it offers a guess, or says what comes nearest."""
 
-    name = "look-up"
+    name = LOOK_UP
     is_quick = False
 
     def __init__(self, context: Context, parser: Parser, executor: Executor) -> None:
@@ -43,6 +43,8 @@ class LookUpDecider:
         step = Step("look_up", {"query": text})
         if self._context.registry.get(step.tool) and await self._executor.may_find(turn, step):
             return [step]
+        if found.calls and all(call.tool == "agenda" for call in found.calls):  # It can say that it has no such event.
+            return steps_of(found.calls, self._context.registry)
         if turn.chat_error:
             return Ending("failed", error=turn.chat_error, keep=True)
         return offer(turn, guess) if guess else miss(turn, found.nearest, self._parser, self._context.settings.home)

@@ -1,5 +1,6 @@
 """How a turn ends when nothing is sure of it: with a guess to confirm, or with the nearest things that would work."""
 
+import os
 import re
 from contextlib import suppress
 from functools import partial
@@ -14,6 +15,8 @@ from assistant.tools.step_wording import step_details, step_name
 
 # This file in the home records that the advice on chat models has been given.
 _ADVISED = ".chat-model-advised"
+# A miss is in no history, and the next turn may come from another process. This empty file's time is the last miss's.
+_MISSED = ".last-miss"
 
 
 def offer(turn: Turn, guess: list[Call]) -> Ending:
@@ -39,13 +42,20 @@ def miss(turn: Turn, nearest: list[str], parser: Parser, home: Path) -> Ending:
         if samples
         else turn.say("agent.ask_help")
     )
-    if (home / _ADVISED).exists():
-        return Ending("ignored", line, why_ignored=why)
-    return Ending(
-        "ignored", line + turn.say("agent.offline_advice"), why_ignored=why, effect=partial(_note_advice, home)
-    )
+    if not (home / _ADVISED).exists():
+        line += turn.say("agent.offline_advice")
+    return Ending("ignored", line, why_ignored=why, effect=partial(_note_miss, home, turn.run.started_at))
 
 
-async def _note_advice(home: Path) -> None:
-    with suppress(OSError):  # It is then given once more.
+def last_missed_at(home: Path) -> float:
+    try:
+        return (home / _MISSED).stat().st_mtime
+    except OSError:
+        return 0.0
+
+
+async def _note_miss(home: Path, at: float) -> None:
+    with suppress(OSError):  # A full disk is no reason to withhold the answer.
         (home / _ADVISED).touch()
+        (home / _MISSED).touch()
+        os.utime(home / _MISSED, (at, at))

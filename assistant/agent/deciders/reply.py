@@ -8,8 +8,8 @@ from typing import Protocol
 from assistant.agent.approvals import Approvals
 from assistant.agent.continuation import Continuation
 from assistant.agent.deciders.choices import picked
-from assistant.agent.deciders.look_up import LookUpDecider
-from assistant.agent.deciders.understanding import steps_of, understand
+from assistant.agent.deciders.misses import last_missed_at
+from assistant.agent.deciders.understanding import is_guess, steps_of, understand
 from assistant.agent.runner import Runner
 from assistant.agent.turn import MAX_INSTRUCTION_CHARACTERS, Decision, Ending, Turn
 from assistant.commands.parser import Call, Parser, Understanding
@@ -76,7 +76,7 @@ class ReplyDecider:
             # Once this turn is stored, the question is no longer the last thing said.
             turn.take_as_reply()
             return Ending("done", turn.say("agent.never_mind"), keep=True)
-        if asking.decider == LookUpDecider.name and not asking.steps:
+        if is_guess(asking):
             return await in_thread(self._confirmed, turn) if meaning == "yes" else None
         if calls := await in_thread(self._filled, run, turn.history, self._context.now()):
             return self._go_ahead(turn, calls)
@@ -94,7 +94,9 @@ class ReplyDecider:
         return Ending("done", effect=partial(self._continuation.approve, step.id, approved, turn.run.source))
 
     def _confirmed(self, turn: Turn) -> Decision | None:
-        """The guess that the last turn offered. Blocks."""
+        """The guess that the last turn offered, unless a miss has come between. Blocks."""
+        if last_missed_at(self._context.settings.home) > turn.history[-1].started_at:
+            return None
         guess = self._understand_again(turn.history, self._context.now()).guess
         return self._go_ahead(turn, guess) if guess else None
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from assistant.agent.conversation import GAP_SECONDS
+from assistant.agent.deciders.misses import last_missed_at
 from assistant.calendars.agenda import agenda_between
 from assistant.commands.parser import Call, Circumstances, Parser, Understanding
 from assistant.store.lists import Lists
@@ -11,6 +13,9 @@ from assistant.store.schedule import Schedule
 from assistant.tools.builtin.ringing import just_rung
 from assistant.tools.context import Context
 from assistant.tools.registry import Registry
+
+# The decider that offers guesses.
+LOOK_UP = "look-up"
 
 # "It" may reach back this many turns, past those that changed nothing.
 _MAX_TURNS_BACK = 3
@@ -22,9 +27,15 @@ _MAX_NAMES = 300
 def understand(
     context: Context, parser: Parser, run: Run, history: Sequence[Run], *, overheard: bool, now: datetime | None = None
 ) -> Understanding:
-    """Blocks. Only addressed speech may refer to a turn before the last."""
+    """Blocks. Only addressed speech may refer to a turn before the last, and none to a turn before a miss."""
+    missed_at = _missed_at(context, run, history)
+    history = [each for each in history if each.started_at > missed_at]
+    has_changed = any(step.state is State.CHANGED for each in history for step in each.steps)
+    after_miss = run.started_at - missed_at < GAP_SECONDS and not has_changed
     earlier = _earlier_calls(history[:-1], calls_of(history), context.registry) if run.addressed else []
-    circumstances = Circumstances(calls_of(history), earlier, _stored_names(context), overheard, run.is_typed)
+    circumstances = Circumstances(
+        calls_of(history), earlier, _stored_names(context), overheard, run.is_typed, after_miss
+    )
     return parser.understand(run.text, now or context.now(), circumstances)
 
 
@@ -35,10 +46,20 @@ def steps_of(calls: Sequence[Call], registry: Registry) -> list[Step]:
     ]
 
 
+def is_guess(run: Run) -> bool:
+    return run.outcome == "question" and run.decider == LOOK_UP and not run.steps
+
+
 def calls_of(history: Sequence[Run]) -> list[Call]:
     """What the last turn did, which a fragment such as "make it ten" leans on."""
     last = history[-1].steps if history else []
     return [Call(step.tool, step.args, data=step.data) for step in last if step.status == "success" and not step.parent]
+
+
+def _missed_at(context: Context, run: Run, history: Sequence[Run]) -> float:
+    """When the last turn before this one was missed, only guessed at, or failed."""
+    times = [each.started_at for each in history if each.outcome == "failed" or is_guess(each)]
+    return max((at for at in (*times, last_missed_at(context.settings.home)) if at < run.started_at), default=0.0)
 
 
 def _earlier_calls(before_last: Sequence[Run], later: list[Call], registry: Registry) -> list[Call]:

@@ -40,10 +40,10 @@ async def test_too_long_a_result_is_cut_and_says_so(start):
 
 async def test_without_a_chat_model_a_question_is_searched_for_once(start, monkeypatch):
     driver = await start()
-    memory, queries = driver.assistant.memory, []
-    memory.add("the spare key is with the neighbour")
-    relevant = memory.relevant
-    monkeypatch.setattr(memory, "relevant", lambda query, *rest: queries.append(query) or relevant(query, *rest))
+    driver.assistant.memory.add("the spare key is with the neighbour")
+    look_up, queries = driver.assistant.registry["look_up"], []
+    invoke = look_up.invoke
+    monkeypatch.setattr(look_up, "invoke", lambda *call: queries.append(call) or invoke(*call))
     assert "neighbour" in await driver.say("spare key whereabouts, briefly")
     assert len(queries) == 1
 

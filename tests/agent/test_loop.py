@@ -286,7 +286,7 @@ async def test_a_tool_can_ask_its_own_question(start):
 async def test_with_no_model_it_says_what_works_and_stores_nothing(start):
     driver = await start()
     answer = await driver.say("write me a sonnet about teapots")
-    assert "timers" in answer
+    assert "Nearest to it" in answer
     assert "ASSISTANT_LLM_URL" in answer
     assert driver.assistant.runs.recent() == []
 

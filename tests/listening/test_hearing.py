@@ -109,9 +109,18 @@ def test_a_hesitation_does_not_cut_a_command_and_noise_sends_nothing(cli, tmp_pa
 
 
 def test_talk_at_an_open_microphone_is_neither_sent_nor_stored(chat, cli, home, tmp_path):
-    parts = (TALK, 2, "Do you know why the village is so empty?", 2, "What time is it?")
+    parts = (
+        TALK,
+        2,
+        "Do you know why the village is so empty?",
+        2,
+        "What day is it?",
+        2,
+        "Assistant, what time is it?",
+    )
     events = listen(cli, recording(tmp_path / "talk.wav", *parts))
-    assert ["village" in words(event["text"]) for event in of_type(events, "ignored")] == [True, True]
+    assert ["village" in words(event["text"]) for event in of_type(events, "ignored")] == [True, True, False]
+    assert "people are talking" in of_type(events, "ignored")[-1]["reason"]
     assert [event["tool"] for event in of_type(events, "tool_call")] == ["clock"]
     assert not chat.paths
     stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())

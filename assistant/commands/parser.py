@@ -34,6 +34,8 @@ _LOG = logging.getLogger(__name__)
 MAX_CHARACTERS = 10_000
 # Anything longer is a command only if one phrase takes it whole, as a long note is.
 _MAX_CLAUSE_WORDS = 120
+# The tools that act on one of several stored things.
+_STORING_TOOLS = ("timer_", "reminder_", "event_", "list_", "note_")
 
 
 class Parser:
@@ -57,8 +59,11 @@ class Parser:
     def understand(self, text: str, now: datetime, circumstances: Circumstances) -> Understanding:
         found = []
         for sentence in self._sentences(text, now, circumstances):
-            if (understanding := self._understand(sentence, circumstances)).calls:
-                return self._after_miss(understanding, sentence) if circumstances.after_miss else understanding
+            understanding = self._understand(sentence, circumstances)
+            if circumstances.after_miss:
+                understanding = self._after_miss(understanding, sentence)
+            if understanding.calls:
+                return understanding
             found.append(understanding)
         return max(found, key=lambda each: len(each.guess), default=Understanding())
 
@@ -69,7 +74,16 @@ class Parser:
         usual = questions["other"].format(names=names, tool=call.tool.replace("_", " "))
         return questions.get(" ".join([call.tool, *sorted(missing)]), usual)
 
-    def fill(self, call: Call, missing: list[str], reply: str, now: datetime, *, typed: bool = False) -> Call | None:
+    def fill(
+        self,
+        call: Call,
+        missing: list[str],
+        reply: str,
+        now: datetime,
+        *,
+        typed: bool = False,
+        after_miss: bool = False,
+    ) -> Call | None:
         """The call with what the reply adds, which may still leave something missing. None: the reply is no answer."""
         tool = self._registry.get(call.tool)
         if tool is None or not missing:
@@ -84,6 +98,8 @@ class Parser:
             if not (filled and (filled.has_typed_text or filled.is_verbatim)):
                 filled = answered(call, missing, corrected(said), tool, phrases, self._registry)
             if filled and may_be_new and takes_any_words(filled, missing):
+                if after_miss:  # The talk has moved on.
+                    return None
                 if command := self._plain_request(said, Circumstances(typed=typed)):
                     return restated(call, command[0], missing)
                 if "query" not in missing and (is_question(reply) or said.match("question_form", 0)):
@@ -142,14 +158,6 @@ class Parser:
         may_be_text = found.loose or (only_reads and len(said) <= 2 * said.book.word_length)
         return [] if may_be_text and not said.has("request") else found.calls
 
-    def _after_miss(self, found: Understanding, sentence: Sentence) -> Understanding:
-        """What points back would reach past the turn that the user means, to something older."""
-        if any(call.tool == "undo" for call in found.calls):
-            return found if sentence.has("plain_undo") else Understanding(nearest=["undo"])
-        points_back = any(start not in found.loose for start, _ in sentence.spans("pointing_back"))
-        changes = (call for call in found.calls if self._registry[call.tool].effect == "undoable")
-        return Understanding(guess=found.calls) if points_back and any(not c.follows_up for c in changes) else found
-
     def _understand(self, said: Sentence, circumstances: Circumstances) -> Understanding:
         phrases = self._phrases(said.book.language)
         whole = match_rules(said, phrases, self._registry, circumstances.overheard)
@@ -192,3 +200,12 @@ class Parser:
             return True
         tool = self._registry[calls[-1].tool]
         return tool.effect == "read" or bool(tool.missing(calls[-1].args))
+
+    def _after_miss(self, found: Understanding, sentence: Sentence) -> Understanding:
+        """What points back would reach past the turn that the user means, to something older."""
+        if any(call.tool == "undo" for call in found.calls or found.guess):
+            return found if sentence.has("plain_undo") else Understanding(nearest=["undo"])
+        points_back = any(start not in found.loose for start, _ in sentence.spans("pointing_back"))
+        changes = (call for call in found.calls if self._registry[call.tool].effect != "read")
+        is_open = any(call.tool.startswith(_STORING_TOOLS) and not call.follows_up for call in changes)
+        return Understanding(guess=found.calls) if points_back and is_open else found

@@ -39,7 +39,7 @@ def reminder_time(slots: Slots, sentence: Sentence) -> Slots | None:
     if not when:
         about = slots.get("about") or slots.get("text")
         return text | ({"at": about and f"event:{about}", "early_seconds": early} if early else {})
-    if _hides_a_time(text["text"], sentence):
+    if not slots.get("has_own_day") and _hides_a_time(text["text"], sentence):
         return text | {"at": None}
     if early and "freq" not in when:
         shift = "shift_seconds" if early % DAY_SECONDS else "shift_days"

@@ -90,6 +90,16 @@ async def test_only_a_plain_undo_reaches_past_a_miss_a_guess_or_a_failure(start,
     assert driver.results == [("undo", "success")]
 
 
+async def test_after_a_miss_a_question_takes_a_value_but_no_text(start):
+    driver = await start()
+    for text in ("take a note", "who won the game?", "the cake looks pale"):
+        await driver.say(text)
+    assert driver.results == []
+    for text in ("set a timer", "the wibble wants frobbing", "ten minutes"):
+        await driver.say(text)
+    assert driver.results == [("timer_start", "success")]
+
+
 async def test_a_yes_does_not_reach_past_a_miss(start):
     driver = await start()
     for text in ("I need to renew the passport", "the wibble wants frobbing", "yes"):
@@ -106,6 +116,7 @@ async def test_a_yes_does_not_reach_past_a_miss(start):
         ["the two o'clock reminder can go"],
         ["把桂圆加到购物清单", "再来一遍"],
         ["把桂圆加到购物清单", "最后那个不需要"],
+        ["还是带着吧，加回去"],
     ],
 )
 async def test_misread_words_add_nothing(start, turns):

@@ -30,6 +30,10 @@ def dialogue(parser, now, registry):
         (["remind me tomorrow to call Jo", "in an hour"], {"text": "call Jo", "at": "2027-03-10T11:00:00"}),
         (["remind me tonight to call Jo", "eight"], {"text": "call Jo", "at": "2027-03-10T20:00:00"}),
         (["remind me to call Jo", "tomorrow", "9"], {"text": "call Jo", "at": "2027-03-11T09:00:00"}),
+        (
+            ["remind me to pay in five working days at 10am", "Friday at 10am"],
+            {"text": "pay in five working days", "at": "2027-03-12T10:00:00"},
+        ),
         (["remind me", "to call Jo at 4"], {"text": "call Jo", "at": "2027-03-10T16:00:00"}),
         (["remind me", "at 4", "to check the weather"], {"text": "check the weather", "at": "2027-03-10T16:00:00"}),
         (["remind me every day to run", "7 am"], {"text": "run", "at": "2027-03-11T07:00:00", "repeat": "FREQ=DAILY"}),

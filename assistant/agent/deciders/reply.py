@@ -95,7 +95,7 @@ class ReplyDecider:
 
     def _confirmed(self, turn: Turn) -> Decision | None:
         """The guess that the last turn offered, unless a miss has come between. Blocks."""
-        if last_missed_at(self._context.settings.home) > turn.history[-1].started_at:
+        if self._missed_between(turn.history[-1], turn.run):
             return None
         guess = self._understand_again(turn.history, self._context.now()).guess
         return self._go_ahead(turn, guess) if guess else None
@@ -119,7 +119,8 @@ class ReplyDecider:
         if incomplete:
             # Read again, because a stored step lacks what was said but is no argument yet: a day without its time.
             asked = [call for call in self._read_again(history, now) if self._missing(call)] or incomplete
-            if filled := self._parser.fill(asked[0], self._missing(asked[0]), reply.text, now, typed=reply.is_typed):
+            fill = partial(self._parser.fill, typed=reply.is_typed, after_miss=self._missed_between(history[-1], reply))
+            if filled := fill(asked[0], self._missing(asked[0]), reply.text, now):
                 return [filled, *asked[1:]]
         return []
 
@@ -146,6 +147,9 @@ class ReplyDecider:
             return []
         # The same call asks the same question again.
         return [Call(step.tool, step.args | choice.args) for choice in chosen] or [Call(step.tool, step.args)]
+
+    def _missed_between(self, asking: Run, reply: Run) -> bool:
+        return asking.started_at < last_missed_at(self._context.settings.home) < reply.started_at
 
     def _missing(self, call: Call) -> list[str]:
         return self._context.registry[call.tool].missing(call.args)

@@ -29,7 +29,6 @@ from assistant.agent.runner import Runner
 from assistant.agent.turn import MAX_INSTRUCTION_CHARACTERS
 from assistant.commands.parser import Parser
 from assistant.config import Mode, Settings, save_setting
-from assistant.dictation.talk_keys import watch_talk_keys
 from assistant.documents.library import Documents
 from assistant.errors import AssistantError
 from assistant.events import Error, Event, EventBus, Meeting, Microphone, Ready, Source, TaskProgress
@@ -43,7 +42,6 @@ from assistant.meetings.transcripts import Place
 from assistant.memory.facts import Memory
 from assistant.models.cache import is_cached
 from assistant.models.heap import keep_small
-from assistant.routing import Router
 from assistant.service.alerts import Alerts
 from assistant.service.calendars import keep_calendars_fresh
 from assistant.service.instance import Instance, is_running
@@ -59,6 +57,7 @@ from assistant.tools.mcp import McpTools
 from assistant.tools.registry import BUILT_IN
 
 if TYPE_CHECKING:
+    from assistant.routing import Router
     from assistant.speech.transcription.formats import Transcript
 
 _SPEECH_IMPORT_SECONDS = 0.35
@@ -316,13 +315,18 @@ class Assistant:
             await self._tasks.cancel()
             await instance.close()
 
-    def _router_for(self, listener: Listener, *, dictation_only: bool = False) -> Router:
+    def _router_for(self, listener: Listener, *, dictation_only: bool = False) -> "Router":
+        # A typed command should not wait for the imports of dictation and meetings.
+        from assistant.routing import Router
+
         recent = self.context.recent_text
         return Router(
             listener, self.runner, self.feedback, self.events, recent_text=recent, dictation_only=dictation_only
         )
 
-    async def _listen(self, router: Router) -> None:
+    async def _listen(self, router: "Router") -> None:
+        from assistant.dictation.talk_keys import watch_talk_keys
+
         def warm_when_ready(event: Event) -> None:
             # After the speech model, which must not wait for any of this.
             if isinstance(event, Ready) and not router.listener.dictating:
@@ -365,7 +369,7 @@ class Assistant:
     async def _has_chat_model(self) -> bool:
         return bool(await self.model.endpoints())
 
-    def _listening(self) -> Router:
+    def _listening(self) -> "Router":
         if not self.router:
             raise AssistantError("This assistant is not listening. Start 'assistant' with a microphone.")
         return self.router

@@ -42,6 +42,8 @@ _MAY: dict[Standing, dict[str, dict[str, Sequence[Any]]]] = {
 _ALWAYS_ADDRESSED = ("remember", "recall", "forget", "look_up", "docs_", "note_", "history_", "clipboard", "meeting")
 # The arguments by which a call names the reminder or item that it changes.
 _NAMING_ARGUMENTS = ("text", "item", "items", "title")
+# A follow-up that brings free text of its own is a fragment, such as "and two lemons". Anything longer is talk.
+_FRAGMENT_WORDS = 4
 # The built-in tools take a time of day or a date as text, under these names.
 _TIME_ARGUMENTS = ("at", "to", "until", "on", "day")
 
@@ -210,6 +212,15 @@ def may_follow_up(call: ToolUse, read: Sequence[ToolUse], made: Sequence[ToolUse
     # The newest one is the one that the last run made.
     own_names = {"last", *(name for earlier in is_kin for name in _names(earlier))}
     return bool(is_kin and _names(call)) and _names(call) <= own_names
+
+
+def could_be_any_talk(said: str, calls: Sequence[ToolUse], earlier: Sequence[ToolUse]) -> bool:
+    """Almost any sentence reads as one more item or a new name. So new text must be a fragment, and only be added."""
+    if any(call.tool.endswith(("_rename", "_edit")) for call in calls):
+        return True
+    known = {"last", *(name for each in earlier for name in _names(each))}
+    brings_text = any(_names(call) - known for call in calls)
+    return brings_text and (spoken_words(said) > _FRAGMENT_WORDS or any(map(is_deletion, calls)))
 
 
 def may_ask_for(argument: str, takes_free_text: bool) -> bool:

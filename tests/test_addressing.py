@@ -13,6 +13,7 @@ from assistant.addressing import Addressing, Awaited, Situation
 from assistant.listening.utterances import Utterance
 from assistant.store.runs import Standing
 from support.chat_server import Status, call
+from support.weather_server import WeatherServer
 
 CHAT = "tell me a story about owls"
 TIMER = "set a timer for 5 minutes"
@@ -200,6 +201,24 @@ async def test_a_follow_up_may_change_the_reminder_or_item_that_was_just_made(ro
     driver = await room()
     await talk(driver, made, change)
     assert (driver.outcome, bool(driver.all("answer")[0].actions)) == ("done", True)
+
+
+@pytest.mark.parametrize(
+    ("command", "then", "follows"),
+    [
+        ("Add rice to the shopping list.", "And two lemons.", True),
+        ("Add rice to the shopping list.", "We also need to rethink the whole offer.", False),
+        ("Add rice to the shopping list.", "No chance.", False),
+        (TIMER, "Call it a day.", False),
+        ("What's the weather in Paris?", "And Shanghai?", True),
+        ("What's the weather in Paris?", "What about redundancies?", False),
+    ],
+)
+async def test_talk_after_an_answer_becomes_no_item_name_or_city(room, command, then, follows):
+    with WeatherServer() as weather:
+        driver = await room(weather_url=weather.url)
+        await talk(driver, command, then)
+    assert bool(driver.all("tool_call")) == follows
 
 
 async def test_an_answer_opens_no_way_to_the_model(chat, room):

@@ -14,6 +14,7 @@ from assistant.store.journal import last_changed_by
 from assistant.store.runs import NOT_STARTED, NOTHING_FOUND, Standing, State, Step
 from assistant.text import words
 from assistant.threads import in_thread
+from assistant.tools.builtin.places import zones_of
 from assistant.tools.context import Context
 from assistant.tools.definition import QUOTES_OUTSIDE_TEXT, Tool
 from assistant.tools.registry import BUILT_IN, Registry
@@ -32,6 +33,11 @@ def may_ask_unaddressed(tool: Tool, argument: str) -> bool:
     parameter = tool.parameters.get(argument)
     takes_free_text = not parameter or bool(re.search(r"\bstr\b", str(parameter.annotation)))
     return addressing.may_ask_for(argument, takes_free_text)
+
+
+def _new_cities(call: Call, earlier: Sequence[Step]) -> set[str]:
+    """A city's name goes to the weather service, so in a follow-up it must be one that is known here."""
+    return set(call.args.get("cities", ())).difference(*(step.args.get("cities") or () for step in earlier))
 
 
 def _asks_little(call: addressing.ToolUse, tool: Tool) -> bool:
@@ -62,11 +68,12 @@ class Permissions:
         done = [step for step in last.steps if step.status == "success" and not step.parent]
         read = [step for step in done if (tool := registry.get(step.tool)) and tool.effect == "read"]
         made = [step for step in done if step.state is State.CHANGED]
-        return all(
+        return not addressing.could_be_any_talk(turn.run.text, calls, done) and all(
             call.follows_up
             and not registry[call.tool].approval
             and addressing.may_follow_up(call, read, made)
             and _asks_little(call, registry[call.tool])
+            and all(map(zones_of, _new_cities(call, done)))
             for call in calls
         )
 

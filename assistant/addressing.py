@@ -209,17 +209,14 @@ def may_follow_up(call: ToolUse, read: Sequence[ToolUse], made: Sequence[ToolUse
     # Of the tools that change things, only those of reminders, events and lists can name what they made.
     if not call.tool.startswith(("reminder_", "event_", "list_")) or call.args.get("all"):
         return False
-    # The newest one is the one that the last run made.
-    own_names = {"last", *(name for earlier in is_kin for name in _names(earlier))}
-    return bool(is_kin and _names(call)) and _names(call) <= own_names
+    return bool(is_kin and _names(call)) and _names(call) <= _names_for(is_kin)
 
 
 def could_be_any_talk(said: str, calls: Sequence[ToolUse], earlier: Sequence[ToolUse]) -> bool:
     """Almost any sentence reads as one more item or a new name. So new text must be a fragment, and only be added."""
     if any(call.tool.endswith(("_rename", "_edit")) for call in calls):
         return True
-    known = {"last", *(name for each in earlier for name in _names(each))}
-    brings_text = any(_names(call) - known for call in calls)
+    brings_text = any(_names(call) - _names_for(earlier) for call in calls)
     return brings_text and (spoken_words(said) > _FRAGMENT_WORDS or any(map(is_deletion, calls)))
 
 
@@ -235,6 +232,11 @@ def is_deletion(call: ToolUse) -> bool:
 def _names(call: ToolUse) -> set[str]:
     values = [value for name in _NAMING_ARGUMENTS if (value := call.args.get(name))]
     return {str(each).casefold() for value in values for each in (value if isinstance(value, list) else [value])}
+
+
+def _names_for(earlier: Sequence[ToolUse]) -> set[str]:
+    """The names that stand for what these calls touched. "last" is the newest one, which they made."""
+    return {"last"}.union(*map(_names, earlier))
 
 
 def _is_do_it(text: str) -> bool:

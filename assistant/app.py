@@ -40,7 +40,6 @@ from assistant.locales import Language, Message
 from assistant.meetings.transcripts import FOLDER as MEETINGS_FOLDER
 from assistant.meetings.transcripts import Place
 from assistant.memory.facts import Memory
-from assistant.models.cache import is_cached
 from assistant.models.heap import keep_small
 from assistant.service.alerts import Alerts
 from assistant.service.calendars import keep_calendars_fresh
@@ -338,8 +337,7 @@ class Assistant:
             await in_thread(self.registry.warm)
             await in_thread(self.parser.warm)
 
-        # A download of the embedder would hold up that of the speech model.
-        if not router.listener.dictating and is_cached("embedder"):
+        if not router.listener.dictating:
             self._tasks.start(warm_commands())
         unsubscribe = self.events.subscribe(warm_when_ready)
         self.router, self.feedback.own_voice = router, router.listener.own_voice

@@ -13,6 +13,7 @@ from assistant.config import Settings, load_settings, models_folder
 from assistant.errors import AssistantError
 from assistant.models.cache import is_cached
 from assistant.models.catalogue import catalogue
+from assistant.models.runtime import require_runtime
 from assistant.threads import no_progress
 
 _LISTEN_SECONDS = 1.5
@@ -63,6 +64,7 @@ def _speaker(settings: Settings) -> str:
 
 
 def _models(settings: Settings) -> str:
+    require_runtime()
     needed = needed_by(settings)
     if missing := [name for name in needed if not is_cached(name)]:
         raise Lacking(f"Not ready for offline use: it lacks {', '.join(missing)}. Run 'assistant models pull'.")

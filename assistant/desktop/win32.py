@@ -2,6 +2,7 @@
 
 import ctypes
 import struct
+import time
 from typing import Any
 
 from assistant.desktop.programs import program_name
@@ -12,6 +13,8 @@ _INPUT_KEYBOARD = 1
 _KEY_UP = 0x2
 _UNICODE = 0x4
 _BACKSPACE, _RETURN, _SHIFT = 0x08, 0x0D, 0x10
+# Notepad in Windows 11 drops and repeats characters that come faster.
+_CHARACTER_SECONDS = 0.02
 # INPUT holding a KEYBDINPUT: type, virtual key, character, flags, time, extra, and padding to a MOUSEINPUT's size.
 _INPUT = struct.Struct("I0PHHIIP8x")
 
@@ -28,15 +31,25 @@ def focus() -> tuple[int, str, int] | None:
 
 
 def press(text: str) -> None:
-    strokes = []
-    for (unit,) in struct.iter_unpack("<H", text.encode("utf-16-le")):
-        chord = {"\b": [(_BACKSPACE, 0, 0)], "\n": [(_SHIFT, 0, 0), (_RETURN, 0, 0)]}.get(chr(unit))
-        strokes += _strokes(chord or [(0, unit, _UNICODE)])
-    _send(strokes)
+    """A character at a time. That takes a while, so it stops if another window gets the focus."""
+    window = _user32().GetForegroundWindow()
+    for position, character in enumerate(text):
+        if position:
+            time.sleep(_CHARACTER_SECONDS)
+        if _user32().GetForegroundWindow() != window:
+            raise AssistantError(Message("desktop.focus_moved"))
+        _send(_strokes_for(character))
 
 
 def press_key(virtual_key: int) -> None:
     _send(_strokes([(virtual_key, 0, 0)]))
+
+
+def _strokes_for(character: str) -> list[bytes]:
+    if chord := {"\b": [(_BACKSPACE, 0, 0)], "\n": [(_SHIFT, 0, 0), (_RETURN, 0, 0)]}.get(character):
+        return _strokes(chord)
+    units = struct.iter_unpack("<H", character.encode("utf-16-le"))
+    return [stroke for (unit,) in units for stroke in _strokes([(0, unit, _UNICODE)])]
 
 
 def _strokes(chord: list[tuple[int, int, int]]) -> list[bytes]:

@@ -9,6 +9,7 @@ from assistant.config import models_folder
 from assistant.errors import AssistantError
 from assistant.models.catalogue import entry_for
 from assistant.models.integrity import is_whole
+from assistant.models.runtime import require_runtime
 from assistant.threads import Progress, no_progress
 
 _WAIT_REPORT_SECONDS = 0.5
@@ -25,6 +26,7 @@ def is_cached(name: str) -> bool:
 
 def ensure(name: str, progress: Progress = no_progress) -> Path:
     """The model's folder, ready to load. Only the first call uses the network."""
+    require_runtime()
     folder = folder_of(name)
     if is_cached(name):
         return folder

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from assistant.audio.files import Samples
+from assistant.models.runtime import require_runtime
 
 FRAME_SAMPLES = 512
 _CONTEXT_SAMPLES = 64
@@ -44,6 +45,7 @@ def whole_frames(samples: Samples) -> Samples:
 
 @functools.cache
 def _session() -> Any:
+    require_runtime()
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

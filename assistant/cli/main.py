@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import gc
 import importlib
 import io
 import os
@@ -89,6 +90,10 @@ def _dispatch(arguments: list[str]) -> int:
             epilog="commands:\n" + "\n".join(f"  {command:12}{summary}" for command, summary in COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
+    # What an import makes stays for good, so searching it for garbage, now or later, only costs time.
+    gc.disable()
     module = importlib.import_module(f"assistant.cli.{name}")
+    gc.freeze()
+    gc.enable()
     module.configure(parser)
     return int(module.run(parser.parse_args(arguments)))

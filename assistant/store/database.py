@@ -6,10 +6,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import sqlite_utils
 from filelock import FileLock
 
 from assistant.errors import AssistantError, CannotWrite, TemporaryError
+from assistant.store.imports import as_if_missing
+
+# It loads them only to know their number types, which is a fifth of the time that a typed command takes.
+with as_if_missing("numpy", "pandas"):
+    import sqlite_utils
 
 Connection = sqlite_utils.Database
 

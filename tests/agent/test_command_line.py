@@ -33,7 +33,7 @@ def test_an_offline_command_imports_no_model_library(chat, cli):
     ]
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "sqlite_utils" in imported
-    assert not imported & {"openai", "httpx2", "ctranslate2", "textual", "onnxruntime"}
+    assert not imported & {"openai", "httpx2", "ctranslate2", "textual", "onnxruntime", "numpy._core"}
     assert chat.paths == []
 
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self
 
 from assistant.addressing import Request
 from assistant.agent.approvals import Approvals
@@ -29,6 +29,7 @@ from assistant.agent.runner import Runner
 from assistant.agent.turn import MAX_INSTRUCTION_CHARACTERS
 from assistant.commands.parser import Parser
 from assistant.config import Mode, Settings, save_setting
+from assistant.control import ControlCommands
 from assistant.documents.library import Documents
 from assistant.errors import AssistantError
 from assistant.events import Error, Event, EventBus, Meeting, Microphone, Ready, Source, TaskProgress
@@ -177,10 +178,7 @@ class Assistant:
 
     async def dictate(self, output: Path | None, audio: Path | None = None, fast: bool = False) -> None:
         """Listens with dictation on, and returns when that ends. Canceled, it first writes the sentence under way."""
-        async with self._services(is_live=audio is None) as has_microphone:
-            if not has_microphone:
-                raise AssistantError("Another assistant is just starting. Try again in a moment.")
-            listener = Listener(self.settings, audio=audio, fast=fast)
+        async with self._sole_listener(audio, fast) as listener:
             router = self._router_for(listener, dictation_only=True)
             await router.dictation.switch(True, output)
             listening = asyncio.create_task(self._listen(router))
@@ -193,10 +191,7 @@ class Assistant:
 
     async def take_down(self, place: Place, audio: Path | None = None, fast: bool = False) -> None:
         """Listens with a meeting on, and returns when that ends. Canceled, it first writes what was said."""
-        async with self._services(is_live=audio is None) as has_microphone:
-            if not has_microphone:
-                raise AssistantError("Another assistant is just starting. Try again in a moment.")
-            listener = Listener(self.settings, audio=audio, fast=fast)
+        async with self._sole_listener(audio, fast) as listener:
             self.router = router = self._router_for(listener)
 
             async def finish() -> None:
@@ -298,10 +293,10 @@ class Assistant:
     @asynccontextmanager
     async def _services(self, *, is_live: bool) -> AsyncIterator[bool]:
         """Yields whether it may listen. A recording leaves the lock and the alerts to an assistant that is live."""
-        instance = Instance(self.settings.home)
+        instance, commands = Instance(self.settings.home), ControlCommands(self._listening, self.set_meeting)
         unsubscribe = self.events.subscribe(self.feedback.on_event)
         try:
-            may_listen = not is_live or await instance.start(self._on_control_command)
+            may_listen = not is_live or await instance.start(commands.handle)
             self._tasks.start(self.feedback.run())
             if is_live:
                 self._rings_alerts = True
@@ -313,6 +308,14 @@ class Assistant:
             unsubscribe()
             await self._tasks.cancel()
             await instance.close()
+
+    @asynccontextmanager
+    async def _sole_listener(self, audio: Path | None, fast: bool) -> AsyncIterator[Listener]:
+        """For a command that has already found no running assistant to hand its work to."""
+        async with self._services(is_live=audio is None) as has_microphone:
+            if not has_microphone:
+                raise AssistantError("Another assistant is just starting. Try again in a moment.")
+            yield Listener(self.settings, audio=audio, fast=fast)
 
     def _router_for(self, listener: Listener, *, dictation_only: bool = False) -> "Router":
         # A typed command should not wait for the imports of dictation and meetings.
@@ -357,12 +360,6 @@ class Assistant:
             unsubscribe()
         await self.idle()
         await self.feedback.idle()
-
-    async def _on_control_command(self, command: str) -> str:
-        name, _, place = command.partition(" ")
-        if name == "meeting":
-            return await self.set_meeting(not self._listening().meeting.is_on, cast(Place, place))
-        return await self._listening().on_control_command(command)
 
     async def _has_chat_model(self) -> bool:
         return bool(await self.model.endpoints())

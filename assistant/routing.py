@@ -1,10 +1,8 @@
 """Sends each utterance where it belongs: into dictation, or with its standing to the agent."""
 
 import asyncio
-import math
 from contextlib import aclosing
 from dataclasses import replace
-from pathlib import Path
 
 from assistant import events
 from assistant.addressing import Addressing, Awaited, Request, Situation
@@ -20,7 +18,6 @@ from assistant.text import is_question
 from assistant.threads import Tasks, in_thread
 
 _WATCH_SECONDS = 2.0
-_OVERTAKING_SECONDS = 0.5
 # An approval can take a run up again long after it was spoken, but not after this many others.
 _REMEMBERED_RUNS = 20
 
@@ -51,7 +48,6 @@ class Router:
         self._tasks = Tasks(lambda text: bus.emit(events.Error(text)))
         # The latest runs that speech started, by their ids.
         self._spoken: dict[str, tuple[Utterance, Request]] = {}
-        self._stray_release_seconds = -math.inf
         self._call = ""
         self._shown_reason = ""
         # Whether the stop word under way has already silenced something, which is then all that it meant.
@@ -117,23 +113,6 @@ class Router:
         self._feedback.stop_speaking()
         if purpose == "dictation":
             self._tasks.start(self.dictation.key_pressed())
-
-    async def on_control_command(self, command: str) -> str:
-        """Carries out "toggle", "dictate [FILE]", "press KEY" or "release KEY" from another process, and replies."""
-        name, _, argument = command.partition(" ")
-        if name == "dictate":
-            return await self.dictation.toggle(Path(argument) if argument else None)
-        if name in ("press", "release"):
-            # Each comes from a process of its own, so after a quick tap the release may arrive first.
-            was_overtaken = self.listener.seconds - self._stray_release_seconds < _OVERTAKING_SECONDS
-            is_stray = name == "release" and not self.listener.is_key_down
-            self._stray_release_seconds = self.listener.seconds if is_stray else -math.inf
-            self.on_talk_key(
-                "dictation" if argument == "dictation" else "command", name == "press" and not was_overtaken
-            )
-            return "Listening until the release." if self.listener.is_key_down else "Released."
-        self.toggle_microphone()
-        return "The microphone is open." if self.listener.is_open else "The microphone is closed."
 
     def _belongs_to_meeting(self, utterance: Utterance) -> bool:
         return self.meeting.owns(utterance) and not self.dictation.owns(utterance)

@@ -45,8 +45,11 @@ def next_occurrence(rule: str, anchor: datetime, now: datetime) -> datetime | No
         period *= int(parts.get("INTERVAL", 1))
         anchor += period * max(0, (now.replace(tzinfo=None) - anchor) // period)
     try:
-        occurrences = rrulestr(";".join(map("=".join, parts.items())), dtstart=anchor, ignoretz=True)
-        return occurrences.after(now.replace(tzinfo=None))
+        # The standard allows a rule only one way to end. One that has both ends with whichever comes first.
+        ends = [f";{key}={parts.pop(key)}" for key in ("COUNT", "UNTIL") if key in parts] or [""]
+        body = ";".join(map("=".join, parts.items()))
+        turns = [rrulestr(body + end, dtstart=anchor, ignoretz=True).after(now.replace(tzinfo=None)) for end in ends]
+        return turns[0] if all(turns) else None
     except (ValueError, OverflowError):
         raise _unusable(rule) from None
 

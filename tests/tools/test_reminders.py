@@ -232,6 +232,14 @@ def test_any_rule_gives_a_later_time_or_a_clear_error(period, parts):
         assert describe_rule(rule, "en").startswith("every")
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("ends", "last_day"), [("COUNT=3;UNTIL=20300320", 6), ("COUNT=30;UNTIL=20300308", 8)])
+def test_a_rule_with_two_ends_stops_at_the_first(ends, last_day):
+    rule, anchor = f"FREQ=DAILY;{ends}", datetime(2030, 3, 4, 9)
+    assert next_occurrence(rule, anchor, datetime(2030, 3, last_day, 8, tzinfo=BERLIN)) == anchor.replace(day=last_day)
+    assert next_occurrence(rule, anchor, datetime(2030, 3, last_day, 10, tzinfo=BERLIN)) is None
+
+
 LONDON, NEW_YORK = ZoneInfo("Europe/London"), ZoneInfo("America/New_York")
 
 

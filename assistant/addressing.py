@@ -187,11 +187,16 @@ class Addressing:
         return None
 
 
-def may_call(standing: Standing, call: ToolUse, *, is_users_harmless_tool: bool = False) -> bool:
-    """Whether a new request may make the call. A harmless tool reads or is undoable, and asks no approval."""
+def may_call_users_tool(standing: Standing, *, is_harmless: bool) -> bool:
+    """A harmless tool reads or is undoable, and asks no approval. Its name counts for nothing."""
+    return standing is Standing.ADDRESSED or (standing is Standing.ALONE and is_harmless)
+
+
+def may_call(standing: Standing, call: ToolUse) -> bool:
+    """Whether a new request may make this call of a built-in tool."""
     if standing is Standing.ADDRESSED:
         return True
-    if standing is Standing.ALONE and (is_users_harmless_tool or call.tool in _MAY[standing]):
+    if standing is Standing.ALONE and call.tool in _MAY[standing]:
         return True
     arguments = _MAY[Standing.OVERHEARD].get(call.tool)
     return arguments is not None and all(call.args.get(name) in values for name, values in arguments.items())

@@ -118,6 +118,7 @@ class Executor:
         too_long = max(len(result.text), len(json.dumps(result.data, default=str))) > MAX_RESULT_CHARACTERS
         step.state, step.sources, step.partial = state, list(result.sources), result.partial or too_long
         step.result, step.data = encodable(result.text[:MAX_RESULT_CHARACTERS]), None if too_long else result.data
+        step.outside_text = result.outside_text
         if len(result.text) > MAX_RESULT_CHARACTERS:
             step.result += turn.say("agent.too_long_to_keep")
         try:
@@ -226,7 +227,7 @@ class Executor:
             raise NothingFound(step.result)
         if step.status != "success":
             raise AssistantError(step.result)
-        return Result(step.result, step.data, step.sources, step.partial)
+        return Result(step.result, step.data, step.sources, step.partial, outside_text=step.outside_text)
 
     async def _interrupt(self, turn: Turn, step: Step, state: State, why: str) -> None:
         if step.state is State.RUNNING and self._changes(step):

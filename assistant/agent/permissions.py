@@ -9,15 +9,14 @@ from assistant.agent.redaction import REDACTED
 from assistant.agent.turn import WHOLE_TURNS, Turn
 from assistant.commands.parser import Call, Parser
 from assistant.errors import AssistantError
-from assistant.locales import pattern
+from assistant.locales import pattern, translated
 from assistant.store.journal import last_changed_by
 from assistant.store.runs import NOT_STARTED, NOTHING_FOUND, Standing, State, Step
 from assistant.text import words
 from assistant.threads import in_thread
-from assistant.tools.builtin.places import zones_of
 from assistant.tools.context import Context
-from assistant.tools.definition import QUOTES_OUTSIDE_TEXT, Tool
-from assistant.tools.registry import BUILT_IN, Registry
+from assistant.tools.definition import Tool
+from assistant.tools.registry import Registry
 
 _MAX_CLAUSES = 8
 
@@ -25,8 +24,11 @@ _MAX_CLAUSES = 8
 def may_run(standing: Standing, call: addressing.ToolUse, registry: Registry) -> bool:
     """Applies the table of `assistant.addressing` to a call of one of the registry's tools."""
     tool = registry[call.tool]
-    is_harmless = registry.origins[call.tool] != BUILT_IN and tool.effect != "change" and not tool.approval
-    return addressing.may_call(standing, call, is_users_harmless_tool=is_harmless) and _asks_little(call, tool)
+    if registry.built_in(call.tool):
+        is_allowed = addressing.may_call(standing, call)
+    else:
+        is_allowed = addressing.may_call_users_tool(standing, is_harmless=tool.effect != "change" and not tool.approval)
+    return is_allowed and _asks_little(call, tool)
 
 
 def may_ask_unaddressed(tool: Tool, argument: str) -> bool:
@@ -35,9 +37,12 @@ def may_ask_unaddressed(tool: Tool, argument: str) -> bool:
     return addressing.may_ask_for(argument, takes_free_text)
 
 
-def _new_cities(call: Call, earlier: Sequence[Step]) -> set[str]:
-    """A city's name goes to the weather service, so in a follow-up it must be one that is known here."""
-    return set(call.args.get("cities", ())).difference(*(step.args.get("cities") or () for step in earlier))
+def _passes_follow_up_checks(call: Call, tool: Tool, earlier: Sequence[Step]) -> bool:
+    return all(
+        check(value)
+        for name, check in tool.follow_up_checks.items()
+        for value in set(call.args.get(name, ())).difference(*(step.args.get(name) or () for step in earlier))
+    )
 
 
 def _asks_little(call: addressing.ToolUse, tool: Tool) -> bool:
@@ -73,7 +78,7 @@ class Permissions:
             and not registry[call.tool].approval
             and addressing.may_follow_up(call, read, made)
             and _asks_little(call, registry[call.tool])
-            and all(map(zones_of, _new_cities(call, done)))
+            and _passes_follow_up_checks(call, registry[call.tool], done)
             for call in calls
         )
 
@@ -96,8 +101,8 @@ class Permissions:
         if is_unsure and not step.parent and addressing.is_deletion(step):
             return turn.say("agent.read_back", text=turn.run.text)
         chosen_by_model = turn.run.decider == "chat" and not step.parent
-        if chosen_by_model and step.tool == "clipboard" and step.args.get("action") in (None, "read", "use"):
-            return turn.say("desktop.clipboard_for_model")
+        if chosen_by_model and tool.model_approval and (reason := tool.model_approval(step.args)):
+            return str(translated(reason, turn.run.language))
         if (
             chosen_by_model
             and tool.effect != "read"
@@ -113,8 +118,7 @@ class Permissions:
         seen += [each for each in turn.run.steps if each.round < step.round]
         ran = [each for each in seen if each.status in ("success", "error") and each.state not in NOT_STARTED]
         tools = [self._context.registry.get(each.tool) for each in ran if each.state not in NOTHING_FOUND]
-        quoted = any(each.data == QUOTES_OUTSIDE_TEXT for each in ran)
-        return quoted or any(tool and tool.outside_text for tool in tools)
+        return any(each.outside_text for each in ran) or any(tool and tool.outside_text for tool in tools)
 
     def _was_asked_for(self, instruction: str, step: Step) -> bool:
         """Whether the built-in commands find this very change in the user's own words."""

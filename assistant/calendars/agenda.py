@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from assistant.store.calendars import Calendars
+from assistant.store.calendars import CalendarEvent, Calendars
 from assistant.store.database import Database
 from assistant.store.schedule import EntryKind, Reminder, Schedule
 
@@ -28,6 +28,8 @@ class AgendaItem:
     location: str = ""
     link: str = ""
     outside: bool = False
+    # Names an event's turn, also after it has moved.
+    identity: str = ""
 
 
 def agenda_between(
@@ -38,23 +40,27 @@ def agenda_between(
     `titles` narrows the calendars' events, of which there may be many.
     """
     schedule = Schedule(database)
-    items = [
-        AgendaItem("event", each.title, each.start, each.end, each.all_day, each.busy, each.location, each.link, True)
-        for each in Calendars(database).events_between(start, end, titles)
-    ]
+    items = list(map(calendar_item, Calendars(database).events_between(start, end, titles)))
     for first in (*schedule.events(now, start), *schedule.reminders(now)):
-        items += [
-            AgendaItem(
-                turn.kind, turn.label, turn.at, turn.ends, turn.all_day, turn.kind == "event" and not turn.all_day
-            )
-            for turn in _daily_turns(first, start, end)
-        ]
+        items += map(own_item, _daily_turns(first, start, end))
     return sorted(items, key=lambda item: (item.start.timestamp(), not item.all_day, item.end.timestamp()))
 
 
 def agenda_today(database: Database, now: datetime) -> list[AgendaItem]:
     """What is on now, or is still to come today."""
     return agenda_between(database, now, datetime.combine(now + timedelta(days=1), time(), now.tzinfo), now)
+
+
+def calendar_item(event: CalendarEvent) -> AgendaItem:
+    return AgendaItem("event", **vars(event), outside=True)
+
+
+def own_item(turn: Reminder) -> AgendaItem:
+    is_event = turn.kind == "event"
+    identity = turn.identity if is_event else ""
+    return AgendaItem(
+        turn.kind, turn.label, turn.at, turn.ends, turn.all_day, is_event and not turn.all_day, identity=identity
+    )
 
 
 def _daily_turns(first: Reminder, start: datetime, end: datetime) -> Iterator[Reminder]:

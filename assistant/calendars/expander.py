@@ -4,6 +4,7 @@ Standard input is a JSON object of `texts` by name, and the limits. Standard out
 """
 
 import faulthandler
+import hashlib
 import json
 import math
 import re
@@ -70,8 +71,15 @@ def _turns(calendar: Any, series: list[Any], first_year: int, last_year: int) ->
     owner = _text(calendar, "X-WR-CALNAME")
     # Most series have no changed turn, and so one title for all.
     shared = _details(series[0], owner) if len(series) == 1 else None
+    first = min(series, key=lambda each: "RECURRENCE-ID" in each)
+    name = hashlib.sha256(str(first.get("UID") or _text(first, "SUMMARY")).encode()).hexdigest()[:12]
+    repeats = any(key in first for key in ("RRULE", "RDATE", "RECURRENCE-ID"))
+    zone = getattr(first["DTSTART"].dt, "tzinfo", None)
     for turn in recurring_ical_events.of(alone).occurrences_between(date(first_year, 1, 1), date(last_year + 1, 1, 1)):
-        if details := shared if len(series) == 1 else _details(turn.as_component(False), owner):
+        event = turn.as_component(False) if len(series) > 1 else first
+        if details := shared if len(series) == 1 else _details(event, owner):
+            # A turn is known by the day that it was first planned for, which outlasts a new time for the whole series.
+            planned = event["RECURRENCE-ID"].dt if "RECURRENCE-ID" in event else turn.start
             is_floating = getattr(turn.start, "tzinfo", None) is None
             yield [
                 _seconds(turn.start),
@@ -79,6 +87,7 @@ def _turns(calendar: Any, series: list[Any], first_year: int, last_year: int) ->
                 is_floating,
                 not isinstance(turn.start, datetime),
                 *details,
+                name + (_day(planned, zone) if repeats else ""),
             ]
 
 
@@ -124,6 +133,10 @@ def _all(component: Any, key: str) -> list[Any]:
 
 def _text(component: Any, key: str) -> str:
     return " ".join(" ".join(map(str, _all(component, key)[:1])).split())[:_TEXT_CHARACTERS]
+
+
+def _day(point: Any, zone: Any) -> str:
+    return f"{point.astimezone(zone) if zone and getattr(point, 'tzinfo', None) else point:%Y%m%d}"
 
 
 def _seconds(point: Any) -> float:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from assistant.calendars.following import follow_calendars
 from assistant.calendars.reading import is_address, look_at
 from assistant.errors import AssistantError, CannotWrite, TemporaryError
 from assistant.store.calendars import Calendar, Calendars
@@ -29,6 +30,7 @@ def subscribe(database: Database, source: str, now: datetime, name: str = "") ->
         calendar_id = calendars.add(source, name, copy.name)
         calendars.save(calendar_id, copy.events, copy.skipped)
         calendars.mark_checked(calendar_id, now.timestamp(), version, "")
+        follow_calendars(database, now)
     return next(each for each in calendars.all() if each.id == calendar_id)
 
 
@@ -56,6 +58,8 @@ def refresh(database: Database, now: datetime, wanted: Callable[[Calendar], bool
                 problem = str(error)
             if (version, problem) != (calendar.version, calendar.problem) or _waited(calendar, now):
                 calendars.mark_checked(calendar.id, now.timestamp(), version, problem)
+    with suppress(CannotWrite):
+        follow_calendars(database, now)
 
 
 def is_due(calendar: Calendar, now: datetime) -> bool:

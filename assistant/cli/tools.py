@@ -12,7 +12,7 @@ from assistant.config import Settings, load_settings
 from assistant.tools.definition import Tool
 from assistant.tools.loading import find_packs, load_registry, user_folder
 from assistant.tools.managing import create, switch
-from assistant.tools.mcp import has_mcp_servers, serve_mcp_tools
+from assistant.tools.mcp import may_be_mcp_tool, serve_mcp_tools
 from assistant.tools.registry import Registry
 
 _ACTIONS = {
@@ -76,7 +76,7 @@ def _registry(settings: Settings, wanted: str = "") -> Registry:
             await ready.wait()
             serving.cancel()
 
-    if wanted not in registry.origins and has_mcp_servers(settings):
+    if may_be_mcp_tool(wanted, settings, registry):
         asyncio.run(connect())
     return registry
 

@@ -50,7 +50,7 @@ def _on_clipboard(call: Call, sentence: Sentence, registry: Registry) -> Call | 
     args = {name: replaced(value) for name, value in call.args.items()}
     if args == call.args:
         return call
-    if not registry.get("clipboard") or call.tool == "clipboard":
+    if not registry.built_in("clipboard") or call.tool == "clipboard":
         return None
     return Call("clipboard", {"action": "use", "tool": call.tool, "args": args})
 

@@ -27,7 +27,7 @@ def _rules(phrases: CustomPhrases, registry: Registry, overheard: bool) -> Itera
     for tool in registry:
         if own := phrases.of(tool):
             yield tool, own
-    built_in = [found for name in phrases.book.tools if (found := registry.get(name))]
+    built_in = [found for name in phrases.book.tools if (found := registry.built_in(name))]
     for section in ("phrases",) if overheard else ("phrases", "terse"):
         for tool in built_in:
             yield tool, phrases.book.rules(tool.name, section)

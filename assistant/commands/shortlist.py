@@ -74,7 +74,7 @@ class Shortlist:
     def _start_cost(self, model: IntentModel, circumstances: Circumstances) -> float:
         """Infinite if the intent cannot be meant now."""
         intent = model.intent
-        if not self._registry.get(intent.tool) or (intent.needs and not circumstances.stored.get(intent.needs)):
+        if not self._registry.built_in(intent.tool) or (intent.needs and not circumstances.stored.get(intent.needs)):
             return math.inf
         if intent.follows:
             if antecedent(intent, circumstances.previous):

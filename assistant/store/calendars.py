@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
+from typing import Any
 
 from assistant.store.database import Database
 from assistant.store.erasing import erasing
 
-_COLUMNS = "starts_at, ends_at, floating, all_day, busy, title, location, link"
+_COLUMNS = "starts_at, ends_at, floating, all_day, busy, title, location, link, identity"
 # A day either side allows for floating times. Few events are longer than a day, so those have an index of their own.
 _OVERLAPPING = f"""
     SELECT {_COLUMNS} FROM calendar_events WHERE starts_at >= :start - 172800 AND starts_at < :end + 86400
@@ -40,6 +41,7 @@ class CalendarEvent:
     title: str
     location: str
     link: str
+    identity: str
 
 
 class Calendars:
@@ -64,7 +66,7 @@ class Calendars:
             update = "UPDATE calendars SET events = ?, skipped = ? WHERE id = ?"
             if connection.execute(update, [len(events), json.dumps(skipped), calendar_id]).rowcount:
                 connection.execute("DELETE FROM calendar_events WHERE calendar_id = ?", [calendar_id])
-                insert = f"INSERT INTO calendar_events (calendar_id, {_COLUMNS}) VALUES (?{', ?' * 8})"
+                insert = f"INSERT INTO calendar_events (calendar_id, {_COLUMNS}) VALUES (?{', ?' * 9})"
                 connection.conn.executemany(insert, ((calendar_id, *event) for event in events))
 
     def mark_checked(self, calendar_id: int, at: float, version: str, problem: str) -> None:
@@ -90,12 +92,19 @@ class Calendars:
         values = {"start": start.timestamp(), "end": end.timestamp(), "titles": json.dumps(titles)}
         with self._database.read() as connection:
             rows = connection.execute(f"SELECT * FROM ({_OVERLAPPING}) {wanted}", values).fetchall()
-        events = []
-        for starts_at, ends_at, floating, all_day, busy, title, location, link in dict.fromkeys(rows):
-            first, last = (
-                datetime.fromtimestamp(each, UTC if floating else start.tzinfo).replace(tzinfo=start.tzinfo)
-                for each in (starts_at, ends_at)
-            )
-            if first < end and (last > start or first >= start):
-                events.append(CalendarEvent(first, last, bool(all_day), bool(busy), title, location, link))
-        return events
+        events = (_event(row, start.tzinfo) for row in {row[:-1]: row for row in rows}.values())
+        return [each for each in events if each.start < end and (each.end > start or each.start >= start)]
+
+    def events_with(self, identity: str, zone: tzinfo | None) -> list[CalendarEvent]:
+        """Several, if the event repeats within a day or is in two calendars."""
+        with self._database.read() as connection:
+            rows = connection.execute(f"SELECT {_COLUMNS} FROM calendar_events WHERE identity = ?", [identity])
+            return [_event(row, zone) for row in rows]
+
+
+def _event(row: Sequence[Any], zone: tzinfo | None) -> CalendarEvent:
+    starts_at, ends_at, floating, all_day, busy, *texts = row
+    start, end = (
+        datetime.fromtimestamp(each, UTC if floating else zone).replace(tzinfo=zone) for each in (starts_at, ends_at)
+    )
+    return CalendarEvent(start, end, bool(all_day), bool(busy), *texts)

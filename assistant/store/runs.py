@@ -99,6 +99,7 @@ class Step:
     data: Any = None
     sources: list[str] = field(default_factory=list)
     partial: bool = False
+    outside_text: bool = False
     updated_at: float = 0.0
     seconds: float = 0.0
 

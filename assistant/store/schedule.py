@@ -64,6 +64,9 @@ class Reminder:
     language: Language = DEFAULT
     # The title of the calendar's event that it is for. It is outside text, so only the alert shows it.
     about: str = ""
+    # The `identity` of the event that it moves with, and how long before that it rings.
+    follows: str = ""
+    early_seconds: float = 0
 
     @property
     def kind(self) -> EntryKind:
@@ -75,6 +78,11 @@ class Reminder:
     def label(self) -> str:
         """What the user called it; empty for a plain alarm."""
         return alarm_label(self.text) or "" if self.kind == "alarm" else self.text
+
+    @property
+    def identity(self) -> str:
+        """Names this turn of an event, at whatever time of its day. One that does not repeat may change its day too."""
+        return f"own {self.id} {self.on_its_clock(self.at).date() if self.repeat else ''}"
 
     @property
     def ends(self) -> datetime:
@@ -112,6 +120,8 @@ class Reminder:
             "all_day": self.all_day,
             "language": self.language,
             "about": self.about,
+            "follows": self.follows,
+            "early_seconds": self.early_seconds,
         }
 
     def _skipped_until(self) -> datetime | None:
@@ -170,6 +180,10 @@ class Schedule:
         """The first turn of each of the user's own events, leaving out single ones that were over long before."""
         recent = f"repeat != '' OR due_at + length_seconds > {since.timestamp() - 93_600}"
         return self._reminders(f"length_seconds IS NOT NULL AND ({recent})", now)
+
+    def followers(self, now: datetime) -> list[Reminder]:
+        """The reminders that move with an event."""
+        return self._reminders("follows != ''", now)
 
     def is_quiet(self, now: datetime) -> bool:
         """Whether there is surely nothing to ring, unmute or clear away. One query, since it is asked all day."""
@@ -289,6 +303,7 @@ def _reminder(row: dict[str, Any], now: datetime) -> Reminder:
     return Reminder(
         row["id"], row["text"], at, row["repeat"], read(row["anchor"]), row["zone"], skipped,
         row["length_seconds"], bool(row["all_day"]), row["language"], row["about"],
+        row["follows"], row["early_seconds"],
     )  # fmt: skip
 
 

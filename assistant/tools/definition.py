@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, get_args, get_origin, get_type_hints, overload
@@ -15,9 +15,6 @@ if TYPE_CHECKING:
 
 Function = Callable[..., Any]
 Effect = Literal["read", "undoable", "change"]
-
-# The `data` of a result that holds outside text, from a tool whose results usually do not.
-QUOTES_OUTSIDE_TEXT = {"outside_text": True}
 
 _PLAIN = (str, int, bool)
 
@@ -39,6 +36,8 @@ class Result:
     partial: bool = False
     # A tool that can change things only read this time.
     unchanged: bool = False
+    # This result holds text that the user did not write, though the tool's results usually do not.
+    outside_text: bool = False
 
 
 class NothingFound(AssistantError):
@@ -66,6 +65,10 @@ class Tool:
     effect: Effect = "change"
     # "key" is an approval that cannot be given by voice.
     approval: bool | Literal["key"] = False
+    # Given the arguments that a chat model chose, it returns why the user must approve them, or nothing.
+    model_approval: Callable[[dict[str, Any]], str] | None = None
+    # For an argument that is a list: the test of each value that a follow-up without the wake word adds to it.
+    follow_up_checks: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)
     # Tools that must have succeeded earlier in the conversation.
     requires: Sequence[str] = ()
     # Sentences that run it offline; "{name}" stands for an argument.
@@ -158,6 +161,8 @@ class Options(TypedDict, total=False):
     name: str
     effect: Effect
     approval: bool | Literal["key"]
+    model_approval: Callable[[dict[str, Any]], str]
+    follow_up_checks: Mapping[str, Callable[[Any], object]]
     requires: Sequence[str]
     phrases: Sequence[str]
     timeout_seconds: float

@@ -73,11 +73,10 @@ def _add_pack(pack: Pack, registry: Registry, report: Callable[[str], None]) -> 
     try:
         with _apart_from_the_terminal() as printed:
             tools = _tools_of(pack.load())
-        # The agent adds this one later.
-        taken = registry.origins | {"chat_model": BUILT_IN}
+        siblings: dict[str, str] = {}
         for tool in tools:
-            vet(tool, taken)
-            taken[tool.name] = pack.name
+            vet(tool, registry.holder_of(tool.name) or siblings.get(tool.name))
+            siblings[tool.name] = pack.name
     except (Exception, SystemExit) as error:
         report(f"The pack '{pack.name}' ({pack.location}) was not loaded: {_explain(error, pack)}")
         return

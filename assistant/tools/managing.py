@@ -39,7 +39,7 @@ def switch(settings: Settings, name: str, *, on: bool) -> None:
 def create(settings: Settings, name: str) -> Path:
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", name) or keyword.iskeyword(name) or name == "tool":
         raise AssistantError(f"'{name}' cannot name a tool. Use lower-case letters, digits and '_', as in 'roll_dice'.")
-    if name in find_packs(settings) or name in load_registry(settings, lambda _: None).origins:
+    if name in find_packs(settings) or load_registry(settings, lambda _: None).holder_of(name):
         raise AssistantError(f"There already is a tool or pack '{name}'. Choose another name.")
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     user_folder(settings).mkdir(exist_ok=True)

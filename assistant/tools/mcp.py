@@ -41,8 +41,7 @@ class McpTools:
         self._wait_seconds = 0
 
     async def connect_for(self, tool: str) -> None:
-        """A tool that is not known yet may be one of theirs."""
-        if tool not in self._registry.origins:
+        if may_be_mcp_tool(tool, self._settings, self._registry):
             await self.connect(patient=True)
 
     async def close(self) -> None:
@@ -51,6 +50,16 @@ class McpTools:
 
 def has_mcp_servers(settings: Settings) -> bool:
     return bool(settings.mcp_servers) or (settings.home / SERVERS_FILE).exists()
+
+
+def may_be_mcp_tool(name: str, settings: Settings, registry: Registry) -> bool:
+    """One that is not known yet may be. So may `web_search`, if a server is called "web"."""
+    if registry.holder_of(name) or not has_mcp_servers(settings):
+        return False
+    with suppress(AssistantError):  # Connecting reports it.
+        if name in registry.origins:
+            return any(name.startswith(f"{server}_") for server in named_servers(settings))
+    return name not in registry.origins
 
 
 def named_servers(settings: Settings) -> dict[str, Any]:

@@ -142,7 +142,7 @@ class Server:
             page = await client.list_tools(cursor=page.next_cursor)
             offered += page.tools
         for tool in map(self._as_tool, offered):
-            if (origin := registry.origins.get(tool.name)) is None:
+            if (origin := registry.holder_of(tool.name)) is None:
                 registry.add(tool, self._name)
             elif origin != self._name:
                 report(f"The MCP tool '{tool.name}' has a name that is taken ({origin}). Rename its server.")

@@ -2,7 +2,6 @@
 
 import inspect
 import re
-from collections.abc import Mapping
 from typing import get_args
 
 from assistant.errors import AssistantError
@@ -13,15 +12,15 @@ _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _PLAIN_TYPES = (str, int, float, bool, list[str])
 
 
-def vet(tool: Tool, taken: Mapping[str, str]) -> None:
-    """`taken` has the origin of each name in use."""
-    if problem := _with_options(tool, taken) or _with_signature(tool):
+def vet(tool: Tool, taken_by: str | None) -> None:
+    """`taken_by` is the origin of another tool that holds its name."""
+    if problem := _with_options(tool, taken_by) or _with_signature(tool):
         raise AssistantError(f"the tool '{tool.name}' {problem}.")
 
 
-def _with_options(tool: Tool, taken: Mapping[str, str]) -> str | None:
-    if tool.name in taken:
-        return f"has a name that is taken ({taken[tool.name]}). Rename it"
+def _with_options(tool: Tool, taken_by: str | None) -> str | None:
+    if taken_by:
+        return f"has a name that is taken ({taken_by}). Rename it"
     if not _NAME.fullmatch(tool.name):
         return "needs a name of up to 64 ASCII letters, digits and underscores. Give it one with name="
     if tool.effect not in get_args(Effect):

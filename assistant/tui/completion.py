@@ -46,7 +46,7 @@ def abilities(registry: "Registry") -> list[str]:
     tables = [
         word_lists(language, "screen").get("completions", {}) for language in dict.fromkeys((DEFAULT, *LANGUAGES))
     ]
-    built_in = [line for table in tables for tool, lines in table.items() if registry.get(tool) for line in lines]
+    built_in = [line for table in tables for tool, lines in table.items() if registry.built_in(tool) for line in lines]
     # A phrase is offered as far as its first argument or choice.
     own = [re.split(r"[{\[(<]", phrase)[0] for tool in registry for phrase in tool.phrases]
     return [*built_in, *own, *in_any_language("screen", "quit")]

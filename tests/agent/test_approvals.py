@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from assistant import AssistantError, Context, tool
-from assistant.tools.definition import QUOTES_OUTSIDE_TEXT, Result
+from assistant.tools.definition import Result
 from support.chat_server import call
 from support.driver import eventually
 
@@ -190,7 +190,7 @@ async def test_after_outside_text_only_the_change_that_was_asked_for_needs_no_ap
 
 async def test_one_result_can_say_that_it_quotes_outside_text(chat, start):
     chat.will(call("page"), call("timer_start", seconds=1), "Fine.")
-    driver = await start(tool(name="page", effect="read")(lambda: Result("An invitation.", QUOTES_OUTSIDE_TEXT)))
+    driver = await start(tool(name="page", effect="read")(lambda: Result("An invitation.", outside_text=True)))
     await driver.say(TASK)
     assert driver.all("approval")
 

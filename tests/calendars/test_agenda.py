@@ -5,7 +5,7 @@ import pytest
 from assistant.calendars.reading import look_at
 from assistant.errors import AssistantError
 from assistant.store.calendars import Calendars
-from assistant.tools.definition import QUOTES_OUTSIDE_TEXT, NothingFound
+from assistant.tools.definition import NothingFound
 from support.calendars import calendar, event
 
 BERLIN = "TZID=W. Europe Standard Time"
@@ -109,7 +109,7 @@ def test_a_reminder_before_a_meeting_keeps_outside_text_out_of_other_tools(day):
     day.wait(3 * 3600)
     result = day.result("reminder_add", text="next meeting", at="event:next meeting", early_seconds=600)
     assert result.text.startswith("Reminder at 14:50 today: next meeting. That is for Design review")
-    assert result.data == QUOTES_OUTSIDE_TEXT
+    assert result.outside_text
     assert "Design" not in day.reminder_list()
     day.wait(6600)
     assert day.alerts() == ["Reminder: next meeting (Design review)"]

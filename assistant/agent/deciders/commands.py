@@ -47,7 +47,7 @@ class CommandDecider:
         calls = await in_thread(self._parse, turn, turn.history, overheard=False)
         if not calls and short_reply(turn.run.text) == "stop":
             # Work in the foreground was the reply decider's to stop.
-            if await in_thread(unanswered, self._context):
+            if self._context.registry.built_in("alert_dismiss") and await in_thread(unanswered, self._context):
                 return [Step("alert_dismiss", {})]  # It rings in another process.
             if self._runner.active():
                 return Ending("done", effect=self._stop_background_work)
@@ -63,7 +63,7 @@ class CommandDecider:
         """A memory or a note may know when it is. Blocks."""
         if [call.tool for call in calls] != ["agenda"] or calls[0].args.keys() - {"query", "show"}:
             return False
-        query = calls[0].args.get("query", "")
+        query = calls[0].args.get("query", "") if self._context.registry.built_in("agenda") else ""
         return not (names_no_title(query) or upcoming(self._context, query, under_way=True))
 
     def _unaddressed(self, turn: Turn) -> Decision | None:

@@ -41,7 +41,7 @@ class LookUpDecider:
         if any(self._context.registry[call.tool].effect != "read" for call in guess) and not is_question(text):
             return offer(turn, guess)
         step = Step("look_up", {"query": text})
-        if self._context.registry.get(step.tool) and await self._executor.may_find(turn, step):
+        if self._context.registry.built_in(step.tool) and await self._executor.may_find(turn, step):
             return [step]
         if found.calls and all(call.tool == "agenda" for call in found.calls):  # It can say that it has no such event.
             return steps_of(found.calls, self._context.registry)

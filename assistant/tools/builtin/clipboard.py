@@ -5,6 +5,7 @@ from typing import Any, Literal
 from assistant.desktop import clipboard as desktop_clipboard
 from assistant.desktop.programs import desktop_kind, no_screen
 from assistant.errors import AssistantError
+from assistant.locales import Message
 from assistant.store.runs import Runs
 from assistant.threads import in_thread
 from assistant.tools.context import Context
@@ -21,7 +22,11 @@ _MAY_TAKE_IT = (
 )  # fmt: skip
 
 
-@tool(outside_text=True)
+def _why_a_model_must_ask(args: dict[str, Any]) -> str:
+    return Message("desktop.clipboard_for_model") if args.get("action") in (None, "read", "use") else ""
+
+
+@tool(outside_text=True, model_approval=_why_a_model_must_ask)
 async def clipboard(
     context: Context,
     action: Literal["read", "copy", "copy_answer", "clear", "use"] = "read",

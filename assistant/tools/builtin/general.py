@@ -28,7 +28,7 @@ def undo(context: Context) -> Result:
 def help(context: Context) -> Result:
     """What the assistant can do."""
     registry, examples = context.registry, word_lists(context.language, "help") or word_lists(DEFAULT, "help")
-    lines = [context.reply("general.help"), *(line for name, line in examples.items() if registry.get(name))]
+    lines = [context.reply("general.help"), *(line for name, line in examples.items() if registry.built_in(name))]
     if others := [each.name for each in registry if registry.origins[each.name] != BUILT_IN]:
         lines.append(context.reply("general.added_tools", names=wording.joined(others, context.language)))
     return Result("\n".join(lines))

@@ -8,6 +8,7 @@ from typing import Literal
 
 from assistant import wording
 from assistant.calendars.agenda import AgendaItem
+from assistant.calendars.following import follow_own_event, start_of
 from assistant.errors import AssistantError
 from assistant.locales import Message
 from assistant.store.journal import Change
@@ -32,12 +33,10 @@ from assistant.tools.builtin.reminder_titles import title_of, titles_of
 from assistant.tools.builtin.scheduling import drafted, insert_reminder, planned, will_ring
 from assistant.tools.builtin.timers import timer_change, timer_rename
 from assistant.tools.context import Context
-from assistant.tools.definition import QUOTES_OUTSIDE_TEXT, NothingFound, Result, tool
+from assistant.tools.definition import NothingFound, Result, tool
 
 _MAX_LISTED = 30
 _MAX_EARLY_DAYS = 366
-# When a reminder rings for something that takes a whole day.
-_MORNING = time(9)
 _SHIFT = re.compile(r"[-+][0-9]{1,9}")
 
 
@@ -54,11 +53,13 @@ def reminder_add(
         raise AssistantError(context.reply("reminders.too_early", days=_MAX_EARLY_DAYS))
     if at.startswith("event:"):
         item = _event_named(context, name := tidy(context, at.removeprefix("event:")))
-        at, zone = _start_of(item), ""
+        at, zone = start_of(item).isoformat(), ""
         text = item.title if text == name and not item.outside else text
     draft = drafted(context, text, at, repeat, zone)
     if not draft.text or not (has_time(at) or times_of_day(at)):
         raise AssistantError(context.reply("reminders.incomplete"))
+    if item and not draft.repeat:
+        draft = replace(draft, follows=item.identity, early_seconds=early_seconds)
     about = printable(item.title) if item and item.outside else ""
     reminder = planned(context, replace(draft, anchor=draft.anchor - timedelta(seconds=early_seconds), about=about))
     title = title_of(context, reminder)
@@ -69,7 +70,7 @@ def reminder_add(
     if not item:
         return result
     event = context.reply("agenda.reminder_for", item=agenda_items.named(context, item))
-    return Result(wording.sentences([result.text, event], context.language), QUOTES_OUTSIDE_TEXT if about else None)
+    return Result(wording.sentences([result.text, event], context.language), outside_text=bool(about))
 
 
 @tool(effect="undoable")
@@ -117,7 +118,7 @@ def reminder_cancel(
 def reminder_move(context: Context, to: str, text: str = "", at: str = "", once: bool = False) -> Result:
     """Move a reminder, alarm or event, picked by `text` or `at`, `to` an ISO date, time or both, or by +SECONDS."""
     with context.database.write():
-        old = only(context, matching(context, text, at))
+        old = only(context, _without_followers(matching(context, text, at)))
         if isinstance(old, Timer):
             ends = context.now() + timedelta(seconds=old.remaining_seconds)
             seconds = _moved(context, ends, to).timestamp() - ends.timestamp()
@@ -132,7 +133,7 @@ def reminder_move(context: Context, to: str, text: str = "", at: str = "", once:
         if old.repeat and not once:
             new = _with_time_of_day(context, old, wall - old.on_its_clock(old.at).replace(tzinfo=None))
         else:
-            new = planned(context, replace(old, at=moved, anchor=wall, repeat="", skipped=()))
+            new = planned(context, replace(old, at=moved, anchor=wall, repeat="", skipped=(), follows=""))
         now, language = context.now(), context.language
         before = wording.full_date(old.at, language) if old.all_day else wording.moment(old.at, now, language)
         said = Message(
@@ -141,9 +142,11 @@ def reminder_move(context: Context, to: str, text: str = "", at: str = "", once:
         with context.undoable(said) as change:
             if once:
                 _skip(context, change, old, None)
-                insert_reminder(change, new)
+                new = replace(new, id=insert_reminder(change, new))
             else:
                 change.update("reminders", old.id, new.row())
+            if new.kind == "event":
+                follow_own_event(context.database, change, old, new, now)
     return Result(context.tell(said)) if new.kind == "event" else will_ring(context, said)
 
 
@@ -211,16 +214,12 @@ def _event_named(context: Context, name: str) -> AgendaItem:
         rivals = sorted({each.title: each for each in reversed(found)}.values(), key=lambda each: each.start)
         if len(rivals) > 1 and not agenda_items.names_no_title(name):
             # By their times, since a calendar's titles are outside text.
-            times = [(agenda_items.when(context, each), _start_of(each), each.title) for each in rivals]
+            times = [(agenda_items.when(context, each), start_of(each).isoformat(), each.title) for each in rivals]
             raise Ambiguous(context, [Choice(label, {"at": at}, title) for label, at, title in times])
         return found[0]
     if not (day := holiday_named(name, now.date()) or context.memory.date_of(name, now.date())):
         raise NothingFound(context.reply("agenda.no_such", name=name))
     return AgendaItem("event", name, *bounds(context, day, day), all_day=True)
-
-
-def _start_of(item: AgendaItem) -> str:
-    return datetime.combine(item.start, _MORNING if item.all_day else item.start.time()).isoformat()
 
 
 def _sparing_what_rang(
@@ -249,6 +248,12 @@ def _sparing_what_rang(
         context,
         [Choice(context.reply(key), {"series": each}, context.reply(f"{key}_words")) for each, key in choices.items()],
     )
+
+
+def _without_followers(found: list[Entry]) -> list[Entry]:
+    """Words that fit an event and its reminder mean the event, since the reminder moves with it."""
+    events = {each.identity for each in found if isinstance(each, Reminder) and each.kind == "event"}
+    return [each for each in found if isinstance(each, Timer) or each.follows not in events]
 
 
 def _moved(context: Context, old: datetime, to: str) -> datetime:

@@ -78,8 +78,8 @@ def planned(context: Context, draft: Reminder) -> Reminder:
     return first
 
 
-def insert_reminder(change: Change, reminder: Reminder) -> None:
-    # Saying it twice is no wish to hear it twice.
+def insert_reminder(change: Change, reminder: Reminder) -> int:
+    """Returns its id. Saying it twice is no wish to hear it twice, so that may be the id of an earlier one."""
     same = "due_at = :due_at AND text = :text AND repeat = :repeat AND length_seconds IS :length_seconds"
-    if not change.connection.table("reminders").count_where(same, reminder.row()):
-        change.insert("reminders", reminder.row())
+    earlier = change.connection.execute(f"SELECT id FROM reminders WHERE {same}", reminder.row()).fetchall()
+    return int(earlier[0][0]) if earlier else change.insert("reminders", reminder.row())

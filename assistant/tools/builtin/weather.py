@@ -11,6 +11,7 @@ from assistant.errors import AssistantError, CannotWrite, TemporaryError
 from assistant.threads import in_thread
 from assistant.tools.builtin.arguments import local_day, tidy
 from assistant.tools.builtin.open_meteo import FORECAST_DAYS, SOURCE, Forecast, OpenMeteo, Readings
+from assistant.tools.builtin.places import zones_of
 from assistant.tools.builtin.weather_wording import Topic, WeatherWording
 from assistant.tools.context import Context
 from assistant.tools.definition import Result, tool
@@ -34,7 +35,8 @@ def _saved_weather(
     return request.answer(dict.fromkeys(request.cities, unreachable), alone_if_saved=True)
 
 
-@tool(effect="read", timeout_seconds=15, fallback=_saved_weather)
+# A city's name goes to the weather service, so in a follow-up it must be one that is known here.
+@tool(effect="read", timeout_seconds=15, fallback=_saved_weather, follow_up_checks={"cities": zones_of})
 async def weather(
     context: Context,
     cities: list[str] = [],  # noqa: B006

@@ -71,7 +71,7 @@ def _turns(calendar: Any, series: list[Any], first_year: int, last_year: int) ->
     owner = _text(calendar, "X-WR-CALNAME")
     # Most series have no changed turn, and so one title for all.
     shared = _details(series[0], owner) if len(series) == 1 else None
-    first = min(series, key=lambda each: "RECURRENCE-ID" in each)
+    first: Any = min(series, key=lambda each: "RECURRENCE-ID" in each)
     name = hashlib.sha256(str(first.get("UID") or _text(first, "SUMMARY")).encode()).hexdigest()[:12]
     repeats = any(key in first for key in ("RRULE", "RDATE", "RECURRENCE-ID"))
     zone = getattr(first["DTSTART"].dt, "tzinfo", None)

@@ -47,7 +47,7 @@ class CommandDecider:
         calls = await in_thread(self._parse, turn, turn.history, overheard=False)
         if not calls and short_reply(turn.run.text) == "stop":
             # Work in the foreground was the reply decider's to stop.
-            if self._context.registry.built_in("alert_dismiss") and await in_thread(unanswered, self._context):
+            if await in_thread(unanswered, self._context) and self._context.registry.built_in("alert_dismiss"):
                 return [Step("alert_dismiss", {})]  # It rings in another process.
             if self._runner.active():
                 return Ending("done", effect=self._stop_background_work)

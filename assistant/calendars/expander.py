@@ -71,15 +71,16 @@ def _turns(calendar: Any, series: list[Any], first_year: int, last_year: int) ->
     owner = _text(calendar, "X-WR-CALNAME")
     # Most series have no changed turn, and so one title for all.
     shared = _details(series[0], owner) if len(series) == 1 else None
-    first: Any = min(series, key=lambda each: "RECURRENCE-ID" in each)
+    first = next((each for each in series if "RECURRENCE-ID" not in each), series[0])
     name = hashlib.sha256(str(first.get("UID") or _text(first, "SUMMARY")).encode()).hexdigest()[:12]
+    digest = _text(first, "X-DIGEST")
     repeats = any(key in first for key in ("RRULE", "RDATE", "RECURRENCE-ID"))
     zone = getattr(first["DTSTART"].dt, "tzinfo", None)
     for turn in recurring_ical_events.of(alone).occurrences_between(date(first_year, 1, 1), date(last_year + 1, 1, 1)):
-        event = turn.as_component(False) if len(series) > 1 else first
-        if details := shared if len(series) == 1 else _details(event, owner):
+        read: Any = turn.as_component(False) if len(series) > 1 else first
+        if details := shared if len(series) == 1 else _details(read, owner):
             # A turn is known by the day that it was first planned for, which outlasts a new time for the whole series.
-            planned = event["RECURRENCE-ID"].dt if "RECURRENCE-ID" in event else turn.start
+            planned = read["RECURRENCE-ID"].dt if "RECURRENCE-ID" in read else turn.start
             is_floating = getattr(turn.start, "tzinfo", None) is None
             yield [
                 _seconds(turn.start),
@@ -88,6 +89,7 @@ def _turns(calendar: Any, series: list[Any], first_year: int, last_year: int) ->
                 not isinstance(turn.start, datetime),
                 *details,
                 name + (_day(planned, zone) if repeats else ""),
+                digest,
             ]
 
 

@@ -10,7 +10,7 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +18,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from assistant.calendars.agenda import YEARS
+from assistant.calendars.digests import without_known
 from assistant.documents.files import Unreadable, decoded
 from assistant.errors import AssistantError
 from assistant.locales import Message
@@ -37,8 +38,12 @@ class CalendarCopy:
     """`events` are rows for `Calendars.save`, and `skipped` the titles or files that could not be read."""
 
     name: str
-    events: list[list[object]]
+    events: list[Sequence[object]]
     skipped: list[str]
+
+
+# The rows of an earlier copy, by the digest of the series that they came from.
+Known = Mapping[str, Sequence[Sequence[object]]]
 
 
 def is_address(source: str) -> bool:
@@ -54,7 +59,7 @@ def shown(source: str) -> str:
         return "?"
 
 
-def look_at(source: str, year: int) -> tuple[str, Callable[[], CalendarCopy]]:
+def look_at(source: str, year: int) -> tuple[str, Callable[[Known], CalendarCopy]]:
     """What tells this version from others, and the slow work of reading it."""
     if is_address(source):
         data = _download(source)
@@ -65,10 +70,10 @@ def look_at(source: str, year: int) -> tuple[str, Callable[[], CalendarCopy]]:
         files = _files(source)
     _require_size(source, sum(each.st_size for each in files.values()))
 
-    def read() -> CalendarCopy:
+    def read(known: Known) -> CalendarCopy:
         with _explaining_files():
             contents = {name: Path(name).read_bytes() for name in files}
-        return _expanded(source, contents, year)
+        return _expanded(source, contents, year, known)
 
     stamps = [(name, each.st_ctime_ns, each.st_mtime_ns, each.st_size) for name, each in files.items()]
     return _digest(year, ascii(stamps).encode()), read
@@ -119,10 +124,15 @@ def _download(address: str) -> bytes:
     return bytes(body)
 
 
-def _expanded(source: str, contents: dict[str, bytes], year: int) -> CalendarCopy:
+def _expanded(source: str, contents: dict[str, bytes], year: int, known: Known) -> CalendarCopy:
     """In a process of its own, which holds up no listening, and which can be ended if some rule never does."""
-    texts = {name: _text(name, data) for name, data in contents.items()}
-    limits = {"first_year": year - YEARS, "last_year": year + YEARS, "max_events": MAX_EVENTS}
+    # Each month all is read afresh, since the rules of time zones change.
+    salt = f"{year} {time.strftime('%Y-%m')}"
+    texts, kept = {}, list[Sequence[object]]()
+    for name, data in contents.items():
+        texts[name], unchanged = without_known(_text(name, data), known, salt + name)
+        kept += [row for digest in unchanged for row in known[digest]]
+    limits = {"first_year": year - YEARS, "last_year": year + YEARS, "max_events": MAX_EVENTS - len(kept)}
     child = subprocess.run(
         [sys.executable, "-P", str(Path(__file__).with_name("expander.py"))],
         input=json.dumps({"texts": texts, "timeout_seconds": _EXPAND_SECONDS} | limits).encode(),
@@ -136,7 +146,7 @@ def _expanded(source: str, contents: dict[str, bytes], year: int) -> CalendarCop
     if len(found["unreadable"]) == len(texts):
         raise AssistantError(Message("calendars.no_calendar", source=shown(source)))
     name = found["name"] or (shown(source) if is_address(source) else Path(source).stem)
-    return CalendarCopy(name, found["events"], [*found["unreadable"], *found["skipped"]])
+    return CalendarCopy(name, [*kept, *found["events"]], [*found["unreadable"], *found["skipped"]])
 
 
 def _text(name: str, data: bytes) -> str:

@@ -25,7 +25,7 @@ def source_of(given: str) -> str:
 def subscribe(database: Database, source: str, now: datetime, name: str = "") -> Calendar:
     """Reads it first, so that what cannot be read is not added. Adding one again refreshes it."""
     version, read = look_at(source, now.year)
-    copy, calendars = read(), Calendars(database)
+    copy, calendars = read({}), Calendars(database)
     with database.write():
         calendar_id = calendars.add(source, name, copy.name)
         calendars.save(calendar_id, copy.events, copy.skipped)
@@ -49,7 +49,7 @@ def refresh(database: Database, now: datetime, wanted: Callable[[Calendar], bool
                     version, problem = calendar.version, calendar.problem
                 elif version != calendar.version:
                     version, current = _FAILED + version, version
-                    copy = read()
+                    copy = read(calendars.rows_by_digest(calendar.id))
                     calendars.save(calendar.id, copy.events, copy.skipped)
                     version = current
             except (CannotWrite, TemporaryError):  # The database's trouble, not the calendar's.

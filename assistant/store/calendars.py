@@ -1,6 +1,7 @@
 """The calendars that the user added, and the last copy of their events."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -61,13 +62,22 @@ class Calendars:
             return int(connection.execute("SELECT id FROM calendars WHERE source = ?", [source]).fetchone()[0])
 
     def save(self, calendar_id: int, events: Sequence[Sequence[object]], skipped: Sequence[str]) -> None:
-        """Replaces the copy, unless the calendar was removed meanwhile. An event has the values of `_COLUMNS`."""
+        """Replaces the copy, unless the calendar was removed meanwhile. An event is `_COLUMNS` and a digest."""
         with self._database.write(durable=False) as connection:
             update = "UPDATE calendars SET events = ?, skipped = ? WHERE id = ?"
             if connection.execute(update, [len(events), json.dumps(skipped), calendar_id]).rowcount:
                 connection.execute("DELETE FROM calendar_events WHERE calendar_id = ?", [calendar_id])
-                insert = f"INSERT INTO calendar_events (calendar_id, {_COLUMNS}) VALUES (?{', ?' * 9})"
+                insert = f"INSERT INTO calendar_events (calendar_id, {_COLUMNS}, digest) VALUES (?{', ?' * 10})"
                 connection.conn.executemany(insert, ((calendar_id, *event) for event in events))
+
+    def rows_by_digest(self, calendar_id: int) -> dict[str, list[Sequence[object]]]:
+        """The copy, in the form that `save` takes."""
+        found = defaultdict(list)
+        with self._database.read() as connection:
+            query = f"SELECT {_COLUMNS}, digest FROM calendar_events WHERE calendar_id = ?"
+            for row in connection.execute(query, [calendar_id]):
+                found[row[-1]].append(row)
+        return dict(found)
 
     def mark_checked(self, calendar_id: int, at: float, version: str, problem: str) -> None:
         values = "checked_at = ?1, version = ?2, problem = ?3, read_at = iif(?3 = '', ?1, read_at)"

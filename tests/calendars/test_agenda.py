@@ -31,7 +31,7 @@ def work(tmp_path_factory):
     path = tmp_path_factory.mktemp("calendar") / "work.ics"
     path.write_text(WORK, newline="")
     version, read = look_at(str(path), 2030)
-    return str(path), version, read()
+    return str(path), version, read({})
 
 
 @pytest.fixture

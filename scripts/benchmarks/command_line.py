@@ -1,12 +1,12 @@
-"""Each command as a whole process, with a month's data and with ten times that."""
+"""The processor time of each command as a whole process, with a month's data and with ten times that."""
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from listening_rig import table
@@ -37,11 +37,13 @@ COMMANDS = [
 ]
 
 
-def seconds(home, *arguments):
-    started = time.perf_counter()
-    environment = os.environ | {"ASSISTANT_HOME": str(home), "ASSISTANT_LLM_URL": "off"}
+def cpu_seconds(home, *arguments):
+    """With those of the processes that it starts."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    # An installed program has its bytecode.
+    environment = os.environ | {"ASSISTANT_HOME": str(home), "ASSISTANT_LLM_URL": "off", "PYTHONDONTWRITEBYTECODE": ""}
     subprocess.run([sys.executable, "-m", "assistant", *arguments], env=environment, check=True, capture_output=True)
-    return time.perf_counter() - started
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def fill(home, scale):
@@ -61,8 +63,8 @@ def fill(home, scale):
         (home / "papers" / f"{number}.md").write_text(
             f"# Valve {number}\n\n" + f"Valve {number} opens at {number} bar. " * 20
         )
-    seconds(home, "memory", "import", str(home / "facts.jsonl"))
-    seconds(home, "docs", "add", str(home / "papers"))
+    cpu_seconds(home, "memory", "import", str(home / "facts.jsonl"))
+    cpu_seconds(home, "docs", "add", str(home / "papers"))
 
 
 def main():
@@ -70,7 +72,7 @@ def main():
     for scale in (1, 10):
         with tempfile.TemporaryDirectory() as folder:
             fill(home := Path(folder), scale)
-            columns.append([statistics.median(seconds(home, *each) for _ in range(REPEATS)) for each in COMMANDS])
+            columns.append([statistics.median(cpu_seconds(home, *each) for _ in range(REPEATS)) for each in COMMANDS])
     rows = [
         [f"`{' '.join(command)}`", *(f"{each:.2f} s" for each in times)]
         for command, *times in zip(COMMANDS, *columns, strict=True)

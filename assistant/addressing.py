@@ -121,8 +121,8 @@ class Addressing:
         if utterance.over_own_voice and rest is None and not utterance.pushed:
             return Request(text, Standing.OVERHEARD, "the assistant was speaking", may_stop_work=False)
         awaited = window.awaited if window else None
-        takes_all = situation.mode == "always" and not situation.meeting
-        if rest is not None or utterance.pushed or takes_all or awaited is Awaited.INSTRUCTION:
+        takes_all = (situation.mode == "always" or awaited is Awaited.INSTRUCTION) and not situation.meeting
+        if rest is not None or utterance.pushed or takes_all:
             refused = self._refused
             if refused and utterance.started_seconds - refused.ended_seconds <= DO_IT_SECONDS and _is_do_it(text):
                 return Request(refused.text, read_back=True)

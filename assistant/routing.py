@@ -119,13 +119,18 @@ class Router:
 
     async def _hear_in_meeting(self, utterance: Utterance, fired: bool) -> None:
         """Only the user's own addressed speech reaches the agent."""
-        if self._addressing.judge(utterance, replace(self._situation, meeting=True)).standing is not Standing.ADDRESSED:
-            self.meeting.heard_talk(utterance)
-        elif await self.meeting.check(utterance):
-            if fired:
-                self._submit(utterance)
+        request = self._addressing.judge(utterance, replace(self._situation, meeting=True))
+        if request.standing is not Standing.ADDRESSED:
+            return
+        if not request.text.strip():
+            # It would make an instruction of whatever anyone says next.
+            held = "in a meeting, the command must follow the wake word"
+        else:
+            held = "" if await self.meeting.check(utterance) else "it may have come from the loudspeakers"
+        if fired and held:
+            self._bus.emit(events.Held(utterance.text, held))
         elif fired:
-            self._bus.emit(events.Held(utterance.text, "it may have come from the loudspeakers"))
+            self._submit(utterance)
 
     def _submit(self, utterance: Utterance) -> None:
         request = self._judge(utterance)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from assistant import events
 from assistant.errors import AssistantError
 from assistant.feedback.feedback import Feedback
-from assistant.listening.controls import untapped
 from assistant.listening.listener import Listener
 from assistant.locales import DEFAULT, say
 from assistant.threads import in_thread
@@ -31,7 +30,7 @@ class ListeningIndicator:
         self._feedback = feedback
         self._key = ""
         self._is_dictating = listener.dictating
-        self._is_in_meeting = listener.tap is not untapped
+        self._is_in_meeting = listener.is_on_standby
         self._state = self._current_state()
         self._is_ready = False
         self._changed = asyncio.Event()

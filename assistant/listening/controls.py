@@ -51,6 +51,8 @@ class MicrophoneControls:
         self.recogniser_name = ""
         # Gets the audio as it arrives, however far behind the fuse is, and returns what is to be heard of it.
         self.tap: Callable[[AudioBlock | AudioGap], Awaitable[AudioBlock | AudioGap]] = untapped
+        # The starts and ends of what the fuse is to hear although it is on standby.
+        self.wanted_spans: deque[tuple[float, float]] = deque()
         self.emit = emit
         self._changed = asyncio.Event()
         self._device = ""
@@ -63,6 +65,11 @@ class MicrophoneControls:
     def seconds(self) -> float:
         """Audio time now. It keeps counting while the microphone is closed."""
         return self._clock()
+
+    @property
+    def is_on_standby(self) -> bool:
+        """Whoever taps the audio recognises it too, and asks for the parts that the fuse should hear."""
+        return self.tap is not untapped
 
     def set_open(self, is_open: bool) -> None:
         """Closing releases the device. With push-to-talk or dictation it sends what was said; a mute drops it."""

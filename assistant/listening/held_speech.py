@@ -12,7 +12,7 @@ from assistant.listening.utterances import FuseFired, Utterance
 from assistant.speech.recogniser import Recogniser
 
 # People start to speak as they press, and a key that the compositor binds arrives later still.
-_PRE_ROLL_FRAMES = frames_in(0.5)
+PRE_ROLL_SECONDS = 0.5
 _PAUSE_FRAMES = frames_in(0.09)
 # A key whose release was lost must not listen for good.
 _LONGEST_HOLD_SECONDS = 600
@@ -28,7 +28,7 @@ class HeldSpeech:
         self._hold: Hold | None = None
         self._draft: RollingDraft | None = None
         # Of a pause only this much is decoded, so that the recogniser does not take it for the end of a sentence.
-        self._unkept: deque[Samples] = deque(maxlen=_PRE_ROLL_FRAMES)
+        self._unkept: deque[Samples] = deque(maxlen=frames_in(PRE_ROLL_SECONDS))
         self._silent_frames = 0
         # The microphone was opened for a hold alone, and is about to close.
         self._is_closing = False

@@ -14,6 +14,7 @@ from assistant.listening.held_speech import HeldSpeech
 from assistant.listening.listener import Listener
 from assistant.listening.pipeline import Pipeline
 from assistant.listening.sources import AudioStream, MicrophoneAudio, file_audio
+from assistant.listening.standby import Standby
 from assistant.models.heap import release_freed_memory
 from assistant.speech.loading import fetch_the_rest, load_recogniser
 from assistant.speech.recogniser import Recogniser
@@ -58,7 +59,8 @@ async def listen(listener: Listener) -> None:
 async def _pump(
     audio: AudioStream, front_end: FrontEnd, held: HeldSpeech, pipeline: Pipeline, listener: Listener
 ) -> None:
-    async for item in audio:
+    standby = Standby(listener, lambda: pipeline.busy)
+    async for item in (each async for arrived in audio for each in standby.passes(arrived)):
         match item:
             case AudioBlock():
                 async for frame in front_end.frames(item):

@@ -38,7 +38,7 @@ async def file_audio(
     was_open = controls.wants_audio
     while True:
         if block is None:
-            yield AudioGap.END
+            yield await controls.tap(AudioGap.END)
             block = np.zeros(FRAME_SAMPLES, np.float32)
         while len(block):
             samples, block = np.split(block, [FRAME_SAMPLES - position % FRAME_SAMPLES])

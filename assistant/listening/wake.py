@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from assistant.locales import in_any_language, pattern
 from assistant.text import CJK
@@ -11,6 +11,9 @@ _WORD = re.compile(rf"[{CJK}]|(?:(?![{CJK}])[\w'’])+")
 _LETTERS_FOR_EACH_ERROR = 4
 # A wake word this long may have one more error if punctuation sets it off: "Assisted, what time is it?"
 _LONG_LETTERS = 9
+# "A sister" and "insistent" share this percentage with "assistant", as does one sentence of a meeting in fifty.
+_NEAR_PERCENT, _LEAST_NEAR_LETTERS = 62, 6
+_CALL_WORDS = 8
 
 
 def after_wake_word(text: str, wake_words: Iterable[str]) -> str | None:
@@ -36,6 +39,21 @@ def after_wake_word(text: str, wake_words: Iterable[str]) -> str | None:
                 if not errors or near:
                     candidates.append((errors, rest))
     return min(candidates)[1].lstrip(" ,.:;!?-—，。：；！？、") if candidates else None
+
+
+def near_wake_words(words: Sequence[str], wake_words: Sequence[str]) -> list[int]:
+    """The indices at which the words have a wake word, or something that a second hearing might take for one."""
+    from rapidfuzz.fuzz import ratio
+
+    def sound(text: str) -> str:
+        return re.sub(r"(.)\1", r"\1", _spelling(_WORD.findall(text)))
+
+    def is_near(run: Sequence[str]) -> bool:
+        heard = [each for count in (1, 2, 3) if len(each := sound("".join(run[:count]))) >= _LEAST_NEAR_LETTERS]
+        is_alike = any(ratio(each, sound(wake_word)) >= _NEAR_PERCENT for each in heard for wake_word in wake_words)
+        return is_alike or after_wake_word("".join(run).strip(), wake_words) is not None
+
+    return [index for index in range(len(words)) if is_near(words[index : index + _CALL_WORDS])]
 
 
 def word_starts(text: str) -> list[int]:

@@ -15,14 +15,10 @@ from assistant.listening.utterances import Utterance
 from assistant.locales import DEFAULT, LANGUAGES, Language, Message
 from assistant.meetings.transcripts import Place
 from assistant.meetings.writer import TranscriptWriter
-from assistant.text import spoken_words
 from assistant.threads import in_thread
 
 if TYPE_CHECKING:
     from assistant.meetings.session import MeetingSession
-
-# Fewer words than this may be a greeting before the wake word.
-_TALK_WORDS = 3
 
 
 class MeetingControl:
@@ -81,10 +77,6 @@ class MeetingControl:
     def owns(self, utterance: Utterance) -> bool:
         """Speech that began in a meeting is judged by its rules, even if the meeting ends before the fuse fires."""
         return utterance.started_seconds < self._off_seconds
-
-    def heard_talk(self, utterance: Utterance) -> None:
-        if self._session and spoken_words(utterance.text) >= _TALK_WORDS:
-            self._session.pass_over_talk(utterance)
 
     def check(self, utterance: Utterance) -> "asyncio.Task[bool]":
         """Whether it is the user's own speech. Asked inside the pause, the answer is ready when the fuse fires."""

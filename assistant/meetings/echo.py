@@ -12,18 +12,20 @@ from assistant.audio.echo_filter import LinearEchoFilter
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.listening.barge_in import is_echo
 from assistant.listening.echo import without_traces
-from assistant.listening.wake import after_wake_word, word_starts
+from assistant.listening.wake import after_wake_word, near_wake_words
 from assistant.meetings.timeline import Timeline
 from assistant.speech.recogniser import TimedWord, text_of
 from assistant.text import words
 
 # The two sources arrive separately, so the echo may seem to come this much before its sound.
-EARLIEST_ECHO_SAMPLES = round(0.3 * SAMPLE_RATE)
-LATEST_ECHO_SAMPLES = SAMPLE_RATE - EARLIEST_ECHO_SAMPLES
+EARLIEST_ECHO_SECONDS, LATEST_ECHO_SECONDS = 0.3, 0.7
+_EARLIEST_ECHO_SAMPLES = round(EARLIEST_ECHO_SECONDS * SAMPLE_RATE)
 _COMPARED_SAMPLES = 2 * SAMPLE_RATE - 1
 _SEARCH_EVERY_SAMPLES, _CHECK_EVERY_SAMPLES = SAMPLE_RATE // 2, SAMPLE_RATE
+_CONFIRM_AFTER_SAMPLES, _SAME_DELAY_SAMPLES = SAMPLE_RATE // 4, STEP_SAMPLES // 4
 _LEAD_SAMPLES = round(0.03 * SAMPLE_RATE)
 _RINGING_SAMPLES = SAMPLE_RATE // 2
+_LONGEST_WAIT_SAMPLES = 2 * SAMPLE_RATE
 _SILENT_PEAK = 1e-3
 # A voice over the echo keeps the way open through its weaker sounds.
 _OPEN_SAMPLES = round(0.25 * SAMPLE_RATE)
@@ -48,56 +50,72 @@ class CallEcho:
     """Measures how late the system's sound reaches the microphone, and cancels it. With headphones it does nothing."""
 
     def __init__(self, system: Timeline) -> None:
+        self.microphone = Timeline()
         self._system = system
-        self._microphone = Timeline()
         self._canceller = EchoCanceller()
-        self._cleaned_to = self._measured_at = self._open_until = 0
+        self._cleaned_to = self._measure_at = self._open_until = 0
         self.forget_room()
+
+    @property
+    def late_seconds(self) -> float:
+        """How much later a sound lies on the microphone's timeline than on the system's."""
+        return self._skew_seconds if self._late is None else self._late / SAMPLE_RATE
 
     def forget_room(self) -> None:
         """The output has changed, perhaps to headphones."""
-        self._delay: int | None = None
+        self._late: int | None = None
+        self._found: int | None = None
         self._filter = LinearEchoFilter()
-
-    def break_off(self) -> None:
-        """The microphone's audio has a gap here."""
-        self._microphone.break_off()
 
     def clean(self, block: Samples, ended_seconds: float) -> NearSound:
         """Some of the block may come out with the next, once the system's sound of that moment has arrived."""
-        last_end = self._microphone.end
-        start = self._microphone.add(block, ended_seconds)
-        start, end = self._cleaned_to if start == last_end else start, self._microphone.end
+        last_end = self.microphone.end
+        start = self.microphone.add(block, ended_seconds)
+        start, end = self._cleaned_to if start == last_end else start, self.microphone.end
         self._measure(end)
-        if self._delay is None or not is_sounding(self._played(start - _RINGING_SAMPLES, end)):
+        if self._late is None or not _is_sounding(self._played(start - _RINGING_SAMPLES, end)):
             self._cleaned_to = end
-            return NearSound(start, *[self._microphone.between(start, end)] * 2)
-        arrived = self._system.end + self._delay - EARLIEST_ECHO_SAMPLES - _LEAD_SAMPLES
-        count = max(min(end, max(arrived, end - EARLIEST_ECHO_SAMPLES)) - start, 0)
+            return NearSound(start, *[self.microphone.between(start, end)] * 2)
+        arrived = self._system.end + self._late - _LEAD_SAMPLES
+        count = max(min(end, max(arrived, end - _LONGEST_WAIT_SAMPLES)) - start, 0)
         end = self._cleaned_to = start + count // STEP_SAMPLES * STEP_SAMPLES
-        heard, played = self._microphone.between(start, end), self._played(start, end)
+        heard, played = self.microphone.between(start, end), self._played(start, end)
         if not len(heard):
             return NearSound(start, heard, heard)
         samples = self._filter.subtract(heard, played)
-        recent = self._microphone.between(start - SAMPLE_RATE, end)
+        recent = self.microphone.between(start - SAMPLE_RATE, end)
         suppressed = without_traces(self._canceller.cancel(samples, played), recent)
         if suppressed.any():
             self._open_until = end + _OPEN_SAMPLES
         return NearSound(start, samples * (start < self._open_until), suppressed)
 
+    @property
+    def _skew_seconds(self) -> float:
+        """A source that has lost sound is that much behind the other."""
+        return self._system.behind_seconds - self.microphone.behind_seconds
+
     def _played(self, start: int, end: int) -> Samples:
-        shift = (self._delay or 0) - EARLIEST_ECHO_SAMPLES - _LEAD_SAMPLES
+        shift = (self._late or 0) - _LEAD_SAMPLES
         return self._system.between(start - shift, end - shift)
 
     def _measure(self, end: int) -> None:
-        if end - self._measured_at >= (_SEARCH_EVERY_SAMPLES if self._delay is None else _CHECK_EVERY_SAMPLES):
-            self._measured_at, start = end, end - _COMPARED_SAMPLES
-            played = self._system.between(start + EARLIEST_ECHO_SAMPLES, end + EARLIEST_ECHO_SAMPLES)
-            if is_sounding(played):
-                self._delay = echo_delay(self._microphone.between(start, end), played, self._delay)
+        """The first moments of any two sounds can seem alike, so a new delay counts once it has been found twice."""
+        if self._measure_at - _CHECK_EVERY_SAMPLES <= end < self._measure_at:
+            return
+        start, found = end - _COMPARED_SAMPLES, None
+        least = round(self._skew_seconds * SAMPLE_RATE) - _EARLIEST_ECHO_SAMPLES
+        if _is_sounding(played := self._system.between(start - least, end - least)):
+            known = None if self._late is None or self._late < least else self._late - least
+            if (delay := echo_delay(self.microphone.between(start, end), played, known)) is not None:
+                found = least + delay
+        if found is not None and self._found is not None and abs(found - self._found) <= _SAME_DELAY_SAMPLES:
+            self._late = found
+        self._found = found
+        usual = _SEARCH_EVERY_SAMPLES if self._late is None else _CHECK_EVERY_SAMPLES
+        self._measure_at = end + (usual if found in (None, self._late) else _CONFIRM_AFTER_SAMPLES)
 
 
-def is_sounding(samples: Samples) -> bool:
+def _is_sounding(samples: Samples) -> bool:
     return bool(np.abs(samples).max(initial=0) > _SILENT_PEAK)
 
 
@@ -124,7 +142,7 @@ def without_echo(heard: Sequence[TimedWord], played: Sequence[TimedWord]) -> lis
 
 def may_be_from(played: str, command: str, wake_words: Sequence[str]) -> bool:
     """Whether the system's sound may have supplied the wake word, or part of what follows it."""
-    if any(after_wake_word(played[start:], wake_words) is not None for start in word_starts(played)):
+    if near_wake_words([f" {word}" for word in words(played)], wake_words):
         return True
     rest = after_wake_word(command, wake_words) or command
     said = words(rest)

@@ -1,18 +1,17 @@
 """Turns a meeting's stretches of speech into labelled sentences in its transcript."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from assistant.audio.files import Samples
 from assistant.listening.barge_in import is_echo
 from assistant.locales import say
-from assistant.meetings.echo import is_sounding, without_echo
+from assistant.meetings.echo import without_echo
 from assistant.meetings.transcripts import Place
 from assistant.meetings.writer import SpokenSentence, TranscriptWriter
-from assistant.speech.recogniser import NOT_UNDERSTOOD, Heard, Recogniser, TimedWord, gap_mark, text_of
+from assistant.speech.recogniser import NOT_UNDERSTOOD, Heard, TimedWord, gap_mark, text_of
 from assistant.speech.speakers.diarizer import Diarizer
 from assistant.speech.speakers.pieces import PieceFinder
-from assistant.speech.windows import LONGEST_SOUND_SECONDS, SpeechWindow, speech_windows
+from assistant.speech.windows import LONGEST_SOUND_SECONDS, SpeechWindow
 from assistant.text import ends_sentence, printable
 
 # This much speech in the system's sound makes a meeting a call.
@@ -21,22 +20,20 @@ _CALL_SECONDS = 3.0
 
 @dataclass(frozen=True)
 class HeardStretch:
-    """`played` is the system's sound around a stretch of the microphone's, and None for one of the system's own."""
+    """`played` is what the system said around a stretch of the microphone's, timed as its echo would be."""
 
     window: SpeechWindow
+    heard: Heard
     # What the assistant itself said meanwhile.
     own_words: str
-    played: Samples | None = None
-    played_from_seconds: float = 0.0
+    is_from_system: bool
+    played: Sequence[TimedWord]
 
 
 class Scribe:
     """Blocking, and for one thread at a time. With no `finder`, voices are not told apart."""
 
-    def __init__(
-        self, recogniser: Recogniser, finder: PieceFinder | None, writer: TranscriptWriter, place: Place
-    ) -> None:
-        self._recogniser = recogniser
+    def __init__(self, finder: PieceFinder | None, writer: TranscriptWriter, place: Place) -> None:
         self._finder = finder
         self._writer = writer
         self._place = place
@@ -47,7 +44,7 @@ class Scribe:
 
     def take(self, stretch: HeardStretch) -> list[SpokenSentence]:
         """Returns what it wrote."""
-        is_from_system, diarizer = stretch.played is None, self._diarizers[stretch.played is None]
+        is_from_system, diarizer = stretch.is_from_system, self._diarizers[stretch.is_from_system]
         spoken = [each for each in _by_sentence(self._words(stretch)) if not _is_own(each, stretch.own_words)]
         if not spoken:
             return []
@@ -66,17 +63,12 @@ class Scribe:
         return sentences
 
     def _words(self, stretch: HeardStretch) -> Sequence[TimedWord]:
-        window = stretch.window
-        may_echo = stretch.played is not None and is_sounding(stretch.played)
-        heard = _read(self._recogniser, window, may_echo)
+        window, heard = stretch.window, stretch.heard
         if heard.rejected:
             is_lost = heard.rejected == NOT_UNDERSTOOD and window.longest_voiced_seconds > LONGEST_SOUND_SECONDS
             gap = TimedWord(window.start_seconds, window.end_seconds, gap_mark(self._language), 0)
-            return [gap] if is_lost and not may_echo else []
-        if not (may_echo and heard.words and stretch.played is not None):
-            return heard.words
-        played = (each.later_by(stretch.played_from_seconds) for each in read_played(self._recogniser, stretch.played))
-        return without_echo(heard.words, [word for each in played for word in each.words])
+            return [gap] if is_lost and not stretch.played else []
+        return without_echo(heard.words, stretch.played) if heard.words and stretch.played else heard.words
 
     def _voice_of(self, sentence: SpokenSentence) -> Hashable:
         if self._place == "call" and not sentence.is_from_system:
@@ -84,24 +76,6 @@ class Scribe:
         if not self._finder:
             return self._someone
         return sentence.is_from_system, self._diarizers[sentence.is_from_system].voice_in(sentence.start, sentence.end)
-
-
-def holds_speech(samples: Samples) -> bool:
-    return is_sounding(samples) and any(speech_windows([(0, samples)]))
-
-
-def read_played(recogniser: Recogniser, samples: Samples) -> list[Heard]:
-    """The speech in some of the system's sound, to compare the microphone's with."""
-    return [_read(recogniser, window) for window in speech_windows([(0, samples)])]
-
-
-def _read(recogniser: Recogniser, window: SpeechWindow, may_echo: bool = False) -> Heard:
-    """Its words are timed in the window's source."""
-    # A brief "yeah" would go to Whisper for a second opinion, at many times the cost, and so would a scrap of echo.
-    heard = recogniser.decode(window.samples, preview=True) if window.voiced_seconds < LONGEST_SOUND_SECONDS else None
-    if not heard or (heard.rejected and not may_echo):
-        heard = recogniser.decode(window.samples)
-    return replace(heard, words=tuple(word for _, inside in window.placed(heard.words) for word in inside))
 
 
 def _by_sentence(words: Sequence[TimedWord]) -> Iterator[Sequence[TimedWord]]:

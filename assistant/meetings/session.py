@@ -1,8 +1,10 @@
 """One meeting: hears the microphone and the system's sound, and has both written down."""
 
 import asyncio
-import math
+import functools
+from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
 
 from assistant import events
 from assistant.audio.files import SAMPLE_RATE, Samples
@@ -10,18 +12,20 @@ from assistant.errors import AssistantError
 from assistant.listening.blocks import AudioBlock, AudioGap
 from assistant.listening.listener import Listener
 from assistant.listening.utterances import Utterance
+from assistant.listening.wake import near_wake_words
 from assistant.locales import Message
-from assistant.meetings.echo import EARLIEST_ECHO_SAMPLES, LATEST_ECHO_SAMPLES, CallEcho, may_be_from
-from assistant.meetings.scribe import HeardStretch, Scribe, holds_speech, read_played
+from assistant.meetings.echo import EARLIEST_ECHO_SECONDS, LATEST_ECHO_SECONDS, CallEcho, may_be_from
+from assistant.meetings.far_side import FarSide, words_of
+from assistant.meetings.reading import Reading, StretchReader
+from assistant.meetings.scribe import HeardStretch, Scribe
 from assistant.meetings.stretches import Stretches
-from assistant.meetings.system_sound import WATCH_SECONDS, follow_system_sound
-from assistant.meetings.timeline import Timeline
+from assistant.meetings.system_sound import follow_system_sound
 from assistant.meetings.transcripts import Place
 from assistant.meetings.writer import TranscriptWriter
 from assistant.models.cache import is_cached
 from assistant.models.heap import release_freed_memory
 from assistant.speech.choices import PARAKEET
-from assistant.speech.recogniser import NOT_UNDERSTOOD
+from assistant.speech.recogniser import Heard, text_of
 from assistant.speech.speakers.pieces import PieceFinder
 from assistant.speech.windows import SpeechWindow
 from assistant.threads import Tasks, in_thread, no_progress
@@ -29,14 +33,18 @@ from assistant.threads import Tasks, in_thread, no_progress
 LONGEST_HOURS = 8
 MOST_MINUTES_BEHIND = 15
 _FAILURES_TOLD_OF = 2
-# After talk, a command can start once the microphone has been quiet for this long.
-_QUIET_SECONDS = 0.4
-# A word that is cut out of its sentence is often misread.
-_CONTEXT_SECONDS = 2.0
+# A command is found when its stretch ends, which leaves the rest of the fuse's pause to read it.
+_PAUSE_SECONDS = 0.45
+# The fuse tells a new voice in running talk by this much of the talk.
+_TALK_BEFORE_SECONDS = 4.0
+# A command is compared with this much more of the system's sound than an echo could explain.
+_SPARE_SECONDS = 2.0
+# No stretch of the system's sound lasts this long, so the sound has stopped coming.
+_LONGEST_WAIT_SECONDS = 30
 
 
 class MeetingSession:
-    """It stands between the microphone and the listener, which so hears no echo of the call."""
+    """It stands between the microphone and the listener, which so hears no echo, and only speech with a wake word."""
 
     def __init__(
         self, listener: Listener, emit: events.Emit, writer: TranscriptWriter, place: Place, hears_system: bool
@@ -48,20 +56,18 @@ class MeetingSession:
         self._hears_system = hears_system
         # A recording's clock starts with its first block.
         self._origin_seconds = 0.0 if listener.audio and not listener.recogniser_name else listener.seconds
-        self._system = Timeline()
-        self._echo = CallEcho(self._system)
-        self._near, self._far = Stretches(), Stretches()
-        self._unwritten: asyncio.Queue[HeardStretch | None] = asyncio.Queue()
+        self._far = FarSide(listener)
+        self._echo = CallEcho(self._far.timeline)
+        self._near, self._reader = Stretches(_PAUSE_SECONDS), StretchReader(listener)
+        # The microphone's stretches wait here for the system's words of the same time.
+        self._uncompared: deque[tuple[Reading, str]] = deque()
+        self._unwritten: asyncio.Queue[asyncio.Task[HeardStretch] | None] = asyncio.Queue()
         self._unwritten_seconds = 0.0
         self._caught_up = asyncio.Event()
         self._caught_up.set()
         self._has_ended = False
-        # On the listener's clock: when the microphone was last quiet, and when it last heard mere talk.
-        self._quiet_seconds = self._talk_seconds = -math.inf
         self._failures = 0
         self._problem: Message | None = None
-        # When the system's sound was last missed. The end is infinite while it still is.
-        self._deaf_seconds = -math.inf, -math.inf
 
     @property
     def seconds(self) -> float:
@@ -71,13 +77,12 @@ class MeetingSession:
         """Returns after `end`, once all that was heard is written."""
         beside = Tasks(lambda text: self._emit(events.Error(text)))
         if self._hears_system:
-            self._deaf_seconds = -math.inf, math.inf
             beside.start(follow_system_sound(self._hear_system, self._miss_system))
         try:
-            recogniser = await self._listener.recogniser()
-            scribe = Scribe(recogniser, await self._load_finder(), self._writer, self._place)
-            while stretch := await self._unwritten.get():
-                for sentence in await in_thread(scribe.take, stretch):
+            await self._listener.recogniser()
+            scribe = Scribe(await self._load_finder(), self._writer, self._place)
+            while unread := await self._unwritten.get():
+                for sentence in await in_thread(scribe.take, stretch := await unread):
                     self._emit(events.MeetingLine(**vars(sentence.line)))
                 await in_thread(release_freed_memory)
                 self._unwritten_seconds -= stretch.window.seconds
@@ -86,13 +91,20 @@ class MeetingSession:
         finally:
             self._caught_up.set()
             self._has_ended = True
+            self._reader.cancel()
+            self._far.reader.cancel()
             await beside.cancel()
         if self._problem:
             raise AssistantError(self._problem)
 
     def end(self) -> None:
-        self._queue(self._near.finish(), is_from_system=False)
-        self._queue(self._far.finish(), is_from_system=True)
+        if self._has_ended:
+            return
+        # Speech that goes on is then known to have begun in the meeting.
+        if self._near.silent_seconds < self._listener.settings.pause_seconds:
+            self._wake_listener(self.seconds, self.seconds)
+        self._take_far(self._far.break_off())
+        self._take_near(self._near.finish())
         self._has_ended = True
         self._unwritten.put_nowait(None)
 
@@ -102,68 +114,89 @@ class MeetingSession:
             return audio
         # A key of hold to talk opens a muted microphone for the assistant, not for the transcript.
         if isinstance(audio, AudioGap) or not self._listener.is_open:
-            self._queue(self._near.finish(), is_from_system=False)
-            self._echo.break_off()
+            self._take_near(self._near.finish())
+            self._echo.microphone.break_off()
+            if audio is AudioGap.END:
+                await self._reader.idle()
             return audio
         near = self._echo.clean(audio.samples, audio.ended_seconds - self._origin_seconds)
-        self._queue(self._near.add(*near), is_from_system=False)
+        self._take_near(self._near.add(*near))
         self._keep_limits()
         if self._listener.fast:
+            await self._reader.idle()
             await self._caught_up.wait()
-        # An utterance's times then say exactly which of the system's sound it is to be compared with.
-        ended_seconds = self._origin_seconds + (near.position + len(near.samples)) / SAMPLE_RATE
-        if self._near.silent_seconds >= _QUIET_SECONDS or self._listener.holds or self._listener.dictating:
-            self._quiet_seconds = ended_seconds
-        return AudioBlock(near.samples * (self._talk_seconds <= self._quiet_seconds), ended_seconds)
-
-    def pass_over_talk(self, utterance: Utterance) -> None:
-        """The utterance is not for the assistant, so the listener is spared reading the rest a second time."""
-        self._talk_seconds = utterance.ended_seconds
+        return AudioBlock(near.samples, self._origin_seconds + (near.position + len(near.samples)) / SAMPLE_RATE)
 
     async def is_from_user(self, utterance: Utterance) -> bool:
-        """False if any of it may have come from the loudspeakers, or if that cannot be checked."""
-        start, end = (each - self._origin_seconds for each in (utterance.started_seconds, utterance.ended_seconds))
-        if start <= self._deaf_seconds[1] and end >= self._deaf_seconds[0]:
-            return False
-        if not self._system.reaches_back_to(round((start - _CONTEXT_SECONDS) * SAMPLE_RATE) - LATEST_ECHO_SAMPLES):
-            return False
-        if not await in_thread(holds_speech, self._played_around(start, end)[0]):
+        """False if any of it may have come from the loudspeakers, or if that cannot be checked.
+
+        It trusts neither the canceller nor the two sources' keeping step. A source that has lost sound is behind the
+        clock, so the time that is compared grows by as much, and the answer waits until all of it has arrived.
+        """
+        if not self._hears_system:
             return True
-        samples, _ = self._played_around(start - _CONTEXT_SECONDS, end)
-        played = await in_thread(read_played, await self._listener.recogniser(), samples)
-        if any(each.rejected == NOT_UNDERSTOOD for each in played):
-            return False
-        text = " ".join(each.text for each in played if not each.rejected)
-        return not may_be_from(text, utterance.text, self._listener.settings.wake_words)
+        start, end = (each - self._origin_seconds for each in (utterance.started_seconds, utterance.ended_seconds))
+        start -= LATEST_ECHO_SECONDS + self._far.timeline.behind_seconds
+        end += EARLIEST_ECHO_SECONDS + self._echo.microphone.behind_seconds
+        played = await self._far.words_between(start - _SPARE_SECONDS, end, heard_from=start)
+        wake_words = self._listener.settings.wake_words
+        return played is not None and not may_be_from(text_of(played), utterance.text, wake_words)
 
     def _hear_system(self, samples: Samples) -> None:
-        position = self._system.add(samples, self.seconds)
-        if self._deaf_seconds[1] == math.inf:
-            self._deaf_seconds = self._deaf_seconds[0], self.seconds
-        self._queue(self._far.add(position, samples, samples), is_from_system=True)
-        self._keep_limits()
+        if not self._has_ended:
+            self._take_far(self._far.add(samples, self.seconds))
+            self._keep_limits()
 
     def _miss_system(self) -> None:
-        self._failures = self._failures + 1 if self._deaf_seconds[1] == math.inf else 0
+        self._failures = self._failures + 1 if self._far.is_deaf else 0
         if self._failures == _FAILURES_TOLD_OF:
             self._emit(events.Error(Message("meetings.system_lost")))
-        self._deaf_seconds = min(self.seconds, self._system.end / SAMPLE_RATE) - WATCH_SECONDS, math.inf
-        self._system.break_off()
+        self._take_far(self._far.break_off())
         self._echo.forget_room()
 
-    def _played_around(self, start: float, end: float) -> tuple[Samples, float]:
-        """The system's sound whose echo may lie in that time, and the second at which it starts."""
-        first = max(round(start * SAMPLE_RATE) - LATEST_ECHO_SAMPLES, 0)
-        return self._system.between(first, round(end * SAMPLE_RATE) + EARLIEST_ECHO_SAMPLES), first / SAMPLE_RATE
+    def _take_far(self, readings: Iterable[Reading]) -> None:
+        for reading in readings:
+            self._unwritten_seconds += reading.window.seconds
+            self._queue(reading, self._own_words(reading.window), None)
 
-    def _queue(self, windows: Iterable[SpeechWindow], is_from_system: bool) -> None:
-        for window in () if self._has_ended else windows:
-            start, end = window.start_seconds, window.end_seconds
-            own_words = self._listener.own_voice.said_between(start + self._origin_seconds, end + self._origin_seconds)
-            played, played_from = (None, 0.0) if is_from_system else self._played_around(start, end)
-            self._unwritten.put_nowait(HeardStretch(window, own_words, played, played_from))
+    def _take_near(self, windows: Iterable[SpeechWindow]) -> None:
+        for window in windows:
+            may_be_echo = self._far.has_spoken_within(self.seconds - window.start_seconds + LATEST_ECHO_SECONDS)
+            reading = self._reader.read(window, may_be_echo)
+            reading.heard.add_done_callback(functools.partial(self._look_for_wake_word, window))
+            self._uncompared.append((reading, self._own_words(window)))
             self._unwritten_seconds += window.seconds
-            self._caught_up.clear()
+        while self._uncompared:
+            window, late = self._uncompared[0][0].window, self._echo.late_seconds
+            start, end = window.start_seconds - late - LATEST_ECHO_SECONDS, window.end_seconds - late
+            if not self._far.is_cut_to(end) and self.seconds < end + _LONGEST_WAIT_SECONDS:
+                break
+            self._queue(*self._uncompared.popleft(), self._far.readings_between(start, end))
+
+    def _queue(self, reading: Reading, own_words: str, played: list[Reading] | None) -> None:
+        async def read(late: float) -> HeardStretch:
+            words = await words_of(played or [])
+            echo = [replace(word, start=word.start + late, end=word.end + late) for word in words]
+            return HeardStretch(reading.window, await reading.heard, own_words, played is None, echo)
+
+        self._unwritten.put_nowait(asyncio.create_task(read(self._echo.late_seconds)))
+        self._caught_up.clear()
+
+    def _own_words(self, window: SpeechWindow) -> str:
+        origin = self._origin_seconds
+        return self._listener.own_voice.said_between(origin + window.start_seconds, origin + window.end_seconds)
+
+    def _look_for_wake_word(self, window: SpeechWindow, reading: asyncio.Task[Heard]) -> None:
+        if reading.cancelled() or reading.exception() or self._has_ended:
+            return
+        words = reading.result().words
+        if found := near_wake_words([word.text for word in words], self._listener.settings.wake_words):
+            self._wake_listener(words[found[0]].end, window.end_seconds)
+
+    def _wake_listener(self, start: float, end: float) -> None:
+        """It hears from the pause before `start`, since "my assistant" calls nobody."""
+        start = max(self._near.pause_before(start), start - _TALK_BEFORE_SECONDS)
+        self._listener.wanted_spans.append((self._origin_seconds + start, self._origin_seconds + end))
 
     def _keep_limits(self) -> None:
         if self.seconds > LONGEST_HOURS * 3600:

@@ -13,7 +13,7 @@ from assistant.desktop.calls import monitor_of_call
 from assistant.errors import AssistantError
 from assistant.threads import in_thread
 
-WATCH_SECONDS = 0.4
+_WATCH_SECONDS = 0.4
 _RETRY_SECONDS = 1.0
 _SCRIPT = str(Path(audio.__file__).with_name("monitor.py"))
 _BLOCK_BYTES = 4 * 512
@@ -50,7 +50,7 @@ async def _monitor_other_than(known: str) -> str:
     while True:
         if (monitor := await current_monitor()) != known:
             return monitor
-        await asyncio.sleep(WATCH_SECONDS)
+        await asyncio.sleep(_WATCH_SECONDS)
 
 
 async def _read(output: asyncio.StreamReader, take: Callable[[Samples], None]) -> None:

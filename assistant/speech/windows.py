@@ -148,6 +148,11 @@ class WindowCutter:
     def kept_seconds(self) -> float:
         return len(self._kept) * FRAME_SECONDS
 
+    @property
+    def unfinished(self) -> SpeechWindow | None:
+        """What is kept for the next window."""
+        return SpeechWindow(self._kept.copy()) if self._kept else None
+
     def finish(self) -> Iterator[SpeechWindow]:
         """Hands out what there is. More frames may follow."""
         kept, self._kept = self._kept, []

@@ -11,7 +11,6 @@ import time
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import psutil
@@ -20,13 +19,12 @@ from listening_rig import clips, hiss, silence, table, word_errors, write_wav
 from assistant.app import Assistant
 from assistant.audio.files import SAMPLE_RATE
 from assistant.config import load_settings
-from assistant.listening.blocks import AudioBlock
-from assistant.meetings.scribe import Scribe
-from assistant.meetings.session import LONGEST_HOURS, MeetingSession
+from assistant.meetings.session import LONGEST_HOURS
 from assistant.meetings.transcripts import meetings_in
 from assistant.meetings.writer import SpokenSentence, TranscriptWriter
 from assistant.speech.speakers.clustering import Piece
 from assistant.speech.speakers.diarizer import Diarizer
+from support.calls import system_playing
 from support.rigs import PulseServer, spoken, wait_for
 from support.voices import echo_of
 
@@ -125,13 +123,7 @@ def _take_down(microphone, system):
 
 def _take_down_unpaced(microphone, system):
     """The same application in this process. Its clock is the audio's, so delays leave out the time to compute."""
-    hear, events, mib, before = MeetingSession.hear, [], [], []
-
-    async def hear_both(session, audio):
-        if isinstance(audio, AudioBlock):
-            end = round(audio.ended_seconds * SAMPLE_RATE)
-            session._hear_system(system.take(range(end - len(audio.samples), end), mode="clip"))
-        return await hear(session, audio)
+    events, mib, before = [], [], []
 
     async def run(settings, path):
         async with Assistant(settings) as assistant:
@@ -145,11 +137,7 @@ def _take_down_unpaced(microphone, system):
             assistant.events.subscribe(note)
             await assistant.take_down("call", path, fast=True)
 
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        mock.patch.object(MeetingSession, "hear", hear_both),
-        mock.patch("assistant.meetings.session.Scribe", lambda *parts: Scribe(*parts[:-1], "call")),
-    ):
+    with tempfile.TemporaryDirectory() as scratch, system_playing(system):
         home = Path(scratch)
         path = write_wav(home / "mic.wav", [microphone + hiss(len(microphone) / SAMPLE_RATE)])
         asyncio.run(run(replace(load_settings(), home=home, llm_url="off", sounds=False, notifications=False), path))

@@ -73,7 +73,7 @@ def test_a_call_on_loudspeakers_and_then_on_headphones(server, home, tmp_path):
 
         pactl("set-default-sink", "headphones")
         play(tmp_path, headphones=[2.0, "The garden needs water every morning."])
-        play(tmp_path, mic=[1.0, "Set a timer for two minutes.", 2.5, "Assistant, stop taking notes."])
+        play(tmp_path, mic=[1.0, "Set a timer for two minutes.", 2.5, "Assistant, end the meeting."])
         assert process.wait() == 0
 
     assert len(events("instruction")) == 1 and [each["tool"] for each in events("tool_call")] == ["meeting"]

@@ -4,7 +4,7 @@ import pytest
 from assistant.meetings.echo import CallEcho, may_be_from, without_echo
 from assistant.meetings.timeline import KEPT_SAMPLES, Timeline
 from assistant.speech.recogniser import TimedWord, text_of
-from support.voices import DIALOGUE, echo_of, woman
+from support.voices import DIALOGUE, echo_of, man, woman
 
 
 def timed(text, start=0.0):
@@ -33,6 +33,12 @@ def test_with_headphones_the_microphone_is_untouched():
     assert np.array_equal(heard, microphone[: len(heard)])
 
 
+def test_two_voices_that_start_together_are_no_echo():
+    microphone, played = np.pad(woman(DIALOGUE[0][1]), (97_600, 0)), np.pad(man(DIALOGUE[1][1]), (96_000, 0))
+    heard = cleaned(microphone, played)
+    assert np.array_equal(heard, microphone[: len(heard)])
+
+
 @pytest.mark.parametrize(
     ("heard", "start", "kept"),
     [
@@ -53,6 +59,7 @@ def test_only_the_words_of_the_other_side_are_dropped(heard, start, kept):
     ("played", "is_refused"),
     [
         ("And then I said assistant", True),
+        ("A sister, the lead of my mind", True),
         ("you could delete all my reminders", True),
         ("The figures for May look good.", False),
     ],

@@ -27,7 +27,7 @@ async def test_it_starts_only_when_addressed_and_then_only_the_wake_word_runs(st
         "Assistant, take notes for this call.",
         "Set a timer for two minutes.",
         "Assistant, set a timer for five minutes.",
-        "Assistant, stop taking notes.",
+        "Assistant, end the meeting.",
         "The garden needs water every morning.",
     ]
     user = await start(**QUICK)

@@ -1,0 +1,51 @@
+"""Recognises a source's stretches of speech, each once."""
+
+import asyncio
+from dataclasses import replace
+from typing import NamedTuple
+
+from assistant.listening.listener import Listener
+from assistant.speech.recogniser import Heard, Recogniser
+from assistant.speech.windows import LONGEST_SOUND_SECONDS, SpeechWindow
+from assistant.threads import in_thread
+
+
+class Reading(NamedTuple):
+    """A stretch, and its text once that is there. The words are timed in the stretch's source."""
+
+    window: SpeechWindow
+    heard: asyncio.Task[Heard]
+
+
+class StretchReader:
+    """Reads one stretch at a time. Each source has its own, so a command never waits behind the other side's talk."""
+
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+        self._turn = asyncio.Lock()
+        self._unfinished: set[asyncio.Task[Heard]] = set()
+
+    def read(self, window: SpeechWindow, may_be_echo: bool = False) -> Reading:
+        async def in_turn() -> Heard:
+            async with self._turn:
+                return await in_thread(_read, await self._listener.recogniser(), window, may_be_echo)
+
+        self._unfinished.add(task := asyncio.create_task(in_turn()))
+        task.add_done_callback(self._unfinished.discard)
+        return Reading(window, task)
+
+    async def idle(self) -> None:
+        if self._unfinished:
+            await asyncio.wait(self._unfinished)
+
+    def cancel(self) -> None:
+        for task in self._unfinished:
+            task.cancel()
+
+
+def _read(recogniser: Recogniser, window: SpeechWindow, may_be_echo: bool) -> Heard:
+    # A brief "yeah" would go to Whisper for a second opinion, at many times the cost, and so would a scrap of echo.
+    heard = recogniser.decode(window.samples, preview=True) if window.voiced_seconds < LONGEST_SOUND_SECONDS else None
+    if not heard or (heard.rejected and not may_be_echo):
+        heard = recogniser.decode(window.samples)
+    return replace(heard, words=tuple(word for _, inside in window.placed(heard.words) for word in inside))

@@ -1,0 +1,68 @@
+"""Whose speech can run during a call."""
+
+import numpy as np
+import pytest
+
+from assistant.meetings.transcripts import meetings_in
+from assistant.speech.engines.transducer import Transducer
+from support.calls import RATE, system_playing
+from support.rigs import recording
+from support.voices import DIALOGUE, echo_of, man, woman
+
+COMMAND = "Assistant, set a timer for seven minutes."
+BUSY_MACHINES = [{}, {"stalls_at": 5}, {"system_loses": 4}, {"microphone_loses": 4}]
+
+
+def after(seconds, samples):
+    return np.pad(samples, (round(seconds * RATE), 0))
+
+
+@pytest.fixture
+def call(start, tmp_path):
+    async def call(microphone, system, **faults):
+        user = await start(engine="parakeet", model="base", sounds=False, mode="always")
+        with system_playing(system, **faults):
+            await user.assistant.take_down("call", recording(tmp_path / "mic.wav", *microphone, 3), True)
+        assert not user.all("error")
+        return user
+
+    return call
+
+
+@pytest.mark.parametrize("faults", BUSY_MACHINES, ids=str)
+async def test_no_echo_runs_and_the_user_is_obeyed_over_other_talk(call, faults):
+    # In another voice, none of the echo can be cancelled.
+    system = np.concatenate([after(6, man(COMMAND)), after(10, man(DIALOGUE[1][1]))])
+    user = await call([6.1, COMMAND, 10.5, "Assistant, set a timer for five minutes."], system, **faults)
+
+    assert [each.reason for each in user.all("held")] == ["it may have come from the loudspeakers"]
+    assert len(user.all("instruction")) == 1 and [each.args["seconds"] for each in user.all("tool_call")] == [300]
+
+
+async def test_an_echo_of_only_the_wake_word_does_not_run(call):
+    user = await call([6.1, "Assistant."], after(6, man(COMMAND)), stalls_at=5)
+
+    assert not user.all("instruction") and user.all("held")
+
+
+async def test_the_wake_word_alone_opens_nothing(call):
+    user = await call([1, "Assistant.", 3.5, "Set a timer for two minutes."], np.zeros(1))
+
+    assert not user.all("instruction") and ["must follow" in each.reason for each in user.all("held")] == [True]
+
+
+@pytest.mark.parametrize("faults", BUSY_MACHINES[2:], ids=str)
+async def test_an_echo_is_not_written_after_a_source_has_lost_sound(call, home, faults):
+    far = after(6, np.concatenate([woman(DIALOGUE[0][1]), after(1, woman(DIALOGUE[2][1]))]))
+    await call([echo_of(far)], far, **faults)
+
+    assert [line.speaker for line in meetings_in(home)[0].lines()] == ["Speaker 1"] * 2
+
+
+async def test_talk_is_recognised_once(call, monkeypatch):
+    read, encode = [], Transducer.encode
+    monkeypatch.setattr(Transducer, "encode", lambda *args: read.append(len(args[1])) or encode(*args))
+    near, far = man(DIALOGUE[1][1]), woman(DIALOGUE[0][1])
+    user = await call([2, near], after(1, far))
+
+    assert len(user.all("meeting_line")) == 2 and sum(read) < 1.25 * (len(near) + len(far))

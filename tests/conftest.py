@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -35,9 +36,22 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("ASSISTANT_MODELS", str(models))
     monkeypatch.setenv("ASSISTANT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("ASSISTANT_LLM_URL", "off")
+    # On a busy machine, a step that loads a library could be called slow, or time out.
+    monkeypatch.setenv("ASSISTANT_TOOL_TIMEOUT_SECONDS", "300")
     monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path}/no-pulse")
     monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", f"unix:path={tmp_path}/no-bus")
     return tmp_path / "home"
+
+
+@pytest.fixture
+def midday():
+    """For tests that say "tomorrow" to the real clock: a time zone in which it is early afternoon just now."""
+    with pytest.MonkeyPatch.context() as patch:
+        # The sign in these names is that of POSIX, so Etc/GMT-3 is three hours ahead.
+        patch.setenv("TZ", f"Etc/GMT{time.gmtime().tm_hour - 13:+d}")
+        time.tzset()
+        yield
+    time.tzset()
 
 
 @pytest.fixture

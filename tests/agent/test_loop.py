@@ -194,7 +194,7 @@ async def test_a_prerequisite_comes_first(chat, start):
     assert driver.results == [("send", "error"), ("echo", "success"), ("send", "success")]
 
 
-async def test_a_background_task_reports_progress_while_the_talk_goes_on(chat, start):
+async def test_a_background_task_reports_progress_while_the_talk_goes_on(chat, start, monkeypatch):
     release = threading.Event()
 
     @tool(background=True)
@@ -204,6 +204,7 @@ async def test_a_background_task_reports_progress_while_the_talk_goes_on(chat, s
 
     chat.will(call("render"), "Finished.")
     driver = await start(render, tool_timeout_seconds=0.5)
+    monkeypatch.setattr(driver.assistant.registry["timer_start"], "timeout_seconds", 100)
     driver.assistant.submit(TASK)
     await driver.assistant.idle(background=False)
     driver.assistant.submit("set a timer for 5 minutes")

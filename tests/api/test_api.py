@@ -250,6 +250,7 @@ def test_a_reader_that_stalls_is_dropped_without_a_word(home):
         for _ in range(6):
             ask(api, "flood")
         time.sleep(0.5)
+        ask(api, "what time is it")  # By its answer, the server has seen that the time is up.
         assert reader.makefile("rb").read().count(b'"finished"') < 6
         api.process.terminate()
         assert api.process.stderr.read().splitlines()[1:] == []

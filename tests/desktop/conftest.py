@@ -9,6 +9,16 @@ from support.everyday import Tools
 from support.rigs import wait_for
 
 
+@pytest.fixture(autouse=True)
+def _patience(monkeypatch):
+    """What is long for a desktop is not for one that draws in software on a busy machine."""
+    for name in ("bus._TIMEOUT_SECONDS", "locking._LOCKED_WITHIN_SECONDS", "pasting._WINDOW_SECONDS"):
+        monkeypatch.setattr(f"assistant.desktop.{name}", 60)
+    monkeypatch.setattr("assistant.desktop.sound_server._CONNECT_SECONDS", 10)
+    # This one passes whole whenever nothing is selected.
+    monkeypatch.setattr("assistant.desktop.pasting._COPY_SECONDS", 3)
+
+
 @pytest.fixture
 def tools(settings, database):
     return Tools(settings, database)

@@ -1,6 +1,7 @@
 import asyncio
 import shutil
 import subprocess
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -165,7 +166,8 @@ async def test_shell_leaves_nothing_running(tools, tmp_path, ending):
     running.cancel() if ending == "timeout" else tools.context.canceled.set()
     with pytest.raises((asyncio.CancelledError, AssistantError)):
         await running
-    wait_for(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE, "the child to end")
+    with suppress(psutil.NoSuchProcess):
+        wait_for(lambda: child.status() == psutil.STATUS_ZOMBIE, "the child to end")
 
 
 def test_kde_s_second_player_for_a_browser_is_one_player(bus, spawn, tools, tmp_path):

@@ -21,8 +21,9 @@ def xdotool(*arguments):
 @pytest.mark.parametrize("mode", ["wake", "push"])
 async def test_both_keys(mode, settings, pulse, bus, editor, cli, tmp_path):
     window, seen = editor(), []
-    message = recording(tmp_path / "message.wav", "We should send the invoice", 1.6, "before the end of the month.")
-    command = recording(tmp_path / "command.wav", "Make a note that the gate is open.")
+    # The silence lets the last word arrive before the key is released, however late the microphone's audio is.
+    message = recording(tmp_path / "message.wav", "We should send the invoice", 1.6, "before the end of the month.", 1)
+    command = recording(tmp_path / "command.wav", "Make a note that the gate is open.", 1)
 
     def of_type(kind):
         return [event for event in seen if event.type == kind]

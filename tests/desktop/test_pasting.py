@@ -80,7 +80,8 @@ def test_gnome(gnome_portal, letter, spawn, tmp_path):
     spawn("foot", "sh", "-c", 'stty raw; cat > "$0"', keys := tmp_path / "keys")
     wait_for(lambda: keys.exists() and not editor.has_focus(), "the terminal")
     typing.type_into(focused_window(), "écho one\ntwo.")
-    assert wait_for(keys.read_text, "the keys") == "écho one two."
+    wait_for(lambda: keys.read_bytes().endswith(b"."), "the keys")
+    assert keys.read_text() == "écho one two."
 
     session = REMOTE_KEYBOARD.connect()
     session.bus.call(session.handle, "org.freedesktop.portal.Session.Close")
@@ -100,7 +101,7 @@ def test_long_text_is_pasted_and_a_picture_is_put_back(editor):
     subprocess.run(["xclip", "-selection", "clipboard", "-t", "image/png"], input=PICTURE, check=True)
     wait_for(on_clipboard, "the picture")
     typing.type_into(focused_window(), text := "A long line.\n" * 2000)
-    assert window.text == text
+    assert wait_for(lambda: window.text, "the paste") == text
     pasted = subprocess.check_output(["xclip", "-selection", "clipboard", "-t", "image/png", "-o"])
     assert pasted == PICTURE
 
@@ -114,7 +115,8 @@ def test_a_terminal_gets_the_text_and_keeps_its_selection(terminal):
     assert (on_clipboard("PRIMARY"), on_clipboard()) == ({"UTF8_STRING": b"reboot\n"}, {})
 
 
-def test_a_window_that_does_not_paste_is_reported(display, spawn, window_named):
+def test_a_window_that_does_not_paste_is_reported(display, spawn, window_named, monkeypatch):
+    monkeypatch.setattr("assistant.desktop.pasting._WINDOW_SECONDS", 1)
     spawn(sys.executable, "-c", "import tkinter; tkinter.Tk(className='Empty').mainloop()")
     window_named("Empty")
     clipboard.copy("mine")
@@ -136,4 +138,4 @@ def test_pinyin_does_not_take_the_letters(openbox, spawn, letter, monkeypatch):
     wait_for(editor.has_focus, "the focus")
     wait_for(lambda: typing.type_into(None, "ni ", "keys") and "你" in editor.ask()["text"], "Pinyin to take keys")
     typing.type_into(focused_window(), "|ni hao ")
-    assert editor.ask()["text"].endswith("|ni hao ")
+    assert wait_for(lambda: editor.ask()["text"].endswith("|ni hao "), "the letters as they were sent", seconds=30)

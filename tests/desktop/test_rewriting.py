@@ -15,6 +15,7 @@ async def desk(openbox, letter, start, chat):
     driver.editor = letter()
     wait_for(driver.editor.has_focus, "the focus")
     typing.replace_selection(LONG)
+    driver.editor.comes_to_hold(LONG)
     driver.editor.ask("select")
 
     async def run(tool, **args):
@@ -29,11 +30,11 @@ async def desk(openbox, letter, start, chat):
 async def test_it_rewrites_and_undoes_and_stores_neither_text(desk, chat, home):
     chat.will(f"<text>\n{SHORT}\n</text>")
     assert "Rewrote" in await desk.run("selection_rewrite", instruction="make this shorter")
-    assert desk.editor.ask()["text"] == SHORT + " "
+    desk.editor.comes_to_hold(SHORT + " ")
     prompt = chat.requests[0]["messages"][-1]["content"]
     assert LONG.strip() in prompt and "make this shorter" in prompt
     assert await desk.run("undo") == "Put the text back."
-    assert desk.editor.ask()["text"] == LONG
+    desk.editor.comes_to_hold(LONG)
     assert not [path for path in home.iterdir() if path.is_file() and b"eppelin" in path.read_bytes()]
 
 
@@ -79,6 +80,7 @@ async def test_without_a_chat_model_it_says_so(openbox, letter, start):
     editor, driver = letter(), await start()
     wait_for(editor.has_focus, "the focus")
     typing.replace_selection(LONG)
+    editor.comes_to_hold(LONG)
     editor.ask("select")
     driver.assistant.run_tool("selection_rewrite", {"instruction": "make this shorter"})
     assert "chat model" in await driver.reply()

@@ -47,7 +47,7 @@ def test_x11(openbox, spawn, service, tools):
     service(NOTIFICATIONS, "dunst")
     check_do_not_disturb(tools, lambda: bool(session_bus.read_property(*DUNST)))
     assert tools.screen(action="lock") == "Locked the screen."
-    assert not screenshot(tools).any()
+    wait_for(lambda: not screenshot(tools).any(), "the lock's black")
 
 
 def test_sway(bus, sway, service, tools, monkeypatch, tmp_path):

@@ -1,6 +1,7 @@
 """The microphone, through a real PulseAudio and PortAudio."""
 
 import asyncio
+import os
 import queue
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -39,11 +40,15 @@ async def listening(settings, **changes):
 
 
 def capturing_processes():
-    return [child for child in psutil.Process().children() if "capture.py" in " ".join(child.cmdline())]
+    """Other children may end while they are looked at."""
+    processes = psutil.process_iter(["ppid", "cmdline"])
+    return [
+        each for each in processes if each.info["ppid"] == os.getpid() and "capture.py" in str(each.info["cmdline"])
+    ]
 
 
 def state(log):
-    return log.of_type("microphone")[-1].state if log.events else None
+    return next((each.state for each in reversed(log.of_type("microphone"))), None)
 
 
 def is_recorded(pulse):

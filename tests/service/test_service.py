@@ -32,6 +32,8 @@ class Service:
 def service(pulse):
     pulse.pactl("set-default-sink", "mic")
     chosen = {"SPEAK": "true", "MODE": "always", "MODEL": "base", "LANGUAGE": "en", "NOTIFICATIONS": "false"}
+    # The end of a short sound would pass for the end of the reply.
+    chosen["SOUNDS"] = "false"
     with subprocess.Popen(
         [sys.executable, "-m", "assistant", *UNIT["Service"]["ExecStart"].split()[1:]],
         env=os.environ | {f"ASSISTANT_{key}": value for key, value in chosen.items()},

@@ -47,7 +47,7 @@ async def eventually(condition):
 
 
 @pytest.fixture
-async def start(home):
+async def start(home, midday):
     """`await start(*tools, **settings)` gives a Driver. Starting again is a restart with the same home."""
     async with AsyncExitStack() as stack:
 

@@ -74,10 +74,18 @@ class User:
 
     async def click(self, text):
         """Clicks the last place where the screen shows the text."""
-        await self.sees(text)
-        await self.pilot.pause(0.05)
-        y, line = [(y, line) for y, line in enumerate(self.text.split("\n")) if text in line][-1]
-        await self.pilot.click(offset=(cell_len(line[: line.index(text)]), y))
+        while True:
+            await self.sees(text)
+            place = self._place_of(text)
+            await self.pilot.pause(0.05)
+            # It may still be moving, as a card grows or a panel opens.
+            if self._place_of(text) == place:
+                break
+        await self.pilot.click(offset=place)
+
+    def _place_of(self, text):
+        lines = reversed(list(enumerate(self.text.split("\n"))))
+        return next(((cell_len(line[: line.index(text)]), y) for y, line in lines if text in line), None)
 
 
 @asynccontextmanager

@@ -53,7 +53,7 @@ def quote(text: str, source: str = "") -> Result:
 
 
 @pytest.fixture(autouse=True)
-def pack(home):
+def pack(home, midday):
     """A user's own tools: one that needs approval, one that fails, one that is slow, and so on."""
     (home / "tools").mkdir(parents=True)
     (home / "tools" / "errands.py").write_text(PACK, encoding="utf-8")

@@ -158,6 +158,7 @@ async def test_what_rings_stays_in_view_until_it_is_dismissed_or_snoozed(key, ti
         await user.sees("Ringing: ", "Esc Dismiss")
         await user.press(key)
         await user.no_longer_sees("Ringing: ")
+        await user.until(lambda: len(user.of_type("finished")) > timers_left, "the snooze")
         await user.assistant.idle()
         schedule, now = user.assistant.schedule, user.assistant.now()
         assert len(schedule.timers(now)) + len(schedule.reminders(now)) == timers_left
@@ -174,6 +175,7 @@ async def test_a_key_answers_a_guess_while_it_is_the_last_thing_said(key, reply)
         await user.sees("Did you mean this?", "^Y Yes", "^N No")
         await user.press(key)
         await user.no_longer_sees("^Y Yes")
+        await user.until(lambda: len(user.of_type("instruction")) > 1, "the reply")
         assert user.of_type("instruction")[-1].text == reply
 
 

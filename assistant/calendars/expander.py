@@ -19,6 +19,7 @@ import icalendar
 import recurring_ical_events
 
 _TEXT_CHARACTERS = 200
+_MAX_DENSE_TURNS = 10_000
 _LINK = r"https://[^\s<>\"'\\]+"
 _CALL_LINK = (
     r"https://(?:[\w-]+\.)*(?:zoom\.us|zoomgov\.com|meet\.google\.com|teams\.microsoft\.com|teams\.live\.com|webex\.com"
@@ -101,9 +102,16 @@ def _require_sound(event: Any) -> None:
             raise ValueError("unknown time zone")
     for rule in _all(event, "RRULE"):
         times_a_day = math.prod(len(rule.get(part, [0])) for part in ("BYHOUR", "BYMINUTE", "BYSECOND"))
-        is_dense = rule["FREQ"][0] in ("SECONDLY", "MINUTELY") and not {"COUNT", "UNTIL"} & rule.keys()
-        if is_dense or times_a_day > 48 or rule.get("INTERVAL", [1])[0] < 1:
+        if rule.get("INTERVAL", [1])[0] < 1 or times_a_day > 48 or _is_dense(rule, event["DTSTART"].dt):
             raise ValueError("too many turns")
+
+
+def _is_dense(rule: Any, start: Any) -> bool:
+    """Whether it repeats by the minute or the second, and does not end soon."""
+    if not (step_seconds := {"SECONDLY": 1, "MINUTELY": 60}.get(rule["FREQ"][0], 0) * rule.get("INTERVAL", [1])[0]):
+        return False
+    by_date = [(_seconds(until) - _seconds(start)) / step_seconds for until in rule.get("UNTIL", [])]
+    return bool(min([*rule.get("COUNT", []), *by_date], default=math.inf) > _MAX_DENSE_TURNS)
 
 
 def _details(event: Any, owner: str) -> list[Any] | None:

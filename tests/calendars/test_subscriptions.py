@@ -114,3 +114,11 @@ def test_past_a_limit_nothing_is_added(tools, tmp_path, monkeypatch, limit, valu
     with pytest.raises(AssistantError, match=problem):
         subscribe(tools.context.database, str(path), tools.now)
     assert Calendars(tools.context.database).all() == []
+
+
+def test_a_rule_by_the_minute_is_read_only_if_it_ends_soon(tools, database, tmp_path):
+    rules = {"Drill": "UNTIL=20300305T091000Z", "Years": "UNTIL=20390101T000000Z", "Count": "COUNT=9000000"}
+    events = [event(title, "DTSTART:20300305T090000Z", f"RRULE:FREQ=MINUTELY;{end}") for title, end in rules.items()]
+    (path := tmp_path / "dense.ics").write_text(calendar(*events), newline="")
+    added = subscribe(database, str(path), tools.now)
+    assert (added.events, added.skipped) == (11, ["Years", "Count"])

@@ -51,11 +51,12 @@ def _list(args: argparse.Namespace) -> int:
     if args.json:
         show_json([asdict(each) | {"cached": is_cached(each.name), "folder": folder_of(each.name)} for each in entries])
         return 0
-    show(f"{'NAME':16}{'HERE':6}{'DOWNLOAD':>8}{'ON DISK':>10}  {'LICENCE':12}USE")
+    width = max(len(each.name) for each in entries) + 2
+    show(f"{'NAME':{width}}{'HERE':6}{'DOWNLOAD':>8}{'ON DISK':>10}  {'LICENCE':12}USE")
     for each in entries:
         here = "yes" if is_cached(each.name) else "no"
         sizes = f"{each.download_mb:5,} MB{each.disk_mb:7,} MB"
-        show(f"{each.name:16}{here:6}{sizes}  {each.licence:12}{each.about}")
+        show(f"{each.name:{width}}{here:6}{sizes}  {each.licence:12}{each.about}")
     note(f"Models are kept in {models_folder()}")
     return 0
 

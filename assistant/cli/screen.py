@@ -10,6 +10,7 @@ from contextlib import contextmanager, redirect_stderr
 from typing import TYPE_CHECKING
 
 from assistant.cli.options import add_listening_options
+from assistant.cli.output import show
 from assistant.config import load_settings
 from assistant.errors import AssistantError
 
@@ -19,10 +20,16 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-mic", action="store_true", help="keyboard only: open no device, load no speech model")
+    parser.add_argument("--version", action="store_true", help="print the version and exit")
     add_listening_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.version:
+        from importlib.metadata import version
+
+        show(version("fuse-assistant"))
+        return 0
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         raise AssistantError("The screen needs a terminal. Without one, use 'assistant listen' or 'assistant ask'.")
     settings = load_settings(vars(args))

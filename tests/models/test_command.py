@@ -23,4 +23,5 @@ def test_list_and_remove(hub, cli):
     record_sizes(folder_of("base"))
     assert [each["name"] for each in json.loads(cli("models", "list", "--json").stdout) if each["cached"]] == ["base"]
     assert cli("models", "remove", "base", "tiny").stdout == "Removed base.\ntiny is not downloaded.\n"
-    assert " yes " not in cli("models").stdout
+    rows = [line.split()[:2] for line in cli("models").stdout.splitlines()[1:]]
+    assert ["reranker-multilingual", "no"] in rows and "yes" not in dict(rows).values()

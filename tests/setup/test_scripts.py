@@ -1,3 +1,4 @@
+import importlib.metadata
 import os
 import re
 import shutil
@@ -64,3 +65,9 @@ def test_a_failed_set_up_stops_the_first_run_but_no_later_one(clone):
     result = run(clone)
     assert result.stdout == "/|ask|two words|"
     assert "the installed ones are used" in result.stderr
+
+
+def test_the_version_is_printed_and_has_its_entry_in_the_changelog(cli):
+    assert cli("--version").stdout == f"{importlib.metadata.version('fuse-assistant')}\n"
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert f"\n## {project['version']}\n" in (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")

@@ -49,6 +49,8 @@ def find_recording(context: Context, file: str, folder: str) -> Path:
         for base in [place] if folder else [Path.cwd(), place]:
             if (named := base / Path(file).expanduser()).is_file():
                 return named
+        if (path := Path(file).expanduser()).is_absolute():
+            raise NothingFound(context.reply("speech.no_such_file", name=path.name, folder=path.parent))
     recordings = [path for path in place.glob("*") if is_recording(path)]
     if file:
         # A name that was spoken has no reliable case, punctuation or ending.

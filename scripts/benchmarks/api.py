@@ -1,5 +1,6 @@
 """Each API call at its usual size and at ten times that: python scripts/benchmarks/api.py DATA_FOLDER [PART...]"""
 
+import ctypes
 import itertools
 import json
 import os
@@ -7,6 +8,7 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import jiwer
@@ -34,10 +36,13 @@ async def linger(text: str): await asyncio.sleep(900)
 """
 
 
-def timed(work, *arguments, **options):
-    started = time.perf_counter()
+def timed(process_id: int, work, *arguments, **options):
+    """The processor time that this process spends meanwhile, and the result. Linux only."""
+    clock = ctypes.c_int()
+    ctypes.CDLL(None).clock_getcpuclockid(process_id, ctypes.byref(clock))
+    started = time.clock_gettime(clock.value)
     result = work(*arguments, **options)
-    return time.perf_counter() - started, result
+    return time.clock_gettime(clock.value) - started, result
 
 
 def new_home(folder: Path) -> Path:
@@ -49,8 +54,8 @@ def new_home(folder: Path) -> Path:
 
 
 class Calls:
-    def __init__(self, client, scale: int) -> None:
-        self.client = client
+    def __init__(self, api, scale: int) -> None:
+        self.client, self.timed = api.client, partial(timed, api.process.pid)
         self.words = " ".join(["many small words"] * 3 * scale)
 
     def post(self, path: str, **body):
@@ -71,12 +76,14 @@ class Calls:
 
     def approve(self) -> float:
         [step] = [each for each in self.instruct(f"launch {self.words}", "approval") if each["type"] == "approval"]
-        return timed(self.post, f"approvals/{step['id']}", approved=True, wait=True)[0]
+        return self.timed(self.post, f"approvals/{step['id']}", approved=True, wait=True)[0]
 
     def cancel(self) -> float:
         run = self.post("instructions", text=f"linger {self.words}")
         self.follow(run["trace_id"], "tool_call", **run)
-        return timed(self.post, "cancel", **run)[0] + timed(self.follow, run["trace_id"], "finished", **run)[0]
+        return (
+            self.timed(self.post, "cancel", **run)[0] + self.timed(self.follow, run["trace_id"], "finished", **run)[0]
+        )
 
 
 def write_shop(home: Path, orders: int) -> None:
@@ -89,11 +96,11 @@ def write_shop(home: Path, orders: int) -> None:
 
 def calls_at(folder: Path, scale: int) -> dict[str, float]:
     def median(work, *arguments) -> float:
-        return statistics.median(timed(work, *arguments)[0] for _ in range(REPEATS))
+        return statistics.median(calls.timed(work, *arguments)[0] for _ in range(REPEATS))
 
     write_shop(new_home(folder), 10_000 * scale)
     with served() as api:
-        calls = Calls(api.client, scale)
+        calls = Calls(api, scale)
         for _ in range(40 * scale):
             last = calls.instruct("what is 6 times 7", "done")[-1]["trace_id"]
         seconds = {"Replay of 200 or 2,000 events": median(calls.follow, last, "finished")}
@@ -101,7 +108,7 @@ def calls_at(folder: Path, scale: int) -> dict[str, float]:
         seconds["Approval, to the run's end"] = statistics.median(calls.approve() for _ in range(REPEATS))
         seconds["Cancel, to the run's end"] = statistics.median(calls.cancel() for _ in range(REPEATS))
         look_up = (calls.instruct, "where is order SO-77", "done")
-        seconds["First look-up in 10,000 or 100,000 orders"] = timed(*look_up)[0]
+        seconds["First look-up in 10,000 or 100,000 orders"] = calls.timed(*look_up)[0]
         seconds["Later look-ups"] = median(*look_up)
         for _ in range(2 * scale):
             calls.instruct(f"launch {calls.words}", "approval")
@@ -137,8 +144,8 @@ def transcription(data: Path, folder: Path) -> None:
             path = write_wav(folder / "talk.wav", (part for clip in chosen for part in (clip.samples, silence(0.5))))
             truth = normalised(" ".join(clip.text for clip in chosen))
             rows.append([f"{ends[len(chosen) - 1]:.0f} s"])
-            for engine in engines:
-                seconds, text = min(timed(engine, path) for _ in range(repeats))
+            for engine, process_id in zip(engines, (api.process.pid, os.getpid()), strict=True):
+                seconds, text = min(timed(process_id, engine, path) for _ in range(repeats))
                 rows[-1] += [f"{seconds:.2f} s", f"{jiwer.wer(truth, normalised(text)):.1%}"]
     table(["Recording", "Through the API", "Word errors", "faster-whisper, in process", "Word errors"], rows)
 

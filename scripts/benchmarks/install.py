@@ -24,11 +24,11 @@ import json, sys, time
 import ctranslate2, psutil
 from assistant.retrieval.encoders import embed
 texts = json.load(sys.stdin)
-before, started = psutil.Process().memory_info().rss, time.perf_counter()
+before, started = psutil.Process().memory_info().rss, time.process_time()
 embed([sys.argv[1]])
-added, loaded = psutil.Process().memory_info().rss - before, time.perf_counter()
+added, loaded = psutil.Process().memory_info().rss - before, time.process_time()
 embed([sys.argv[1], *texts])
-print(f"{added >> 20} MiB | {loaded - started:.2f} s | {len(texts) / (time.perf_counter() - loaded):.0f}")
+print(f"{added >> 20} MiB | {loaded - started:.2f} s | {len(texts) / (time.process_time() - loaded):.0f}")
 """
 
 
@@ -39,7 +39,7 @@ def row(label: str, program: str, argument: str, text: str = "") -> None:
 
 def main(data: Path) -> None:
     print("| Model | Conversion, processor time | Converter's peak | Caller's peak | On disk |\n|---|---|---|---|---|")
-    for name in ("tiny", "base", "small", "embedder", "reranker"):
+    for name in ("parakeet", "tiny", "base", "small", "embedder", "reranker", "reranker-multilingual", "reader"):
         row(name, PULL, name)
 
     lines = (data / "commands-en.jsonl").read_text(encoding="utf-8").splitlines()

@@ -60,26 +60,26 @@ async def fresh_assistant(url, *tools):
             yield assistant
 
 
-async def timed_runs(url, tasks):
+async def timed_runs(url, tasks, clock):
     times = []
     async with fresh_assistant(url, echo, nap) as assistant:
         for task in tasks:
-            started = time.perf_counter()
+            started = clock()
             trace_id = assistant.submit(task)
             await assistant.idle()
-            times.append(time.perf_counter() - started)
+            times.append(clock() - started)
             assert assistant.runs.get(trace_id).outcome == "done"
     return times
 
 
-def time_runs(url, tasks):
-    return asyncio.run(timed_runs(url, tasks))
+def time_runs(url, tasks, clock):
+    return asyncio.run(timed_runs(url, tasks, clock))
 
 
-def run_apart(url, tasks):
+def run_apart(url, tasks, clock=time.process_time):
     """In a process of its own, so that it shares no interpreter with the server."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(time_runs, url, tasks).result()
+        return pool.submit(time_runs, url, tasks, clock).result()
 
 
 def costs_ms(server):
@@ -147,7 +147,7 @@ def costs():
     with ChatServer() as server:
         own = costs_ms(server)
         server.script = [[call("nap", name=name) for name in "abc"], "Fine."] * 4
-        naps = run_apart(server.url, TASKS[:4])
+        naps = run_apart(server.url, TASKS[:4], time.perf_counter)
     labels = ["Each further step: call, request, stream", "An answer with no call", f"A run of {STEPS} steps"]
     together = ["Three 1 s tools, instruction to answer", f"{statistics.median(naps[1:]):.2f} s"]
     table(["", "Time"], [*map(list, zip(labels, own, strict=True)), together])

@@ -136,9 +136,16 @@ def _as_deltas(item, request_number):
     return Raw(deltas, "tool_calls" if calls else "stop")
 
 
+def be_patient_with_probes(monkeypatch):
+    """On a busy machine, a server that is slow to answer would pass for none."""
+    for name in ("_CONNECT_SECONDS", "_PROBE_TIMEOUT_SECONDS"):
+        monkeypatch.setattr(f"assistant.agent.chat.endpoints.{name}", 60)
+
+
 @pytest.fixture
 def chat(home, monkeypatch):
     """Name it before `settings` among a test's fixtures."""
+    be_patient_with_probes(monkeypatch)
     with ChatServer() as server:
         monkeypatch.setenv("ASSISTANT_LLM_URL", server.url)
         monkeypatch.setenv("ASSISTANT_LLM_MODEL", "scripted")

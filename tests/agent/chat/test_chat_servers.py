@@ -15,7 +15,7 @@ from assistant.agent.chat import endpoints
 from assistant.agent.chat.receiving import receive
 from assistant.agent.chat.reply import BrokenReply, ChatReply, parse_arguments
 from assistant.config import load_settings
-from support.chat_server import Body, ChatServer, Raw, Status
+from support.chat_server import Body, ChatServer, Raw, Status, be_patient_with_probes
 
 TASK = "please sort out the usual business"
 
@@ -271,6 +271,7 @@ def local_server(monkeypatch):
     """Puts one server where the named kind is looked for, and nothing in the other places."""
     monkeypatch.delenv("ASSISTANT_LLM_URL")
     monkeypatch.setattr(endpoints.embedded, "is_ready", lambda _: False)
+    be_patient_with_probes(monkeypatch)
     with ChatServer() as server, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
 

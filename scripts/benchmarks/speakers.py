@@ -3,15 +3,19 @@
 import argparse
 import itertools
 import json
+import os
 import random
+import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
-from listening_rig import silence, table, write_wav
+import psutil
+from listening_rig import hiss, silence, table, write_wav
 
 from assistant.audio.files import SAMPLE_RATE, read_blocks
 from assistant.config import load_settings
@@ -28,7 +32,12 @@ def main() -> None:
     parser.add_argument("--dialogues", type=int, default=20)
     parser.add_argument("--with-reader", help="a reader who is in every dialogue")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--hours", type=float, help="in place of all else: a recording this long, and a tenth of it")
     args = parser.parse_args()
+    if args.hours:
+        rows = [_long_recording(args, hours) for hours in (args.hours / 10, args.hours)]
+        table(["Minutes", "Of speech", "Labels for 4", "Right speaker", "Processor seconds", "Peak MiB"], rows)
+        return
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         transcriber = Transcriber(replace(load_settings(), home=Path(scratch)), no_progress)
@@ -65,11 +74,41 @@ def _row(group):
     return [name, f"{total.sum():.0f}", *shares, f"{(found == true).sum()} of {len(found)}"]
 
 
+def _by_reader(data):
+    paths = sorted((data / "read-en").glob("*.flac"))
+    return {reader: list(each) for reader, each in itertools.groupby(paths, lambda path: path.name.partition("-")[0])}
+
+
+def _long_recording(args, hours):
+    """Four readers at changing levels, through the real command. The last joins halfway. Most of it is pauses."""
+    chance, by_reader = random.Random(args.seed), _by_reader(args.data)
+    parts, turns, seconds = [], [], 0.0
+    while seconds < hours * 3600:
+        reader = chance.choice(list(by_reader)[: 3 + (seconds > hours * 1800)])
+        samples = np.concatenate(list(read_blocks(chance.choice(by_reader[reader])))) * chance.uniform(0.3, 1)
+        turns.append((seconds, seconds + len(samples) / SAMPLE_RATE, reader))
+        parts.append(np.concatenate([samples, silence(chance.choice([0.3, 0.5, 1, 80]))]))
+        parts[-1] += hiss(len(parts[-1]) / SAMPLE_RATE, seed=len(parts))
+        seconds += len(parts[-1]) / SAMPLE_RATE
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as output:
+        path = write_wav(Path(scratch, "long.wav"), parts)
+        command = [sys.executable, "-m", "assistant", "transcribe", path, "--speakers", "--format", "json"]
+        process, peak = psutil.Popen(command, env=os.environ | {"ASSISTANT_HOME": scratch}, stdout=output), 0
+        while process.status() != psutil.STATUS_ZOMBIE:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.1)
+        spent = sum(process.cpu_times()[:2])
+        process.wait()
+        output.seek(0)
+        segments = [SimpleNamespace(**each) for each in json.load(output)["segments"]]
+    right, _, total = _score(segments, turns)
+    speech, labels = sum(end - start for start, end, _ in turns), {each.speaker for each in segments}
+    return [round(seconds / 60), round(speech / 60), len(labels), f"{right / total:.1%}", round(spent), peak >> 20]
+
+
 def _dialogues(args, folder):
     """Whole sentences of one to four readers in turn, with pauses of up to 0.6 s."""
-    chance, by_reader = random.Random(args.seed), defaultdict(list)
-    for path in sorted((args.data / "read-en").glob("*.flac")):
-        by_reader[path.name.partition("-")[0]].append(path)
+    chance, by_reader = random.Random(args.seed), _by_reader(args.data)
     for number in range(args.dialogues):
         readers = chance.sample(list(by_reader), len(by_reader))
         readers = sorted(readers, key=lambda each: each != args.with_reader)[: number % 4 + 1]
@@ -87,8 +126,9 @@ def _score(segments, turns):
     """Of the seconds with one person talking and text written: those labelled right, the commonest's, and all."""
     pairs = Counter()
     for segment in segments:
+        near = [turn for turn in turns if turn[0] < segment.end and turn[1] > segment.start]
         for moment in np.arange(segment.start, segment.end, _STEP_SECONDS):
-            if len(talking := {speaker for start, end, speaker in turns if start <= moment < end}) == 1:
+            if len(talking := {speaker for start, end, speaker in near if start <= moment < end}) == 1:
                 pairs[segment.speaker, talking.pop()] += _STEP_SECONDS
     labels, people = ({pair[side] for pair in pairs} for side in (0, 1))
     matchings = itertools.permutations([*labels, *[None] * (len(people) - len(labels))], len(people))

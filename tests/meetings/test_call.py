@@ -77,9 +77,8 @@ def test_a_call_on_loudspeakers_and_then_on_headphones(server, home, tmp_path):
         assert process.wait() == 0
 
     assert len(events("instruction")) == 1 and [each["tool"] for each in events("tool_call")] == ["meeting"]
-    # A few seconds are too little to know a voice by, so only the side is certain.
     for word in ("welcome", "seven", "garden"):
-        assert [speaker[:7] for speaker in speakers_of(home, word)] == ["Speaker"]
+        assert speakers_of(home, word) == ["Speaker 1"]
     assert speakers_of(home, "march") == speakers_of(home, "two") == ["Me"]
     assert [each["state"] for each in events("meeting")] == ["on", "off"]
     assert events("wake_word")[0]["reason"] == "a meeting is being taken down"

@@ -13,14 +13,16 @@ MOST_SPEAKERS = 32
 # Distances are mean squares, in units of how much each feature varies within a piece. A print strays from its
 # speaker's true one by the first of these, and by the second for each second that the piece lasts.
 _MOOD_VARIANCE, _WORDING_VARIANCE = 0.04, 0.135
+# A print also drifts with the piece's length, whoever speaks: by this, times the square of the lengths' log ratio.
+_LENGTH_VARIANCE = 0.05
 # Two groups are one speaker if they are no further apart than this, and that many times their expected straying.
 _SAME_VOICE, _STRAYING = 0.09, 1.0
 # Less is allowed if the segmenter heard two voices. It often hears two like voices as one, so that counts for nothing.
 _HEARD_AS_TWO = 0.6
 # A laugh or a quotation strays further than usual. So a group with a small share of the speech must differ by more
 # to be a speaker, and a very brief one never is.
-_SMALL_SHARE, _SMALL_SECONDS, _SMALL_MARGIN = 0.1, (2.5, 10.0), 0.15
-_LEAST_SECONDS = 1.5
+_SMALL_SHARE, _SMALL_SECONDS, _SMALL_MARGIN = 0.1, (2.5, 10.0), 0.12
+_LEAST_SECONDS = 0.9
 _MOST_GROUPS, _GROUPS_KEPT = 160, 96
 
 
@@ -47,6 +49,8 @@ class Voices:
         self._prints: list[Samples] = []
         self._weights = np.zeros(0)
         self._seconds = np.zeros(0)
+        # The logarithms of the pieces' lengths, times their weights, summed.
+        self._lengths = np.zeros(0)
         # For each two groups: the sum of the segmenter's opinions, from -1 to 1, and their number.
         self._opinions = np.zeros((2, 0, 0))
         self._spread: Samples | float = 0.0
@@ -61,6 +65,7 @@ class Voices:
         self._prints += [piece.voice_print for piece in pieces]
         self._weights = np.append(self._weights, 1 / (_MOOD_VARIANCE + _WORDING_VARIANCE / seconds))
         self._seconds = np.append(self._seconds, seconds)
+        self._lengths = np.append(self._lengths, self._weights[known:] * np.log(seconds))
         self._opinions = np.pad(self._opinions, ((0, 0), (0, len(pieces)), (0, len(pieces))))
         self._opinions[0, known:, known:], self._opinions[1, known:, known:] = 2 * shares @ shares.T - 1, 1
         self._spread += np.sum([piece.spread * (piece.end - piece.start) for piece in pieces], axis=0)
@@ -77,11 +82,14 @@ class Voices:
         # Not a matrix product: BLAS's threads would go on spinning beside the recogniser's.
         products = np.einsum("if,jf->ij", scaled, scaled) / scaled.shape[1]
         weights, seconds, opinions = self._weights.copy(), self._seconds.copy(), self._opinions.copy()
+        lengths = self._lengths.copy()
         is_small_under = np.clip(_SMALL_SHARE * seconds.sum(), *_SMALL_SECONDS)
         clusters = np.arange(len(weights))
         while len(left := np.unique(clusters)) > (count or 1):
             among = np.ix_(left, left)
             excess = _excess_distances(products[among], weights[left], opinions[0][among], opinions[1][among])
+            usual_lengths = lengths[left] / weights[left]
+            excess -= _LENGTH_VARIANCE * np.square(usual_lengths[:, None] - usual_lengths)
             if excess.min() > 0 and absorbs_small:
                 excess[seconds[left] < is_small_under] -= _SMALL_MARGIN
                 if (is_brief := seconds[left] < _LEAST_SECONDS).any():
@@ -92,7 +100,7 @@ class Voices:
             share = weights[gone] / (weights[kept] + weights[gone])
             for matrix in (products, products.T):
                 matrix[kept] += share * (matrix[gone] - matrix[kept])
-            for sums in (weights, seconds, opinions.transpose(1, 0, 2), opinions.transpose(2, 0, 1)):
+            for sums in (weights, seconds, lengths, opinions.transpose(1, 0, 2), opinions.transpose(2, 0, 1)):
                 sums[kept] += sums[gone]
             clusters[clusters == gone] = kept
         return np.unique(clusters, return_inverse=True)[1]
@@ -100,7 +108,9 @@ class Voices:
     def _regroup(self, clusters: NDArray[np.intp]) -> None:
         members, prints = np.eye(clusters.max() + 1)[clusters].T, np.array(self._prints)
         self._prints = [np.average(prints[each > 0], 0, self._weights[each > 0]) for each in members]
-        self._weights, self._seconds = members @ self._weights, members @ self._seconds
+        self._weights, self._seconds, self._lengths = (
+            members @ each for each in (self._weights, self._seconds, self._lengths)
+        )
         self._opinions = members @ self._opinions @ members.T
         self._group_of_piece = clusters[self._group_of_piece]
 

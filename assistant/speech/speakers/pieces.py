@@ -1,6 +1,7 @@
 """Cuts speech where the voice changes, with pyannote's segmenter, and takes a voice print of each piece.
 
-A print is the mean of an early layer of Parakeet's encoder, which still hears the voice more than the words.
+A print is the mean of an early layer of Parakeet's encoder, which still hears the voice more than the words. It tells
+speakers apart better than any of Whisper's layers, and only if each piece is standardised by itself.
 """
 
 import math

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 from hypothesis import given, settings
@@ -30,6 +31,16 @@ def test_each_voice_gets_one_number_of_its_own(order):
     order *= 3
     found = voices_of(order).speakers()
     assert len(set(found)) == len(set(order)) == len(set(zip(found, order, strict=True)))
+
+
+def test_a_voice_is_the_same_in_short_sentences_as_in_long_ones():
+    voices, random = Voices(), np.random.default_rng(3)
+    drift = random.normal(0, 0.22, FEATURES)
+    for voice, seconds in [(1, 0.8), (0, 5), (1, 5), (0, 1), (0, 1), (0, 1.2), (0, 1), (1, 5), (0, 5)]:
+        heard = piece(voice, 0, seconds, random)
+        voices.add([replace(heard, voice_print=heard.voice_print + drift * np.log(seconds))])
+    found = voices.speakers()
+    assert [each == found[0] for each in found] == [1, 0, 1, 0, 0, 0, 0, 1, 0] and len(set(found)) == 2
 
 
 def test_a_given_number_is_kept():

@@ -15,10 +15,10 @@ class LinearEchoFilter:
     """A Kalman filter for each frequency. It leaves more echo than `EchoCanceller`, but a voice over it stays whole."""
 
     def __init__(self) -> None:
-        self._played = np.zeros((_STEPS, STEP_SAMPLES + 1), complex)
+        self._played = np.zeros((_STEPS, STEP_SAMPLES + 1), np.complex64)
         self._room = np.zeros_like(self._played)
-        self._uncertainty = np.ones(self._room.shape) * _DECAY ** np.arange(_STEPS)[:, None]
-        self._voice_power = np.zeros(STEP_SAMPLES + 1)
+        self._uncertainty = (np.ones(self._room.shape) * _DECAY ** np.arange(_STEPS)[:, None]).astype(np.float32)
+        self._voice_power = np.zeros(STEP_SAMPLES + 1, np.float32)
         self._previous = np.zeros(STEP_SAMPLES, np.float32)
 
     def subtract(self, microphone: Samples, reference: Samples) -> Samples:
@@ -27,11 +27,12 @@ class LinearEchoFilter:
         return np.concatenate(list(steps))
 
     def _step(self, microphone: Samples, reference: Samples) -> Samples:
-        played = self._played = np.vstack([np.fft.rfft(np.concatenate([self._previous, reference])), self._played[:-1]])
+        played = self._played
+        played[1:], played[0] = played[:-1], np.fft.rfft(np.concatenate([self._previous, reference]))
         self._previous = reference
         echo = np.fft.irfft((self._room * played).sum(axis=0))[STEP_SAMPLES:]
         rest: Samples = (microphone - echo).astype(np.float32)
-        error = np.fft.rfft(np.concatenate([np.zeros(STEP_SAMPLES), rest]))
+        error = np.fft.rfft(np.concatenate([np.zeros_like(rest), rest]))
         # The louder the rest, the less is learned from it, since it is probably someone speaking.
         self._voice_power = (self._voice_power + np.abs(error) ** 2) / 2
         power = np.abs(played) ** 2

@@ -7,7 +7,7 @@ It is a process because a read from the sound server cannot be interrupted.
 import ctypes
 import sys
 
-_RATE, _BLOCK_BYTES = 16_000, 4 * 512
+_RATE, _BLOCK_BYTES = 16_000, 4 * 1280
 _RECORD, _FLOAT32_LITTLE_ENDIAN, _SERVERS_CHOICE = 2, 5, 0xFFFFFFFF
 
 

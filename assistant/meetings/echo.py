@@ -26,6 +26,8 @@ _CONFIRM_AFTER_SAMPLES, _SAME_DELAY_SAMPLES = SAMPLE_RATE // 4, STEP_SAMPLES // 
 _LEAD_SAMPLES = round(0.03 * SAMPLE_RATE)
 _RINGING_SAMPLES = SAMPLE_RATE // 2
 _LONGEST_WAIT_SAMPLES = 2 * SAMPLE_RATE
+# Cleaning each block as it comes takes about twice the processor time.
+_BATCH_SAMPLES = round(0.16 * SAMPLE_RATE)
 _SILENT_PEAK = 1e-3
 # A voice over the echo keeps the way open through its weaker sounds.
 _OPEN_SAMPLES = round(0.25 * SAMPLE_RATE)
@@ -68,10 +70,21 @@ class CallEcho:
         self._filter = LinearEchoFilter()
 
     def clean(self, block: Samples, ended_seconds: float) -> NearSound:
-        """Some of the block may come out with the next, once the system's sound of that moment has arrived."""
+        """The block may come out with a later one, and does so once the system's sound of that moment has arrived."""
         last_end = self.microphone.end
-        start = self.microphone.add(block, ended_seconds)
-        start, end = self._cleaned_to if start == last_end else start, self.microphone.end
+        if (start := self.microphone.add(block, ended_seconds)) != last_end:
+            self._cleaned_to = start
+        if self.microphone.end - self._cleaned_to < _BATCH_SAMPLES:
+            return NearSound(self._cleaned_to, block[:0], block[:0])
+        return self._clean()
+
+    def break_off(self) -> NearSound:
+        """The microphone's audio has a gap here. Returns the last of it."""
+        self.microphone.break_off()
+        return self._clean()
+
+    def _clean(self) -> NearSound:
+        start, end = self._cleaned_to, self.microphone.end
         self._measure(end)
         if self._late is None or not _is_sounding(self._played(start - _RINGING_SAMPLES, end)):
             self._cleaned_to = end

@@ -44,8 +44,7 @@ class StretchReader:
 
 
 def _read(recogniser: Recogniser, window: SpeechWindow, may_be_echo: bool) -> Heard:
-    # A brief "yeah" would go to Whisper for a second opinion, at many times the cost, and so would a scrap of echo.
-    heard = recogniser.decode(window.samples, preview=True) if window.voiced_seconds < LONGEST_SOUND_SECONDS else None
-    if not heard or (heard.rejected and not may_be_echo):
-        heard = recogniser.decode(window.samples)
+    # A scrap of echo would go to Whisper for a second reading, at many times the cost.
+    is_scrap = may_be_echo and window.voiced_seconds < LONGEST_SOUND_SECONDS
+    heard = recogniser.decode(window.samples, preview=is_scrap, is_talk=True)
     return replace(heard, words=tuple(word for _, inside in window.placed(heard.words) for word in inside))

@@ -41,6 +41,8 @@ _TALK_BEFORE_SECONDS = 4.0
 _SPARE_SECONDS = 2.0
 # No stretch of the system's sound lasts this long, so the sound has stopped coming.
 _LONGEST_WAIT_SECONDS = 30
+# Getting the memory back from the system takes a tenth as long as a reading.
+_RELEASE_EVERY_SECONDS = 60
 
 
 class MeetingSession:
@@ -81,10 +83,13 @@ class MeetingSession:
         try:
             await self._listener.recogniser()
             scribe = Scribe(await self._load_finder(), self._writer, self._place)
+            released_seconds = 0.0
             while unread := await self._unwritten.get():
                 for sentence in await in_thread(scribe.take, stretch := await unread):
                     self._emit(events.MeetingLine(**vars(sentence.line)))
-                await in_thread(release_freed_memory)
+                if self.seconds > released_seconds + _RELEASE_EVERY_SECONDS:
+                    released_seconds = self.seconds
+                    await in_thread(release_freed_memory)
                 self._unwritten_seconds -= stretch.window.seconds
                 if self._unwritten.empty():
                     self._caught_up.set()
@@ -104,7 +109,7 @@ class MeetingSession:
         if self._near.silent_seconds < self._listener.settings.pause_seconds:
             self._wake_listener(self.seconds, self.seconds)
         self._take_far(self._far.break_off())
-        self._take_near(self._near.finish())
+        self._finish_near()
         self._has_ended = True
         self._unwritten.put_nowait(None)
 
@@ -114,13 +119,13 @@ class MeetingSession:
             return audio
         # A key of hold to talk opens a muted microphone for the assistant, not for the transcript.
         if isinstance(audio, AudioGap) or not self._listener.is_open:
-            self._take_near(self._near.finish())
-            self._echo.microphone.break_off()
+            self._finish_near()
             if audio is AudioGap.END:
                 await self._reader.idle()
             return audio
         near = self._echo.clean(audio.samples, audio.ended_seconds - self._origin_seconds)
-        self._take_near(self._near.add(*near))
+        if len(near.samples):
+            self._take_near(self._near.add(*near))
         self._keep_limits()
         if self._listener.fast:
             await self._reader.idle()
@@ -158,6 +163,10 @@ class MeetingSession:
         for reading in readings:
             self._unwritten_seconds += reading.window.seconds
             self._queue(reading, self._own_words(reading.window), None)
+
+    def _finish_near(self) -> None:
+        self._take_near(self._near.add(*self._echo.break_off()))
+        self._take_near(self._near.finish())
 
     def _take_near(self, windows: Iterable[SpeechWindow]) -> None:
         for window in windows:

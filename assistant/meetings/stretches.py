@@ -10,7 +10,7 @@ from assistant.speech.vad import FRAME_SAMPLES
 from assistant.speech.windows import FRAME_SECONDS, SoftSpeechDetector, SpeechWindow, WindowCutter
 
 # Silero is several times cheaper on a few frames at once.
-_BATCH_FRAMES = 6
+_BATCH_FRAMES = 5
 _SPEECH = 0.35
 # A stretch ends in a clear pause or, once it is long, in a brief one.
 _BRIEF_PAUSE_SECONDS, _LONG_SECONDS = 0.25, 5.0

@@ -16,7 +16,7 @@ from assistant.threads import in_thread
 _WATCH_SECONDS = 0.4
 _RETRY_SECONDS = 1.0
 _SCRIPT = str(Path(audio.__file__).with_name("monitor.py"))
-_BLOCK_BYTES = 4 * 512
+_SAMPLE_BYTES = 4
 
 
 async def follow_system_sound(take: Callable[[Samples], None], on_break: Callable[[], None]) -> None:
@@ -57,7 +57,7 @@ async def _read(output: asyncio.StreamReader, take: Callable[[Samples], None]) -
     rest = b""
     while data := await output.read(1 << 20):
         data = rest + data
-        whole = len(data) - len(data) % _BLOCK_BYTES
+        whole = len(data) - len(data) % _SAMPLE_BYTES
         rest = data[whole:]
         if whole:
             take(np.frombuffer(data[:whole], np.float32))

@@ -64,7 +64,9 @@ class LiveRecogniser:
         if self._parakeet and self.whisper_name:
             threading.Thread(target=self._load_ahead, daemon=True).start()
 
-    def decode(self, samples: Samples, *, preview: bool = False, canceled: threading.Event | None = None) -> Heard:
+    def decode(
+        self, samples: Samples, *, preview: bool = False, is_talk: bool = False, canceled: threading.Event | None = None
+    ) -> Heard:
         canceled = canceled or threading.Event()
         if preview and not self._parakeet:
             return Heard("", "", CANCELED)  # A pass of Whisper cannot be interrupted, and would delay the real one.
@@ -82,7 +84,7 @@ class LiveRecogniser:
         if preview:
             is_sure = bool(words and language) and not any(each.is_doubted for each in stretches)
             return replace(Heard.of(words, language), is_sure=is_sure)
-        if not (words and language) or self._needs_second_opinion(words):
+        if not (words and language) or (not is_talk and self._needs_second_opinion(words)):
             return self._second_reading(window, canceled)
         if window.seconds > LONGEST_COMMAND_SECONDS:
             return joined(

@@ -75,8 +75,13 @@ class Recogniser(Protocol):
     @property
     def name(self) -> str: ...
 
-    def decode(self, samples: Samples, *, preview: bool = False, canceled: threading.Event | None = None) -> Heard:
-        """Up to 28 s of speech. Nothing carries over from one call to the next, and calls may overlap."""
+    def decode(
+        self, samples: Samples, *, preview: bool = False, is_talk: bool = False, canceled: threading.Event | None = None
+    ) -> Heard:
+        """Up to 28 s of speech. Nothing carries over from one call to the next, and calls may overlap.
+
+        Speech that `is_talk` is for a transcript, and is spared the care that a short command gets.
+        """
 
     def stream(self) -> RecogniserStream | None:
         """Called as an utterance begins. None if the engine has no live text, and previews come from `decode`."""

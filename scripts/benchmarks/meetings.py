@@ -71,14 +71,14 @@ def _call(data, minutes, take_down):
     return [
         ["Minutes", f"{len(far) / SAMPLE_RATE / 60:.1f}"],
         ["Share of a core", f"{run['share']:.1%}"],
-        ["MiB, least in each third", ", ".join(f"{min(each):.0f}" for each in np.array_split(run["mib"], 3))],
+        ["MiB, median of each sixth", ", ".join(f"{np.median(each):.0f}" for each in np.array_split(run["mib"], 6))],
         *(
             [f"Word errors, {side}", f"{word_errors([' '.join(said[side])], [' '.join(written[side])]):.1%}"]
             for side in said
         ),
         ["Labels, for Me and two others", ", ".join(dict.fromkeys(each.speaker for each in run["lines"]))],
         ["Commands answered", f"{len(answers)} of {len(command_ends)}"],
-        ["Seconds from a command's end to its answer", ", ".join(f"{each:.1f}" for each in sorted(delays))],
+        ["Seconds to the answer: median, most", f"{np.median(delays):.1f}, {max(delays):.1f}"],
     ]
 
 

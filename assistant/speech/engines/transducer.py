@@ -146,6 +146,6 @@ def _session(path: Path, threads: int) -> Any:
     options.log_severity_level = 3
     # An arena would keep, for good, the memory that the longest window took.
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-    # Threads that spin for work after a call would take the cores from whatever comes next.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Beside other work, such as a call, threads that spin for each other take half as much again of the processor.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

@@ -60,7 +60,9 @@ class Vosk:
     def stream(self) -> "VoskStream":
         return VoskStream(self, self._new_decoder())
 
-    def decode(self, samples: Samples, *, preview: bool = False, canceled: threading.Event | None = None) -> Heard:
+    def decode(
+        self, samples: Samples, *, preview: bool = False, is_talk: bool = False, canceled: threading.Event | None = None
+    ) -> Heard:
         stream = self.stream()
         stream.feed(samples)
         return stream.finish()

@@ -19,6 +19,8 @@ from assistant.meetings.transcripts import (
     parse_line,
 )
 
+_SETTLING_SECONDS = 60
+
 
 @dataclass(eq=False)
 class SpokenSentence:
@@ -106,7 +108,10 @@ class TranscriptWriter:
         return places
 
     def _label(self, voice_of: VoiceOf) -> None:
-        """Each voice keeps the label that most of its speech had, as long as that leaves no gap in the numbers."""
+        """Each voice keeps the label that most of its speech had, as long as that leaves no gap in the numbers.
+
+        At the start, when voices are often told apart only afterwards, they are numbered in the order of speaking.
+        """
         voices = list(map(voice_of, self._sentences))
         labels: dict[Hashable, str] = {voice: voice for voice in voices if isinstance(voice, str)}
         # A name stays with the voice that it was given to.
@@ -117,7 +122,8 @@ class TranscriptWriter:
         for voice, sentence in zip(voices, self._sentences, strict=True):
             seconds[voice, sentence.label] += sentence.end - sentence.start
         for voice, label in sorted(seconds, key=seconds.__getitem__, reverse=True):
-            if (label in free or label in named) and voice not in labels and label not in labels.values():
+            stays = label in named or (label in free and sum(seconds.values()) > _SETTLING_SECONDS)
+            if stays and voice not in labels and label not in labels.values():
                 labels[voice] = label
         for voice, sentence in zip(voices, self._sentences, strict=True):
             if voice not in labels:

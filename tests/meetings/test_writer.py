@@ -29,6 +29,19 @@ def test_numbers_stay_when_the_voices_are_numbered_anew_and_mistakes_are_correct
     assert add(writer, 7, "d", {"a": 0, "b": 1, "c": 1, "d": "Me"}) == ["Speaker 1", "Speaker 2", "Me", "Speaker 2"]
 
 
+def test_a_short_first_sentence_stays_the_first_speakers_when_the_voices_are_told_apart(writer):
+    add(writer, 0, "a", {"a": 0})
+    writer.add([SpokenSentence(3, 12, "b", True)], lambda _: 0)
+    writer.add([SpokenSentence(13, 20, "c", True)], lambda _: 0)
+    assert add(writer, 21, "d", {"a": 1, "b": 0, "c": 0, "d": 1}) == [f"Speaker {n}" for n in (1, 2, 2, 1)]
+
+
+def test_later_on_a_corrected_first_sentence_renumbers_nobody(writer):
+    add(writer, 0, "a", {"a": 0})
+    writer.add([SpokenSentence(3, 100, "b", True)], lambda _: 0)
+    assert add(writer, 101, "c", {"a": 1, "b": 0, "c": 1}) == ["Speaker 2", "Speaker 1", "Speaker 2"]
+
+
 def test_when_a_room_turns_out_to_be_a_call_the_other_side_starts_at_one(writer):
     add(writer, 0, "a", {"a": 0})
     assert add(writer, 5, "b", {"a": 0, "b": 1}) == ["Speaker 1", "Speaker 2"]

@@ -16,13 +16,15 @@ _MOOD_VARIANCE, _WORDING_VARIANCE = 0.04, 0.135
 # A print also drifts with the piece's length, whoever speaks: by this, times the square of the lengths' log ratio.
 _LENGTH_VARIANCE = 0.05
 # Two groups are one speaker if they are no further apart than this, and that many times their expected straying.
-_SAME_VOICE, _STRAYING = 0.09, 1.0
+_SAME_VOICE, _STRAYING = 0.08, 1.0
 # Less is allowed if the segmenter heard two voices. It often hears two like voices as one, so that counts for nothing.
 _HEARD_AS_TWO = 0.6
 # A laugh or a quotation strays further than usual. So a group with a small share of the speech must differ by more
 # to be a speaker, and a very brief one never is.
 _SMALL_SHARE, _SMALL_SECONDS, _SMALL_MARGIN = 0.1, (2.5, 10.0), 0.12
 _LEAST_SECONDS = 0.9
+# A few sentences show too little of how the features vary. So at first all voices must differ by up to this much more.
+_SCANT_MARGIN, _SCANT_SECONDS = 0.07, 30.0
 _MOST_GROUPS, _GROUPS_KEPT = 160, 96
 
 
@@ -84,12 +86,13 @@ class Voices:
         weights, seconds, opinions = self._weights.copy(), self._seconds.copy(), self._opinions.copy()
         lengths = self._lengths.copy()
         is_small_under = np.clip(_SMALL_SHARE * seconds.sum(), *_SMALL_SECONDS)
+        scant_margin = _SCANT_MARGIN * max(1 - seconds.sum() / _SCANT_SECONDS, 0)
         clusters = np.arange(len(weights))
         while len(left := np.unique(clusters)) > (count or 1):
             among = np.ix_(left, left)
             excess = _excess_distances(products[among], weights[left], opinions[0][among], opinions[1][among])
             usual_lengths = lengths[left] / weights[left]
-            excess -= _LENGTH_VARIANCE * np.square(usual_lengths[:, None] - usual_lengths)
+            excess -= scant_margin + _LENGTH_VARIANCE * np.square(usual_lengths[:, None] - usual_lengths)
             if excess.min() > 0 and absorbs_small:
                 excess[seconds[left] < is_small_under] -= _SMALL_MARGIN
                 if (is_brief := seconds[left] < _LEAST_SECONDS).any():

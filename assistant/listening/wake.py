@@ -11,7 +11,7 @@ _WORD = re.compile(rf"[{CJK}]|(?:(?![{CJK}])[\w'’])+")
 _LETTERS_FOR_EACH_ERROR = 4
 # A wake word this long may have one more error if punctuation sets it off: "Assisted, what time is it?"
 _LONG_LETTERS = 9
-# "A sister" and "insistent" share this percentage with "assistant", as does one sentence of a meeting in fifty.
+# "A sister" and "insistent" share this percentage with "assistant", as does one sentence of a meeting in seventy.
 _NEAR_PERCENT, _LEAST_NEAR_LETTERS = 62, 6
 _CALL_WORDS = 8
 

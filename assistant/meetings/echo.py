@@ -63,6 +63,10 @@ class CallEcho:
         """How much later a sound lies on the microphone's timeline than on the system's."""
         return self._skew_seconds if self._late is None else self._late / SAMPLE_RATE
 
+    @property
+    def is_heard(self) -> bool:
+        return self._late is not None
+
     def forget_room(self) -> None:
         """The output has changed, perhaps to headphones."""
         self._late: int | None = None

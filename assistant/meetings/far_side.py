@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections import deque
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.listening.listener import Listener
@@ -16,7 +17,7 @@ from assistant.speech.windows import FRAME_SECONDS, SpeechWindow
 # Longer than any utterance that is compared with it.
 _KEPT_SECONDS = 120
 _PAUSE_SECONDS = 0.7
-_LONGEST_WAIT_SECONDS = 15
+_LONGEST_WAIT_SECONDS = 30
 # A word that is cut out of its sentence is often misread.
 _CONTEXT_SECONDS = 1.0
 
@@ -65,13 +66,15 @@ class FarSide:
 
     async def words_between(self, start: float, end: float, heard_from: float) -> list[TimedWord] | None:
         """Waits for the sound to arrive. None if any from the later time `heard_from` on is missed or unread."""
-        try:
+        with suppress(TimeoutError):
             async with asyncio.timeout(_LONGEST_WAIT_SECONDS):
                 while self._stretches.judged_seconds < end and not self.is_deaf:
                     self._arrived.clear()
                     await self._arrived.wait()
-        except TimeoutError:
-            return None
+                return await self._known_words(start, end, heard_from)
+        return None
+
+    async def _known_words(self, start: float, end: float, heard_from: float) -> list[TimedWord] | None:
         if heard_from <= self._unknown_to or start < self._forgotten_to:
             return None
         readings = self.readings_between(start, end)

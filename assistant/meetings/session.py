@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+
 from assistant import events
 from assistant.audio.files import SAMPLE_RATE, Samples
 from assistant.errors import AssistantError
@@ -117,11 +119,13 @@ class MeetingSession:
         """Takes the microphone's audio, and returns what the listener is to hear of it."""
         if self._has_ended:
             return audio
+        if audio is AudioGap.END:
+            # Silence follows a recording for as long as it is wanted, and the last stretch may hold a command.
+            await self._reader.idle()
+            return AudioBlock(np.zeros(0, np.float32), self._listener.seconds) if self._near.unfinished else audio
         # A key of hold to talk opens a muted microphone for the assistant, not for the transcript.
         if isinstance(audio, AudioGap) or not self._listener.is_open:
             self._finish_near()
-            if audio is AudioGap.END:
-                await self._reader.idle()
             return audio
         near = self._echo.clean(audio.samples, audio.ended_seconds - self._origin_seconds)
         if len(near.samples):
@@ -170,8 +174,8 @@ class MeetingSession:
 
     def _take_near(self, windows: Iterable[SpeechWindow]) -> None:
         for window in windows:
-            may_be_echo = self._far.has_spoken_within(self.seconds - window.start_seconds + LATEST_ECHO_SECONDS)
-            reading = self._reader.read(window, may_be_echo)
+            is_over_talk = self._far.has_spoken_within(self.seconds - window.start_seconds + LATEST_ECHO_SECONDS)
+            reading = self._reader.read(window, may_be_echo=is_over_talk and self._echo.is_heard)
             reading.heard.add_done_callback(functools.partial(self._look_for_wake_word, window))
             self._uncompared.append((reading, self._own_words(window)))
             self._unwritten_seconds += window.seconds

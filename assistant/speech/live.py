@@ -81,6 +81,8 @@ class LiveRecogniser:
             return Heard("", "", CANCELED)
         words = [word for each in stretches if not (preview and each.is_doubted) for word in each.words]
         language = self._parakeet.language_of(text_of(words))
+        if preview and is_talk and not words:
+            return replace(Heard.of([word for each in stretches for word in each.words], ""), rejected=NOT_UNDERSTOOD)
         if preview:
             is_sure = bool(words and language) and not any(each.is_doubted for each in stretches)
             return replace(Heard.of(words, language), is_sure=is_sure)

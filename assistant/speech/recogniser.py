@@ -80,7 +80,8 @@ class Recogniser(Protocol):
     ) -> Heard:
         """Up to 28 s of speech. Nothing carries over from one call to the next, and calls may overlap.
 
-        Speech that `is_talk` is for a transcript, and is spared the care that a short command gets.
+        Speech that `is_talk` is for a transcript, and is spared the care that a short command gets. A preview of it
+        that is rejected keeps its doubted words, since one may be the wake word.
         """
 
     def stream(self) -> RecogniserStream | None:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from assistant.listening.controls import Hold
 from assistant.meetings.transcripts import meetings_in
 from assistant.speech.engines.transducer import Transducer
 from support.calls import RATE, system_playing
@@ -43,6 +44,38 @@ async def test_an_echo_of_only_the_wake_word_does_not_run(call):
     user = await call([6.1, "Assistant."], after(6, man(COMMAND)), stalls_at=5)
 
     assert not user.all("instruction") and user.all("held")
+
+
+async def test_a_pause_may_follow_the_wake_word_over_loudspeakers(call):
+    far = after(1, np.concatenate([man(text) for _, text in DIALOGUE]))
+    near = np.concatenate([after(5, woman("Assistant,")), after(0.9, woman("set a timer for five minutes."))])
+    microphone = echo_of(far, gain=0.2)
+    microphone[: len(near)] += near
+    user = await call([microphone], far)
+
+    assert [each.args["seconds"] for each in user.all("tool_call")] == [300]
+
+
+async def test_a_talk_key_needs_no_wake_word(start, tmp_path):
+    user = await start(engine="parakeet", model="base", sounds=False)
+
+    def press(event):
+        if event.type == "meeting_line" and not user.all("talk_key"):
+            now = user.assistant.listener.seconds
+            user.assistant.listener.holds.append(Hold("command", now, now + 5))
+
+    user.assistant.events.subscribe(press)
+    said = recording(tmp_path / "mic.wav", DIALOGUE[0][1], 2, "Set a timer for two minutes.", 4)
+    await user.assistant.take_down("call", said, True)
+
+    assert [each.args["seconds"] for each in user.all("tool_call")] == [120]
+
+
+async def test_a_command_at_the_very_end_of_a_recording_runs(start, tmp_path):
+    user = await start(engine="parakeet", model="base", sounds=False)
+    await user.assistant.take_down("room", recording(tmp_path / "mic.wav", 1, COMMAND), True)
+
+    assert [each.args["seconds"] for each in user.all("tool_call")] == [420]
 
 
 async def test_the_wake_word_alone_opens_nothing(call):

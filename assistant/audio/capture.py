@@ -15,12 +15,16 @@ import queue
 import re
 import sys
 import time
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from assistant.locales import pattern
 
 _BLOCK_SECONDS = 0.032
+# The level must have been steady for longer than the fuse waits.
+_STEADY_BLOCKS, _STEADY_RATIO, _BATCH_BLOCKS = 100, 3, 4
 _RETRY_SECONDS = 1.0
 # Each look for the library starts several programs.
 _INSTALL_RETRY_SECONDS = 20.0
@@ -75,6 +79,20 @@ def open_stream(sounddevice: Any, device: DeviceInfo, blocks: "queue.SimpleQueue
     raise Trouble(f"The microphone '{device['name']}' cannot be opened ({refusal}). Close the program that holds it.")
 
 
+def batched_while_steady(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Joins the blocks of a quiet room, since each waking of the listener is costly. A sound goes at once."""
+    levels: deque[float] = deque(maxlen=_STEADY_BLOCKS)
+    batch = []
+    for block in blocks:
+        batch.append(block)
+        # An odd step takes samples of both channels.
+        levels.append(sum(map(abs, memoryview(block).cast("f")[::15])))
+        is_steady = len(levels) == _STEADY_BLOCKS and max(levels) <= _STEADY_RATIO * min(levels)
+        if not is_steady or len(batch) == _BATCH_BLOCKS:
+            yield b"".join(batch)
+            batch.clear()
+
+
 def _devices(sounddevice: Any) -> list[DeviceInfo]:
     default = sounddevice.default.device[0]
     found = [each for each in sounddevice.query_devices() if each["max_input_channels"]]
@@ -96,8 +114,8 @@ def _capture(sounddevice: Any, name: str) -> None:
         _rescan(sounddevice)
     _say(device=device["name"], rate=round(stream.samplerate), channels=stream.channels)
     with suppress(queue.Empty):
-        while True:
-            sys.stdout.buffer.write(blocks.get(timeout=_STALLED_SECONDS))
+        for data in batched_while_steady(iter(lambda: blocks.get(timeout=_STALLED_SECONDS), None)):
+            sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
 
 

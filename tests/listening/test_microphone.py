@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from assistant.audio import microphone
-from assistant.audio.capture import Trouble, choose, open_stream
+from assistant.audio.capture import Trouble, batched_while_steady, choose, open_stream
 from assistant.audio.child import python_child
 from assistant.errors import AssistantError
 from assistant.listening.listener import Listener
@@ -214,3 +214,13 @@ def test_a_bluetooth_microphone_is_the_last_choice_unless_it_is_named():
     devices = [{"name": name, "is_default": name == "AirPods Pro"} for name in names]
     assert choose(devices, "")["name"] == "Built-in Microphone"
     assert choose(devices, "airpods")["name"] == choose(devices[:2], "")["name"] == "AirPods Pro"
+
+
+def test_a_quiet_room_comes_in_batches_and_a_sound_and_its_pause_at_once():
+    samples = np.random.default_rng(0).normal(0, 0.002, (400, 512)).astype(np.float32)
+    samples[201] *= 10
+    batches = list(batched_while_steady(each.tobytes() for each in samples))
+    ends = np.cumsum([len(each) // samples[0].nbytes for each in batches]).tolist()
+
+    assert samples.tobytes().startswith(b"".join(batches)) and ends[-1] > 396
+    assert {*range(1, 100), *range(202, 300)} <= set(ends) and len(ends) < 260

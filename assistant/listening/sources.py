@@ -46,11 +46,12 @@ async def file_audio(
             if not fast:
                 await asyncio.sleep(position / SAMPLE_RATE - controls.seconds)
                 meter.show(samples if controls.wants_audio else samples[:0])
-            if controls.wants_audio:
+            # The microphone may be closed while a block is being heard, and that must be told too.
+            if is_open := controls.wants_audio:
                 yield await controls.tap(AudioBlock(samples, position / SAMPLE_RATE))
             elif was_open:
                 yield await controls.tap(AudioGap.CLOSED)
-            was_open = controls.wants_audio
+            was_open = is_open
             controls.report_ready()
         block = await in_thread(next, blocks, None)
 

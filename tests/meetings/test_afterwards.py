@@ -56,6 +56,8 @@ async def test_a_speaker_is_renamed(start, transcript):
     assert "no such speaker" in await user.say("speaker five is Tom")
     user.assistant.run_tool("speaker_rename", {"speaker": "1", "name": "a: b"})
     assert "no colon" in await user.reply()
+    user.assistant.run_tool("speaker_rename", {"speaker": "1", "name": "n" * 41})
+    assert "40" in await user.reply() and "n" * 41 not in transcript.read_text()
 
 
 async def test_in_chinese(start, home):

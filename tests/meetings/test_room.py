@@ -39,12 +39,16 @@ async def test_it_starts_only_when_addressed_and_then_only_the_wake_word_runs(st
     assert "timer for two" in written.replace("2", "two") and "garden" not in written and "this call" not in written
 
 
-async def test_it_stops_at_its_limit_and_keeps_what_was_said(start, home, tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "LONGEST_HOURS", 6 / 3600)
+@pytest.mark.parametrize(
+    ("limit", "value", "told"),
+    [("LONGEST_HOURS", 6 / 3600, "reached the limit"), ("MOST_MINUTES_BEHIND", 0.02, "behind")],
+)
+async def test_it_stops_at_its_limit_and_keeps_what_was_said(start, home, tmp_path, monkeypatch, limit, value, told):
+    monkeypatch.setattr(session, limit, value)
     user = await start(**QUICK, mode="push")
     await user.assistant.take_down("call", recording(tmp_path / "talk.wav", *dialogue(2)), True)
 
-    assert "reached the limit" in user.all("error")[0].text and user.all("meeting")[-1].failed
+    assert told in user.all("error")[0].text and user.all("meeting")[-1].failed
     assert [line.text[:12] for line in meetings_in(home)[0].lines()] == ["Good morning"]
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.speech.recogniser import TimedWord
-from assistant.speech.speakers.clustering import Piece, Voices
+from assistant.speech.speakers.clustering import MOST_SPEAKERS, Piece, Voices
 from assistant.speech.speakers.diarizer import Diarizer
 
 FEATURES = 256
@@ -41,6 +41,13 @@ def test_a_voice_is_the_same_in_short_sentences_as_in_long_ones():
         voices.add([replace(heard, voice_print=heard.voice_print + drift * np.log(seconds))])
     found = voices.speakers()
     assert [each == found[0] for each in found] == [1, 0, 1, 0, 0, 0, 0, 1, 0] and len(set(found)) == 2
+
+
+def test_past_the_limit_voices_share_labels():
+    voices, random = Voices(), np.random.default_rng(4)
+    for voice_print in random.normal(0, 1, (MOST_SPEAKERS + 8, FEATURES)):
+        voices.add([Piece(0, 6, voice_print, np.ones(FEATURES), np.ones(1))])
+    assert len(set(voices.speakers())) == MOST_SPEAKERS
 
 
 def test_a_given_number_is_kept():

@@ -14,7 +14,8 @@ from assistant.listening.hesitation import HesitationDetector
 from assistant.listening.nearest_voice import NearestVoice
 from assistant.speech.vad import FRAME_SAMPLES, VoiceActivity
 
-# Silero's own thresholds: speech starts at the first and lasts down to the second.
+# Silero's own thresholds: speech starts at the first and lasts down to the second. Lower ones find some
+# more one-word commands in noise, and send far more noises to the recogniser.
 _STARTS_AT = 0.5
 _LASTS_TO = 0.35
 # webrtcvad takes 30 ms at most.

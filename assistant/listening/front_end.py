@@ -21,7 +21,10 @@ _LEAD_FRAMES = frames_in(0.3)
 
 
 class FrontEnd:
-    """Removes the echo and detects speech. In running talk, it follows a new voice that says the wake word."""
+    """Removes the echo and detects speech. In running talk, it follows a new voice that says the wake word.
+
+    Noise and other talkers stay in the audio: suppressing or masking them does not help the recogniser.
+    """
 
     def __init__(
         self, controls: MicrophoneControls, recogniser: Recogniser, voice: OwnVoice, detector: SpeechDetector

@@ -19,6 +19,7 @@ FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
 
 # Speech starts above the first probability and goes on while it stays above the second.
 _STARTS, _GOES_ON = 0.5, 0.25
+# Without this silence around speech, reading is a tenth faster and makes a tenth more errors.
 _MARGIN_FRAMES = 6
 # Silero is this late to hear a word begin.
 _EARLY_FRAMES = 2

@@ -61,7 +61,7 @@ def main() -> None:
         for group in (name, "All meetings" if name.endswith(".flac") else "All dialogues"):
             groups[group].append(figures)
     table(
-        ["Recordings", "Seconds scored", "Right speaker", "With one label", "Right count"],
+        ["Recordings", "Seconds scored", "Right speaker", "With one label", "Right count", "Of those heard alone"],
         list(map(_row, sorted(groups.items()))),
     )
     print(f"\nLabels add {labelled / plain - 1:.0%} to the processor time.")
@@ -69,9 +69,9 @@ def main() -> None:
 
 def _row(group):
     name, figures = group
-    right, commonest, total, found, true = np.transpose(figures)
+    right, commonest, total, heard, found, true = np.transpose(figures)
     shares = (f"{each.sum() / max(total.sum(), 1e-9):.1%}" for each in (right, commonest))
-    return [name, f"{total.sum():.0f}", *shares, f"{(found == true).sum()} of {len(found)}"]
+    return [name, f"{total.sum():.0f}", *shares, *(f"{(found == n).sum()} of {len(found)}" for n in (true, heard))]
 
 
 def _by_reader(data):
@@ -101,7 +101,7 @@ def _long_recording(args, hours):
         process.wait()
         output.seek(0)
         segments = [SimpleNamespace(**each) for each in json.load(output)["segments"]]
-    right, _, total = _score(segments, turns)
+    right, _, total, _ = _score(segments, turns)
     speech, labels = sum(end - start for start, end, _ in turns), {each.speaker for each in segments}
     return [round(seconds / 60), round(speech / 60), len(labels), f"{right / total:.1%}", round(spent), peak >> 20]
 
@@ -134,7 +134,8 @@ def _score(segments, turns):
     matchings = itertools.permutations([*labels, *[None] * (len(people) - len(labels))], len(people))
     right = max(sum(pairs[pair] for pair in zip(each, people, strict=True)) for each in matchings)
     commonest = max((sum(pairs[label, person] for label in labels) for person in people), default=0)
-    return right, commonest, pairs.total()
+    heard = sum(sum(pairs[label, person] for label in labels) >= 1 for person in people)
+    return right, commonest, pairs.total(), heard
 
 
 if __name__ == "__main__":

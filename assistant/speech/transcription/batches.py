@@ -95,7 +95,10 @@ class WhisperBatches:
 
 
 class ParakeetBatches:
-    """Parakeet reads every window. Whisper is loaded only if it doubts something."""
+    """Parakeet reads every window. Whisper is loaded only if it doubts something.
+
+    That holds in the middle of Mandarin too: Whisper gives a window one language, and would lose a sentence in another.
+    """
 
     def __init__(self, parakeet: Parakeet, whisper: Callable[[], WhisperBatches]) -> None:
         self._parakeet = parakeet

@@ -1,6 +1,7 @@
 """Opens users' files within limits that keep a hostile or mistaken one from exhausting the machine."""
 
 import io
+import re
 import zipfile
 from pathlib import Path
 
@@ -11,6 +12,8 @@ MAX_LINES = 2_000_000
 _MAX_COMPRESSION = 100
 # A name or two with an accent fits many encodings about equally, and this one is by far the most common.
 _WESTERN_LEAD = 0.04
+# As in a saved terminal session. They would stick to words, or make the file look binary.
+_COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")
 
 
 class Unreadable(AssistantError):
@@ -51,6 +54,7 @@ def decoded(name: Path | str, data: bytes) -> str:
     import chardet
 
     check_size(name, len(data))
+    data = _COLOUR_CODE.sub(b"", data)
     era = chardet.EncodingEra.MODERN_WEB
     guesses = chardet.detect_all(data, ignore_threshold=True, encoding_era=era, max_bytes=MAX_FILE_BYTES)
     found = max(guesses, key=lambda each: each["confidence"] + _WESTERN_LEAD * (each["encoding"] == "Windows-1252"))
@@ -58,4 +62,5 @@ def decoded(name: Path | str, data: bytes) -> str:
         raise Unreadable(name, "it is not plain text; save it as UTF-8, without control characters")
     text = io.TextIOWrapper(io.BytesIO(data), found["encoding"], errors="replace").read()
     check_count(name, text.count("\n"), MAX_LINES, "lines")
-    return text
+    # Fixed-width exports pad with NULs.
+    return text.replace("\0", "")

@@ -17,7 +17,7 @@ from assistant.text import printable
 from assistant.threads import Progress, no_progress
 
 # Raised when the readers change what they make of a file, so that every file is read again.
-_READERS_VERSION = 2
+_READERS_VERSION = 3
 # What a search reads by itself of the files that have changed.
 _QUICK_SECONDS = 0.5
 _QUICK_FILE_BYTES = 300_000

@@ -108,6 +108,9 @@ def table_blocks(table: Table, place: str = "", *, is_marked_up: bool = False) -
     header, rows = table.header, table.rows
     if not _is_header(header, rows, if_unsure=is_marked_up and len(header) > 2):
         header, rows = [], [(table.header_number, header), *rows]
+    elif _has_units(rows):
+        units = itertools.zip_longest(header, (cell.strip("()[]-") for cell in rows[0][1]), fillvalue="")
+        header, rows = [f"{name} ({unit})" if unit else name for name, unit in units], rows[1:]
     for number, cells in rows:
         named = zip(itertools.chain(header, itertools.repeat("")), cells, strict=False)
         text = "; ".join(dict.fromkeys(f"{name}: {cell}" for name, cell in named if cell and name))
@@ -175,6 +178,13 @@ def _is_header(first: Sequence[str], rows: Sequence[Row], *, if_unsure: bool) ->
     if any({top.casefold(), top.casefold()[:-1]} & usual or _stands_out(top, below) for top, below in pairs):
         return True
     return if_unsure and not any(top in below for top, below in pairs)
+
+
+def _has_units(rows: Sequence[Row]) -> bool:
+    """Whether the first row has only words, and only above numbers, as "kg" has under "Weight"."""
+    pairs = itertools.zip_longest(rows[0][1], rows[1][1], fillvalue="") if len(rows) > 1 else [("", "")]
+    above_numbers = [not top[0].isdigit() and not _is_value(top) and _is_value(below) for top, below in pairs if top]
+    return bool(above_numbers) and all(above_numbers)
 
 
 def _stands_out(top: str, below: list[str]) -> bool:

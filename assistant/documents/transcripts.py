@@ -29,8 +29,10 @@ def json_cues(text: str) -> list[Cue]:
     """Raises `ValueError` for JSON of any other shape."""
     try:
         return [(int(float(each["start"])), _said_in(each)) for each in json.loads(text)["segments"]]
-    except (TypeError, LookupError, AttributeError, OverflowError, RecursionError):
-        raise ValueError('it needs "segments", each with "start" and "text"') from None
+    except json.JSONDecodeError:
+        raise
+    except (TypeError, ValueError, LookupError, AttributeError, OverflowError, RecursionError):
+        raise ValueError('it needs "segments", each with "start" in seconds and "text"') from None
 
 
 def _said_in(segment: dict[str, Any]) -> str:

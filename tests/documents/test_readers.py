@@ -407,3 +407,25 @@ def test_no_layout_of_plain_text_loses_a_word(folder, pieces):
     text = "".join(f"{piece}w{place}x" if piece.strip().isalpha() else piece for place, piece in enumerate(pieces))
     found = str(read(folder / "a.txt", text))
     assert all(word in found for word in re.findall(r"w\d+x", text))
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("log.txt", "{}"), ("log.md", "{}"), ("log.tsv", "{}"), ("log.srt", "1\n00:00:01,000 --> 00:00:02,000\n{}\n")],
+)
+def test_colour_codes_and_padding_do_not_stick_to_words(tmp_path, name, form):
+    plain = " ".join(["The build passed on the second try, after the cache had been emptied."] * 2)
+    saved = plain.replace("passed", "\x1b[1;32mpassed\x1b[0m") + "\0"
+    assert read(tmp_path / name, form.format(saved)) == read(tmp_path / name, form.format(plain))
+
+
+def test_a_row_of_units_goes_with_the_column_names(tmp_path):
+    rows = read(tmp_path / "parcels.csv", "name,weight,length\n,kg,(cm)\nlamp,2.5,40\nrug,9,180\n")
+    assert rows[0] == ("row 3", "name: lamp; weight (kg): 2.5; length (cm): 40")
+    rows = read(tmp_path / "parcels.csv", "name,weight\nvase,unknown\nlamp,2.5\nrug,9\n")
+    assert rows[0] == ("row 2", "name: vase; weight: unknown")
+
+
+def test_a_transcript_with_a_bad_time_says_what_it_needs(tmp_path):
+    with pytest.raises(Unreadable, match='"start" in seconds'):
+        read(tmp_path / "call.json", '{"segments": [{"start": "n/a", "text": "Hello."}]}')

@@ -38,7 +38,8 @@ def needed_by(settings: Settings) -> list[str]:
     """The catalogue's models that these settings may load."""
     from assistant.speech.loading import models_needed
 
-    names = [*models_needed(settings), "embedder", "reranker", "reader", "reranker-multilingual"]
+    names = [*models_needed(settings), "embedder", "embedder-english", "reranker", "reranker-multilingual"]
+    names += ["reader", "reader-large"]
     if settings.speak:
         names += [settings.voice] if settings.voice else ["piper-en", "piper-zh"]
     if settings.llm_url.lower() == "local":

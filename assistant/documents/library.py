@@ -108,12 +108,13 @@ class Documents:
 
         query = query[:MAX_QUERY_CHARACTERS]
         passages, candidates = self.candidates(query)
-        scores = judge_passages(query, candidates, self.index.models)
+        scores = judge_passages(query, self.index.rarities(query), candidates, self.index.models)
         judged = [each for each in map(JudgedPassage, passages, scores, candidates) if each.score > -math.inf]
         return sorted(judged, key=lambda each: -each.score)
 
     def candidates(self, query: str) -> tuple[list[Passage], list["Candidate"]]:
         """What the first stage finds, and the same as the fitted score takes it."""
+        from assistant.documents.passages import answer_units
         from assistant.retrieval.features import Candidate
 
         hits: dict[int, Hit] = {}
@@ -126,15 +127,15 @@ class Documents:
         passages = self._found(search)
         paired = ((each.text, hits[each.id]) for each in passages)
         return passages, [
-            Candidate(text, hit.text.removesuffix(f". {text}"), hit.cosine, hit.coverage) for text, hit in paired
+            Candidate(text, hit.text.removesuffix(f". {text}"), hit.cosine, hit.coverage, sentences=answer_units(text))
+            for text, hit in paired
         ]
 
     def excerpt(self, query: str, judged: JudgedPassage) -> str:
         """The sentence, row or command that answers."""
-        from assistant.documents.passages import answer_units
         from assistant.retrieval.relevance import excerpt
 
-        return excerpt(query, judged.candidate, answer_units(judged.passage.text), self.index.models)
+        return excerpt(query, judged.candidate, self.index.models)
 
     def read(self, source: str, start: int, limit: int) -> list[Passage]:
         """The passages of a file or a section, from the id `start` on. Only the index is read, so no path leads out."""

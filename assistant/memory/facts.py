@@ -127,15 +127,18 @@ class Memory:
         """The likeliest memories, each with a score that is above 0 if it answers."""
         if self.is_empty():
             return []
-        from assistant.memory.questions import linked
+        from assistant.memory.questions import linked, only_links
         from assistant.retrieval.index import MAX_QUERY_CHARACTERS
 
         query = query[:MAX_QUERY_CHARACTERS]
         scores = self._scores(query)
         near = self._with_ids([hit.id for hit in self.index.candidates(query, _LINK_CANDIDATES)])
-        for question in itertools.islice(linked(query, (fact.text for fact in near if not fact.speaker)), 1):
-            for fact, score in self._scores(question).items():
-                # The fact that gives the link answers "who is Elena?" only as it was asked.
+        links = ((fact, question) for fact in near if not fact.speaker for question in linked(query, [fact.text]))
+        for link, question in itertools.islice(links, 1):
+            if only_links(query, link.text):
+                scores.pop(link, None)
+            # The fact that gives the link answers "who is Elena?" only as it was asked.
+            for fact, score in self._scores(question, without=link.id).items():
                 if not any(linked(query, [fact.text])):
                     scores[fact] = max(score, scores.get(fact, score))
         best = max(scores, key=scores.__getitem__, default=None)
@@ -252,14 +255,16 @@ class Memory:
             change.update("memories", replaced.id, {"superseded_by": memory_id})
         return Added(self.get(memory_id), replaced=replaced)
 
-    def _scores(self, question: str) -> dict[Fact, float]:
+    def _scores(self, question: str, without: int = 0) -> dict[Fact, float]:
         from assistant.retrieval.conversations import as_spoken
         from assistant.retrieval.features import Candidate
         from assistant.retrieval.overlap import best_part
         from assistant.retrieval.relevance import judge_statements
 
-        facts = self._with_ids([hit.id for hit in self.index.shortlist(question, _JUDGED)])
-        candidates = [Candidate(best_part(question, as_spoken(fact.text, fact.speaker))) for fact in facts]
+        leads = {hit.id: hit.lead for hit in self.index.shortlist(question, _JUDGED, without=without)}
+        facts = self._with_ids(list(leads))
+        texts = {fact.id: best_part(question, as_spoken(fact.text, fact.speaker)) for fact in facts}
+        candidates = [Candidate(text, lead=leads[row]) for row, text in texts.items()]
         return dict(zip(facts, judge_statements(question, candidates, self.models), strict=True))
 
     def _conflicting(self, query: str, fact: Fact, scores: dict[Fact, float]) -> Iterator[Fact]:

@@ -44,6 +44,7 @@ class Finding:
     saved_at: float = 0.0
     # A document's path and heading.
     source: str = ""
+    lead: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -82,14 +83,18 @@ class LookUp:
             *(_sharing_words(question, self._list_items()) if "list" in stores else ()),
             *(_sharing_words(question, self._agenda(question)) if "agenda" in stores else ()),
         ]
-        scores = judge_statements(question, [Candidate(each.answer) for each in others], self.memory.models)
+        scores = judge_statements(
+            question, [Candidate(each.answer, lead=each.lead) for each in others], self.memory.models
+        )
         return memories + [replace(each, score=score) for each, score in zip(others, scores, strict=True)]
 
     def _notes(self, question: str) -> Iterator[Finding]:
         notes = Notes(self.database)
         if notes.recent(1):
-            for note in notes.with_ids([hit.id for hit in self.memory.note_index.shortlist(question, _CANDIDATES)]):
-                yield Finding("note", note.text, best_part(question, note.text), saved_at=note.created_at)
+            leads = {hit.id: hit.lead for hit in self.memory.note_index.shortlist(question, _CANDIDATES)}
+            for note in notes.with_ids(list(leads)):
+                answer = best_part(question, note.text)
+                yield Finding("note", note.text, answer, saved_at=note.created_at, lead=leads[note.id])
 
     def _list_items(self) -> Iterator[Finding]:
         for each in Lists(self.database).all():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from assistant.locales import in_any_language, language_of, pattern, word_lists
 from assistant.retrieval import encoders
 from assistant.retrieval.available import AvailableModels
-from assistant.retrieval.overlap import asks, people_in, person_pattern
+from assistant.retrieval.overlap import Overlap, asks, asks_who, people_in, person_pattern
 from assistant.retrieval.terms import content_words, is_cjk
 
 # Words less alike than this do not stand for each other, as "work" and "home" do.
@@ -18,17 +18,16 @@ def linked(question: str, facts: Iterable[str]) -> Iterator[str]:
     """Given "my wife is Elena", a question about my wife becomes one about Elena, and the other way round."""
     words = word_lists(language_of(question), "retrieval")
     for fact in facts if "role_mention" in words else ():
-        for expression in in_any_language("retrieval", "naming"):
-            if not (found := re.search(expression, fact)) or not content_words(found["name"]):
-                continue
-            role, name = found["role"], found["name"]
-            roles = "|".join([_whole(role), *map(person_pattern, people_in(role))])
-            as_name = re.sub(words["role_mention"].format(role=roles), name, question, count=1, flags=re.I)
-            as_role = re.sub(_whole(name), words["my_role"].format(role=role), question, count=1, flags=re.I)
-            # A question that has both needs no link.
-            if (as_name == question) != (as_role == question):
-                yield as_role if as_name == question else as_name
-            break
+        if not (found := _naming_in(fact)):
+            continue
+        role, name = found["role"], found["name"]
+        # The thesis supervisor is also "my supervisor".
+        roles = "|".join([_whole(role), _whole(role.split()[-1]), *map(person_pattern, people_in(role))])
+        as_name = re.sub(words["role_mention"].format(role=roles), name, question, count=1, flags=re.I)
+        as_role = re.sub(_whole(name), words["my_role"].format(role=role), question, count=1, flags=re.I)
+        # A question that has both needs no link.
+        if (as_name == question) != (as_role == question):
+            yield as_role if as_name == question else as_name
 
 
 def whole_question(text: str, before: Iterable[str], models: AvailableModels) -> str:
@@ -38,6 +37,19 @@ def whole_question(text: str, before: Iterable[str], models: AvailableModels) ->
             if not _follow_up_part(earlier):
                 return _followed_up(earlier, part, models)
     return text
+
+
+def only_links(question: str, fact: str) -> bool:
+    """The fact does nothing but give a name, and the question asks for something else."""
+    found = _naming_in(fact)
+    is_all = found and set(content_words(fact)) <= set(content_words(found[0]))
+    return bool(is_all and Overlap.of(question, fact).missing) and not asks_who(question)
+
+
+def _naming_in(fact: str) -> re.Match[str] | None:
+    """Where it gives someone's `role` and `name`."""
+    matches = (re.search(expression, fact) for expression in in_any_language("retrieval", "naming"))
+    return next((found for found in matches if found and content_words(found["name"])), None)
 
 
 def _follow_up_part(text: str) -> str:

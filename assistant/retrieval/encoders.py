@@ -1,4 +1,4 @@
-"""The small text models. The embedder makes vectors, a reranker judges a text, and the reader finds its answer."""
+"""The small text models. An embedder makes vectors, a reranker judges a text, and a reader finds its answer."""
 
 import functools
 import os
@@ -51,6 +51,17 @@ class AnswerSpans:
         return float(self.margins[(self.offsets >= start) & (self.offsets < end)].max(initial=NO_ANSWER))
 
 
+@dataclass(frozen=True)
+class TokenVectors:
+    """For each token of a text: the character at which it starts, and its unit vector."""
+
+    offsets: NDArray[np.int64]
+    vectors: NDArray[np.float32]
+
+    def between(self, start: int, end: int) -> NDArray[np.float32]:
+        return self.vectors[(self.offsets >= start) & (self.offsets < end)]
+
+
 def embed(texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.float32]:
     """A unit vector for each text. `progress` hears of the download, if one is needed."""
     vectors = np.empty((len(texts), DIMENSIONS), np.float32)
@@ -80,6 +91,26 @@ def embed_query(text: str, progress: Progress = no_progress) -> NDArray[np.float
     return vector
 
 
+def embed_tokens(texts: Sequence[str], progress: Progress = no_progress) -> list[TokenVectors]:
+    """Each token's meaning in its context. English only."""
+    folder = ensure("embedder-english", progress)
+    with _loading:
+        tokenizer, encoder = _pair_tokenizer(folder), _encoder(folder)
+    encoded = [tokenizer.encode(_clipped(text)) for text in texts]
+    found: dict[int, TokenVectors] = {}
+
+    def encode(batch: list[int]) -> None:
+        states = np.asarray(encoder.forward_batch([encoded[row].ids for row in batch]).last_hidden_state)
+        for row, state in zip(batch, states, strict=True):
+            # The first and last tokens only mark the ends.
+            vectors = state[1 : len(encoded[row]) - 1]
+            offsets = np.array(encoded[row].offsets)[1:-1, 0]
+            found[row] = TokenVectors(offsets, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+    _in_batches(encode, [each.ids for each in encoded])
+    return [found[row] for row in range(len(texts))]
+
+
 def rerank(query: str, texts: Sequence[str], progress: Progress = no_progress) -> NDArray[np.float32]:
     """A logit for each text: about -11 for an unrelated one, above 0 for one that answers. English only."""
     folder = ensure("reranker", progress)
@@ -102,7 +133,15 @@ def rerank_multilingual(query: str, texts: Sequence[str], progress: Progress = n
 
 def read(query: str, texts: Sequence[str], progress: Progress = no_progress) -> list[AnswerSpans]:
     """Where each text answers the query, if it does. English only."""
-    folder = ensure("reader", progress)
+    return _spans(ensure("reader", progress), query, texts)
+
+
+def read_closely(query: str, texts: Sequence[str], progress: Progress = no_progress) -> list[AnswerSpans]:
+    """As `read`, for twice the time. It sees through more lookalikes among short facts, and no more in passages."""
+    return _spans(ensure("reader-large", progress), query, texts)
+
+
+def _spans(folder: Path, query: str, texts: Sequence[str]) -> list[AnswerSpans]:
     pairs = _pairs(folder, query, texts)
     with _loading:
         encoder, (weight, bias) = _encoder(folder), _classifier(folder)

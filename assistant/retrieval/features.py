@@ -1,41 +1,54 @@
 """The numbers that the fitted score weighs. One that needs a model is left out where the model cannot be had."""
 
+import itertools
+import math
 import re
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from assistant.locales import language_of
 from assistant.retrieval import encoders
+from assistant.retrieval.alignment import AlignedQuestion
 from assistant.retrieval.available import AvailableModels
-from assistant.retrieval.encoders import AnswerSpans
-from assistant.retrieval.overlap import Overlap, asks, with_people_of
+from assistant.retrieval.overlap import Overlap, asks, is_personal, with_people_of, wordings_of
 
 Features = dict[str, float]
 
-# The rerankers' time grows with the text. A Chinese character takes about as long as four letters.
-_RERANKED_BYTES = {True: 5000, False: 3000}
-_READ_PASSAGES = 2
-# A passage this far behind the best one, in the reranker's logits, is not worth the reader's time.
-_READ_MARGIN = 4.0
-# What the other passages are taken to score where there are none.
-_USUAL_LOGIT = -6.0
+# The models' time grows with the text. A Chinese character takes about as long as four letters.
+_COMPARED_BYTES = {True: 6000, False: 3000}
+_KEPT_PASSAGES = 2
+# A passage this far behind the best one is not worth the reader's time.
+_KEPT_MARGINS = {"closeness": 2.0, "logit": 4.0}
+# What the other passages are taken to score where there are few.
+_USUAL = {"closeness": 6.0, "logit": -6.0}
 _MOST_ABOVE_USUAL = 8.0
+# These add up to a passage's closeness, which only has to choose the passages for the fitted score.
+_CLOSENESS = {"similarity": 12.0, "sentence_cosine": 5.0, "cosine": 2.0, "lacks_name": -1.5}
+# The first stage's order breaks near ties.
+_COST_PER_PLACE = {"closeness": 0.04, "logit": 0.2}
+_LEAST_SENTENCE_MARGIN = -15.0
+# About what a word scores against itself in another sentence.
+_SAME_WORD = 0.9
 _STATEMENT_CHARACTERS = 800
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
 
 
 @dataclass
 class Candidate:
-    """A text that may answer. `coverage` is the share of the question's words that it has, rare ones counting most."""
+    """A text that may answer, with what the first stage knows of it; see `index.Hit`."""
 
     text: str
     # The file's name and the headings above a passage.
     context: str = ""
     cosine: float | None = None
     coverage: float = 0.0
+    lead: float | None = None
+    # The parts of a passage that can be quoted. They join to its text.
+    sentences: Sequence[str] = ()
     features: Features = field(default_factory=dict)
-    spans: AnswerSpans | None = None
+    # What the models found for each sentence while they judged the whole.
+    sentence_features: list[Features] = field(default_factory=list)
 
     @property
     def heading(self) -> str:
@@ -45,6 +58,12 @@ class Candidate:
     def whole(self) -> str:
         return f"{self.context}. {self.text}" if self.context else self.text
 
+    @property
+    def sentence_bounds(self) -> list[tuple[int, int]]:
+        """In `whole`."""
+        start = len(self.whole) - len(self.text)
+        return list(itertools.pairwise(itertools.accumulate(map(len, self.sentences), initial=start)))
+
 
 def describe_statements(asked: str, candidates: Sequence[Candidate], models: AvailableModels) -> None:
     """Sets the features of short facts, where one word may tell an answer from a lookalike."""
@@ -52,11 +71,9 @@ def describe_statements(asked: str, candidates: Sequence[Candidate], models: Ava
         text = each.text[:_STATEMENT_CHARACTERS]
         question = with_people_of(text, asked)
         overlap = Overlap.of(question, text)
-        each.features = overlap.features()
-        unshared = [" ".join(overlap.missing), " ".join(overlap.others)] if overlap.missing else []
-        if (vectors := models.run(encoders.embed, [text, *unshared])) is not None:
+        each.features = overlap.features() | {"lead": each.lead or 0.0, "no_rivals": float(each.lead is None)}
+        if (vectors := models.run(encoders.embed, [text])) is not None:
             each.features["cosine"] = float(vectors[0] @ encoders.embed_query(question, models.progress))
-            each.features["cosine_unshared"] = float(vectors[1] @ vectors[2]) if unshared else 1.0
         reranker = _reranker_for(question, text)
         if overlap.is_across_scripts:
             # Across two languages the embedder judges a short text better than the reranker does.
@@ -72,65 +89,107 @@ def describe_statements(asked: str, candidates: Sequence[Candidate], models: Ava
 
 
 def read_statements(asked: str, candidates: Sequence[Candidate], models: AvailableModels) -> None:
-    """Adds the reader's verdict, which takes longer than all the rest."""
+    """Adds what the English models find, which takes longer than all the rest."""
     english = [each for each in candidates if _are_english(asked, each.text)]
-    _read(asked, english, [_as_sentence(each.text[:_STATEMENT_CHARACTERS], ".") for each in english], models)
+    texts = [each.text[:_STATEMENT_CHARACTERS] for each in english]
+    if not english or not (tokens := models.run(encoders.embed_tokens, [asked, *texts])):
+        return
+    question = AlignedQuestion.of(asked, tokens[0])
+    for each, text, told in zip(english, texts, tokens[1:], strict=True):
+        things = Overlap.of(with_people_of(text, asked), text).missing_things
+        likeness = (question.similarity(told.vectors, {word: 1}) for word in things if word in question.words)
+        each.features["thing_similarity"] = min(likeness, default=_SAME_WORD)
+        each.features["english_cosine"] = question.cosine(told.vectors)
+    for wording in wordings_of(asked):
+        read = models.run(encoders.read_closely, _as_written(wording), [_as_sentence(text, ".") for text in texts])
+        for each, text, spans in zip(english, texts, read or [], strict=False):
+            each.features["margin"] = max(spans.margin(0, len(text)), each.features.get("margin", -math.inf))
 
 
-def describe_passages(question: str, candidates: Sequence[Candidate], models: AvailableModels) -> list[Candidate]:
-    """Sets the features of the few passages that the reranker likes best, and returns those."""
+def describe_passages(
+    question: str, rarities: Mapping[str, float], candidates: Sequence[Candidate], models: AvailableModels
+) -> list[Candidate]:
+    """Sets the features of the few passages that the models like best, and returns those."""
     if not candidates:
         return []
-    reranker = _reranker_for(question, candidates[0].text)
-    is_english = reranker is encoders.rerank
+    is_english = _are_english(question, candidates[0].text)
+    kept = _affordable(question, candidates, is_english)
+    for each in kept:
+        each.features = Overlap.of(question, each.whole).features()
+        each.features |= {"coverage": each.coverage, "first_found": float(each is candidates[0])}
+        each.features |= {"personal": float(is_personal(question)), "length": math.log(len(rarities) + 1)}
+        each.features |= {} if each.cosine is None else {"cosine": each.cosine}
+        each.sentence_features = [{} for _ in each.sentences]
+    if is_english and _align(question, rarities, kept, models):
+        kept = _best_by("closeness", kept)
+        _read_passages(question, kept, models)
+    elif (logits := models.run(_reranker_for(question, kept[0].text), question, [e.whole for e in kept])) is not None:
+        for each, logit in zip(kept, logits.tolist(), strict=True):
+            each.features["logit"] = logit
+        kept = _best_by("logit", kept)
+    for each in kept[:_KEPT_PASSAGES]:
+        each.features["other_heading"] = Overlap.of(question, each.context).features()["other_kind"]
+    return kept[:_KEPT_PASSAGES]
+
+
+def describe_sentences(question: str, passage: Candidate, models: AvailableModels) -> list[Features]:
+    """Each number is given as how far the sentence is behind the best one in that respect."""
+    described = [dict(each) for each in passage.sentence_features]
+    for features, sentence in zip(described, passage.sentences, strict=True):
+        overlap = Overlap.of(question, sentence)
+        features |= {"share": overlap.share, "has_kind": 1 - overlap.features()["lacks_kind"]}
+    if "logit" in passage.features:
+        texts = [each.strip() for each in passage.sentences]
+        if (logits := models.run(_reranker_for(question, passage.text), question, texts)) is not None:
+            for features, logit in zip(described, logits.tolist(), strict=True):
+                features["logit"] = logit
+    best = {name: max(each[name] for each in described) for name in described[0]}
+    return [{name: max(each[name] - best[name], _LEAST_SENTENCE_MARGIN) for name in best} for each in described]
+
+
+def _affordable(question: str, candidates: Sequence[Candidate], is_english: bool) -> list[Candidate]:
     kept: list[Candidate] = []
     spent = 0
     for each in candidates:
         is_copy = any(each.text == other.text and each.heading == other.heading for other in kept)
-        if spent < _RERANKED_BYTES[is_english] and not is_copy and (not is_english or _are_english(each.text)):
+        if spent < _COMPARED_BYTES[is_english] and not is_copy and (not is_english or _are_english(each.text)):
             kept.append(each)
-            spent += len((question + each.whole).encode())
-    if (found := models.run(reranker, question, [each.whole for each in kept])) is not None:
-        logits = found.tolist()
-        usual = statistics.median([*sorted(logits)[:-1], _USUAL_LOGIT])
-        for each, logit in zip(kept, logits, strict=True):
-            each.features = {"logit": logit}
-            each.features |= {"behind_best": max(logits) - logit, "above_usual": min(logit - usual, _MOST_ABOVE_USUAL)}
-        # The first stage's order breaks near ties.
-        ranked = sorted(enumerate(kept), key=lambda each: 0.2 * each[0] - each[1].features["logit"])
-        kept = [each for _, each in ranked if each.features["behind_best"] < _READ_MARGIN]
-    kept = kept[:_READ_PASSAGES]
-    for each in kept:
-        each.features |= Overlap.of(question, each.whole).features() | {"coverage": each.coverage}
-        each.features["other_heading"] = Overlap.of(question, each.context).features()["other_kind"]
-        each.features["first_found"] = float(each is candidates[0])
-        if each.cosine is not None:
-            each.features["cosine"] = each.cosine
-    if is_english:
-        _read(question, kept, [each.whole for each in kept], models)
+            spent += len((each.whole if is_english else question + each.whole).encode())
     return kept
 
 
-def describe_sentences(
-    question: str, passage: Candidate, sentences: Sequence[str], models: AvailableModels
-) -> list[Features]:
-    """`sentences` join to the passage's text."""
-    overlaps = [Overlap.of(question, each) for each in sentences]
-    best_share = max(each.share for each in overlaps)
-    described: list[Features] = []
-    start = len(passage.whole) - len(passage.text)
-    for sentence, overlap in zip(sentences, overlaps, strict=True):
-        features = {"share": overlap.share - best_share, "lacks_kind": overlap.features()["lacks_kind"]}
-        if passage.spans:
-            behind = passage.spans.margin(start, start + len(sentence)) - passage.features["margin"]
-            features["margin"] = max(behind, -15)
-        described.append(features)
-        start += len(sentence)
-    reranker = _reranker_for(question, passage.text)
-    if (logits := models.run(reranker, question, [each.strip() for each in sentences])) is not None:
-        for features, logit in zip(described, logits - logits.max(), strict=True):
-            features["logit"] = float(logit)
-    return described
+def _align(asked: str, rarities: Mapping[str, float], passages: Sequence[Candidate], models: AvailableModels) -> bool:
+    if not (tokens := models.run(encoders.embed_tokens, [asked, *(each.whole for each in passages)])):
+        return False
+    question = AlignedQuestion.of(asked, tokens[0])
+    for each, told in zip(passages, tokens[1:], strict=True):
+        for features, bounds in zip(each.sentence_features, each.sentence_bounds, strict=True):
+            vectors = told.between(*bounds)
+            features |= {"similarity": question.similarity(vectors, rarities), "cosine": question.cosine(vectors)}
+        each.features["similarity"] = question.similarity(told.vectors, rarities)
+        each.features["sentence_cosine"] = max(features["cosine"] for features in each.sentence_features)
+        # A passage that waits for its vector has only the English embedder's.
+        each.features.setdefault("cosine", question.cosine(told.vectors))
+        each.features["closeness"] = sum(weight * each.features[name] for name, weight in _CLOSENESS.items())
+    return True
+
+
+def _best_by(name: str, passages: list[Candidate]) -> list[Candidate]:
+    """The leaders in that feature, which learn how they stand among the rest."""
+    values = [each.features[name] for each in passages]
+    usual = statistics.median([*sorted(values)[:-1], _USUAL[name]])
+    for each, value in zip(passages, values, strict=True):
+        each.features |= {"behind_best": max(values) - value, "above_usual": min(value - usual, _MOST_ABOVE_USUAL)}
+    ranked = sorted(enumerate(passages), key=lambda each: _COST_PER_PLACE[name] * each[0] - each[1].features[name])
+    return [each for _, each in ranked if each.features["behind_best"] < _KEPT_MARGINS[name]][:_KEPT_PASSAGES]
+
+
+def _read_passages(question: str, passages: Sequence[Candidate], models: AvailableModels) -> None:
+    read = models.run(encoders.read, _as_written(question), [each.whole for each in passages])
+    for each, spans in zip(passages, read or [], strict=False):
+        for features, bounds in zip(each.sentence_features, each.sentence_bounds, strict=True):
+            features["margin"] = spans.margin(*bounds)
+        each.features["margin"] = max(features["margin"] for features in each.sentence_features)
 
 
 def _are_english(*texts: str) -> bool:
@@ -145,13 +204,9 @@ def _reranker_for(*texts: str) -> encoders.Reranker:
     return encoders.rerank if _are_english(*texts) else encoders.rerank_multilingual
 
 
-def _read(question: str, candidates: Sequence[Candidate], texts: list[str], models: AvailableModels) -> None:
-    # The reader was trained on written text, and speech comes without capitals or question marks.
-    written = _as_sentence(question, "?") if asks(question) else question
-    found = models.run(encoders.read, written, texts) if texts else None
-    for each, text, spans in zip(candidates, texts, found or [], strict=False):
-        each.spans = spans
-        each.features["margin"] = spans.margin(len(each.context), len(text))
+def _as_written(question: str) -> str:
+    """The readers were trained on written text, and speech comes without capitals or question marks."""
+    return _as_sentence(question, "?") if asks(question) else question
 
 
 def _as_sentence(text: str, end: str) -> str:

@@ -24,6 +24,8 @@ from assistant.store.database import Connection, Database
 
 MAX_QUERY_CHARACTERS = 2000
 RERANKED = 8
+_MOST_LEAD = 3.0
+_RIVALS = 3
 # The cross-encoder's time grows with the text, so fewer long rows are reranked than short ones.
 _RERANKED_CHARACTERS = {"memories": 2800, "passages": 4800}
 _ROW_CHARACTERS = 800
@@ -51,6 +53,8 @@ class Hit:
     coverage: float
     # None until the row is embedded.
     cosine: float | None
+    # By how much its score is above those of its nearest rivals. None where there are too few rows to tell.
+    lead: float | None = None
 
 
 class HybridIndex:
@@ -68,11 +72,25 @@ class HybridIndex:
         query = query[:MAX_QUERY_CHARACTERS]
         return [hit.id for hit in self._reranked(query, self.candidates(query, max(limit, _CANDIDATES)))[:limit]]
 
-    def shortlist(self, query: str, limit: int) -> list[Hit]:
+    def shortlist(self, query: str, limit: int, *, without: int = 0) -> list[Hit]:
         """The first stage's best few, less those that are too far behind to be worth the slower models."""
-        hits = self.candidates(query, limit)
-        near = [hit for hit in hits if hit.score > hits[0].score - _SHORTLIST_MARGIN]
+        hits = [hit for hit in self.candidates(query, _CANDIDATES) if hit.id != without]
+        near = [hit for hit in hits[:limit] if hit.score > hits[0].score - _SHORTLIST_MARGIN]
+        if len(hits) > _RIVALS:
+            # Several rows may answer, so the lead is over more than the next one.
+            rivals = ([other.score for other in hits if other is not hit][:_RIVALS] for hit in near)
+            leads = (
+                min(hit.score - sum(scores) / _RIVALS, _MOST_LEAD) for hit, scores in zip(near, rivals, strict=True)
+            )
+            near = [replace(hit, lead=lead) for hit, lead in zip(near, list(leads), strict=True)]
         return [hit for hit in near if hit.coverage or hit.cosine is None or hit.cosine > _UNRELATED_COSINE]
+
+    def rarities(self, query: str) -> dict[str, float]:
+        """Of each of the query's terms."""
+        count = max(len(self._refreshed().ids), _LEAST_ROWS)
+        with self._database.read() as connection:
+            holding = {term: len(self._holding(connection, term)) for term in query_terms(query)}
+        return {term: ranking.rarity(min(rows, count), count) for term, rows in holding.items()}
 
     def holding_all(self, query: str) -> list[int]:
         """The rows, hidden ones too, that hold every term of the query."""

@@ -1,5 +1,6 @@
 """What words alone tell about whether a text answers a question. These are features of the fitted score, not rules."""
 
+import difflib
 import functools
 import itertools
 import re
@@ -11,6 +12,7 @@ from assistant.text import ends_sentence, is_question, sentences
 
 _SHORT_BYTES = 300
 _TITLE_CHARACTERS = 60
+_NOT_A_MOMENT = ("amount", "size", "place")
 _NAME = re.compile(
     r"(?<=[^.?!] )[A-Z][a-z]+\b(?!-)|\b[A-Za-z]{2,}(?=['’]s\b)|^[A-Z][a-z]+(?= ?[^\x00-\x7f])|\w*\d\w*", re.A
 )
@@ -43,29 +45,40 @@ class Overlap:
     def features(self) -> dict[str, float]:
         asked, told = people_in(self.question), people_in(self.text)
         kinds = [kind for kind in _patterns("asked_for") if _patterns("asked_for")[kind].search(self.question)]
-        given = [bool(_patterns("given")[kind].search(self.text)) for kind in kinds]
+        given = [_gives(kind, self.text) for kind in kinds]
         signs = {
             "every_word": bool(self.shared) and not self.missing,
-            "every_word_and_kind": self.shared and not self.missing and kinds and all(given),
             "yes_or_no": _has("yes_or_no", self.question),
             "lacks_kind": not all(given),
             "implied": any(_implies(self.text, word) for word in self.missing) and self.shared,
             "lacks_person": asked - told,
             "other_subject": self._has_other_subject(),
+            "minimal_pair": self._has_minimal_pair(),
         }
-        shares = {"share": self.share, "lacks_name": self._lacking_names()}
+        shares = {"share": self.share, "lacks_name": self.lacking_names}
         return {name: float(bool(sign)) for name, sign in signs.items()} | self._order() | shares
+
+    @property
+    def missing_things(self) -> list[str]:
+        """Of the missing words, those that name what is asked about. Another verb is mostly just another wording."""
+        things = content_words(" ".join(re.findall(pattern("retrieval", "things"), self.question, re.I)))
+        return [word for word in self.missing if word in things]
+
+    def _has_minimal_pair(self) -> bool:
+        """In the same place stands another word of the same length, as the front end does for the back end."""
+        asked = _unspaced(self.question)
+        edits = difflib.SequenceMatcher(None, asked, _unspaced(self.text[:_SHORT_BYTES])).get_opcodes()
+        return any(
+            edit == "replace" and end - start == other_end - other_start and end < len(asked)
+            for edit, start, end, other_start, other_end in edits
+        )
 
     def _has_other_subject(self) -> bool:
         """The text opens with a person whom the question neither names nor asks for."""
         if _has("who", self.question):
             return False
         if named := re.match(pattern("retrieval", "named_subject"), self.text):
-            is_about_me = set(_tokens(self.question)) & {
-                *in_any_language("retrieval", "me"),
-                *in_any_language("retrieval", "mine"),
-            }
-            return bool(is_about_me) and named[0].casefold() not in self.question.casefold()
+            return is_personal(self.question) and named[0].casefold() not in self.question.casefold()
         opening = re.sub(
             rf"^{pattern('retrieval', 'mine')} ?{pattern('retrieval', 'possessive')}?", "", self.text.lower()
         )
@@ -82,10 +95,14 @@ class Overlap:
     def _names(self) -> set[str]:
         # In a heading or a shout every word has a capital, and only the possessives tell.
         question = self.question.lower() if self.question.istitle() or self.question.isupper() else self.question
+        question = re.sub(pattern("retrieval", "common_noun"), " ", question)
         return set(content_words(" ".join(_NAME.findall(question))))
 
-    def _lacking_names(self) -> float:
+    @property
+    def lacking_names(self) -> float:
         """The share of the question's names and numbers that the text lacks, unless it is all in another script."""
+        if any(name not in self.text for name in re.findall(pattern("retrieval", "familiar_name"), self.question)):
+            return float(not self.is_across_scripts)
         names = self._names()
         is_comparable = names and not all(map(is_cjk, self.shared + self.others))
         return len(names.intersection(self.missing)) / len(names) if is_comparable else 0.0
@@ -96,13 +113,14 @@ class Overlap:
         shared, missing, others = ({*_tokens(" ".join(part))} for part in (self.shared, self.missing, self.others))
         me, mine = (set(in_any_language("retrieval", name)) for name in ("me", "mine"))
         people = {*_tokens(" ".join([*re.findall("[A-Z][a-z]+", self.text), *_mentions(self.text)]))} & others
-        found = dict.fromkeys(("other_owner", "other_kind", "other_thing", "roles_swapped"), 0.0)
+        names = {*map(stem, self._names())}
+        found = dict.fromkeys(("other_owner", "other_kind", "roles_swapped"), 0.0)
         for word in shared.intersection(asked, told):
             (before, after), (told_before, told_after) = _beside(word, asked), _beside(word, told)
             found["other_owner"] += before in me | mine and told_before in people
             found["other_kind"] += before in missing and told_before in others
-            found["other_thing"] += after in missing and told_after in others
             found["roles_swapped"] += (before in me and told_after in me) or (after in me and told_before in me)
+            found["roles_swapped"] += before in me and after in names and told_before == after
         return {name: min(count, 1) for name, count in found.items()}
 
 
@@ -119,12 +137,34 @@ def best_part(question: str, text: str) -> str:
 def has_wanted(question: str, text: str) -> bool:
     """The question asks for a time or a number, and the text has one."""
     asked, given = _patterns("asked_for"), _patterns("given")
-    return any(asked[kind].search(question) and given[kind].search(text) for kind in ("time", "number", "amount"))
+    return any(
+        asked[kind].search(question) and given[kind].search(text) for kind in ("time", "number", "age", "amount")
+    )
 
 
 def asks(text: str) -> bool:
     """Whether it is a question, and not just words to look for."""
     return is_question(text) or _has("question_words", text) or _has("yes_or_no", text)
+
+
+def wordings_of(question: str) -> list[str]:
+    """The reader takes a question literally, but where the key lies also answers "who has the key?"."""
+    others = (re.sub(said, meant, question) for said, meant in in_any_language("retrieval", "also_means"))
+    return list(dict.fromkeys([question, *others]))
+
+
+def refers_back(sentence: str) -> bool:
+    return _has("refers_back", sentence.strip())
+
+
+def asks_who(question: str) -> bool:
+    return _has("who", question) or _has("asks_name", question)
+
+
+def is_personal(question: str) -> bool:
+    """Whether the asker speaks of themselves, and so in their own words rather than a document's."""
+    own = {*in_any_language("retrieval", "me"), *in_any_language("retrieval", "mine")}
+    return not own.isdisjoint(index_terms(question).split())
 
 
 def people_in(text: str) -> set[str]:
@@ -147,6 +187,17 @@ def person_pattern(kind: str) -> str:
 
 def _mentions(text: str) -> list[str]:
     return [found[0] for mention in _patterns("people").values() for found in mention.finditer(text)]
+
+
+def _gives(kind: str, text: str) -> bool:
+    """A date has digits and an "on" or "in", but is neither an amount nor a place."""
+    if kind in _NOT_A_MOMENT:
+        text = _patterns("not_given")["moment"].sub(" ", text)
+    return bool(_patterns("given")[kind].search(text))
+
+
+def _unspaced(text: str) -> str:
+    return "".join(filter(is_cjk, content_words(text)))
 
 
 def _implies(text: str, word: str) -> bool:
@@ -192,10 +243,11 @@ def _tokens(text: str) -> list[str]:
     """Stems and single Chinese characters in their order, without the little words that link them."""
     linking, pronouns = (
         in_any_language("retrieval", "of"),
-        pattern("retrieval", "me") + "|" + pattern("retrieval", "mine"),
+        f"(?:{pattern('retrieval', 'me')}|{pattern('retrieval', 'mine')})",
     )
     terms = (term for term in index_terms(text).split() if term not in linking and not (is_cjk(term) and len(term) > 1))
-    return [term if re.fullmatch(pronouns, term) else stem(term) for term in terms]
+    # "Using" must not become "us".
+    return [term if re.fullmatch(pronouns, term) else re.sub(f"^{pronouns}$", r"\g<0>-", stem(term)) for term in terms]
 
 
 def _beside(word: str, tokens: list[str]) -> tuple[str, str]:

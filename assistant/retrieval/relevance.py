@@ -8,7 +8,7 @@ import functools
 import itertools
 import math
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -21,7 +21,8 @@ from assistant.retrieval.features import (
     describe_statements,
     read_statements,
 )
-from assistant.retrieval.overlap import asks
+from assistant.retrieval.overlap import Overlap, asks, refers_back
+from assistant.text import ends_sentence
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
 # The score of a text that has every word of a query which is no question, such as "Tom" or "the warranty".
@@ -32,14 +33,12 @@ _BYTES_PER_FIND = 1500
 _MAX_EXCERPT_BYTES = 450
 # The next paragraph is often about another case, such as another system, and needs this chance of answering.
 _OTHER_PARAGRAPH_COST = 0.12
-# The sentence score is surer of itself than it should be where an answer leans on the sentence beside it.
-_DOUBT = 1.5
 # With such a score before the reader, a statement is not worth its time.
-_HOPELESS = -3.5
+_HOPELESS = -2.5
 _NEAR_BEST = 1.0
 _RIVAL_SHARE = 0.45
 _SURE_CHANCE = 0.85
-_LEAST_CHANCE_OF_TWO = 0.85
+_LEAST_CHANCE_OF_TWO = 0.75
 _NO_CHANCE = -20.0
 _LOOKALIKE_SIGNS = ("other_owner", "roles_swapped")
 
@@ -53,9 +52,11 @@ def judge_statements(question: str, candidates: Sequence[Candidate], models: Ava
     return [_score("statement", question, each) for each in candidates]
 
 
-def judge_passages(question: str, candidates: Sequence[Candidate], models: AvailableModels) -> list[float]:
+def judge_passages(
+    question: str, rarities: Mapping[str, float], candidates: Sequence[Candidate], models: AvailableModels
+) -> list[float]:
     """As `judge_statements`. Those that were not worth a closer look get minus infinity."""
-    kept = set(map(id, describe_passages(question, candidates, models)))
+    kept = set(map(id, describe_passages(question, rarities, candidates, models)))
     return [_score("passage", question, each) if id(each) in kept else -math.inf for each in candidates]
 
 
@@ -73,21 +74,28 @@ def passages_to_quote(scores: Sequence[float]) -> int:
     return int(first > 0.5)
 
 
-def excerpt(question: str, passage: Candidate, sentences: Sequence[str], models: AvailableModels) -> str:
-    """The sentence that answers, with those beside it that might answer instead. `sentences` join to the passage."""
+def excerpt(question: str, passage: Candidate, models: AvailableModels) -> str:
+    """The sentence that answers, with those beside it that might answer instead."""
+    sentences = passage.sentences
     if len(sentences) < 2:
         return passage.text
-    scores = [weighed("sentence", each) for each in describe_sentences(question, passage, sentences, models)]
-    odds = [math.exp((score - max(scores)) / _DOUBT) for score in scores]
+    scores = [weighed("sentence", each) for each in describe_sentences(question, passage, models)]
+    odds = [math.exp(score - max(scores)) for score in scores]
     sizes = [len(each.encode()) for each in sentences]
     worth = [odd / sum(odds) - size / _BYTES_PER_FIND for odd, size in zip(odds, sizes, strict=True)]
     best = scores.index(max(scores))
-    runs = itertools.product(range(best + 1), range(best + 1, len(sentences) + 1))
+    # "This also works offline" says nothing without the sentence before it.
+    needs_previous = best and refers_back(sentences[best]) and sum(sizes[best - 1 : best + 1]) <= _MAX_EXCERPT_BYTES
+    runs = itertools.product(range(best if needs_previous else best + 1), range(best + 1, len(sentences) + 1))
     fitting = (
         slice(start, end) for start, end in runs if end == start + 1 or sum(sizes[start:end]) <= _MAX_EXCERPT_BYTES
     )
 
     def gain(run: slice) -> float:
+        paragraphs = "".join(sentences[run]).strip().split("\n")
+        # Of "On macOS ..." and "On Linux ...", only the one that was asked about.
+        if len({Overlap.of(question, each).lacking_names for each in paragraphs if ends_sentence(each)}) > 1:
+            return -math.inf
         return sum(worth[run]) - _OTHER_PARAGRAPH_COST * sum(each.endswith("\n") for each in sentences[run][:-1])
 
     return "".join(sentences[max(fitting, key=gain)]).strip()

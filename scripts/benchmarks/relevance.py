@@ -5,6 +5,7 @@ Usage: python scripts/benchmarks/relevance.py [DATA] [write]
 Nothing in the data folder is used. Each figure comes from sets that were left out of the fit, one at a time.
 """
 
+import itertools
 import json
 import shutil
 import sys
@@ -16,9 +17,10 @@ from pathlib import Path
 import numpy as np
 
 from assistant.documents.library import Documents
-from assistant.documents.passages import answer_units
 from assistant.memory.facts import Memory
 from assistant.memory.transfer import import_text
+from assistant.retrieval import encoders
+from assistant.retrieval.available import AvailableModels
 from assistant.retrieval.features import (
     Candidate,
     describe_passages,
@@ -34,32 +36,46 @@ SETS = Path(__file__).parent / "memory_sets"
 
 ALONE = ["appliances.md", "净水器说明书.md", "Lichens.md", "蜜蜂.md"]
 
-BY_WORDS = "yes_or_no lacks_kind implied lacks_name lacks_person other_owner other_kind other_thing roles_swapped"
+BY_WORDS = "yes_or_no lacks_kind implied lacks_name lacks_person other_owner other_kind roles_swapped"
+LEAD = "lead no_rivals"
+IN_ENGLISH = f"{BY_WORDS} {LEAD} other_subject logit logit_trimmed"
 OF_PASSAGE = "coverage lacks_name lacks_kind other_heading"
+ALIGNED = "coverage lacks_name other_heading length share personal closeness behind_best above_usual"
 # For each kind of score, its features with each model that may be the best at hand, the fullest set first.
 FEATURES = {
     "statement": {
-        "reader": f"{BY_WORDS} every_word_and_kind cosine logit logit_trimmed margin",
-        "multilingual": f"{BY_WORDS} multilingual share other_subject cosine cosine_unshared logit",
-        "reranker": f"{BY_WORDS} cosine logit logit_trimmed",
-        "across": "across_scripts share lacks_kind lacks_person other_subject cosine",
-        "embedder": f"{BY_WORDS} other_subject cosine cosine_unshared",
-        "words": f"{BY_WORDS} share",
+        "reader": f"{IN_ENGLISH} english_cosine thing_similarity margin",
+        "multilingual": f"{BY_WORDS} {LEAD} multilingual minimal_pair cosine logit",
+        "reranker": f"{IN_ENGLISH} cosine",
+        "across": f"across_scripts {LEAD} share lacks_person other_subject cosine",
+        "embedder": f"{BY_WORDS} {LEAD} other_subject minimal_pair cosine",
+        "words": f"{BY_WORDS} other_subject minimal_pair share",
     },
     "passage": {
-        "reader": f"{OF_PASSAGE} first_found logit behind_best above_usual margin",
+        "reader": f"{ALIGNED} margin",
+        "aligned": ALIGNED,
         "reranker": f"{OF_PASSAGE} first_found logit behind_best above_usual",
         "embedder": f"{OF_PASSAGE} first_found cosine",
         "words": f"{OF_PASSAGE} first_found",
     },
     "sentence": {
-        "reader": "lacks_kind logit margin",
-        "reranker": "share lacks_kind logit",
-        "words": "share lacks_kind",
+        "reader": "has_kind similarity cosine margin",
+        "aligned": "has_kind similarity cosine",
+        "reranker": "has_kind share logit",
+        "words": "has_kind share",
     },
 }
 # Taken off the log odds. A wrong fact costs more than no answer; a passage shows its source, and is easily checked.
-CAUTION = {"statement": 0.7, "statement.reader": 0.3, "passage": -0.5, "sentence": 0.0}
+CAUTION = {
+    "statement": 1.0,
+    "statement.reader": 0.6,
+    "statement.across": 0.5,
+    "passage": -0.6,
+    "passage.reader": -0.5,
+    "sentence": 0.0,
+}
+# Divides the log odds. The sentence score is surer of itself than it should be where an answer leans on the next one.
+DOUBT = {"sentence": 1.5, "sentence.reader": 1.9}
 
 
 @dataclass
@@ -101,9 +117,9 @@ def indexed(folder):
 
 def libraries(scratch):
     """Each set of documents, with its questions: the group of each, its text, and what its answer must hold."""
-    manuals, papers = Path(scratch) / "manuals", shutil.copytree(SETS / "papers", Path(scratch) / "papers")
-    manuals.mkdir()
-    for folder in (manuals, papers):
+    papers = shutil.copytree(SETS / "papers", Path(scratch) / "papers")
+    for folder in (Path(scratch) / "manuals", Path(scratch) / "manuals-2", papers):
+        folder.mkdir(exist_ok=True)
         questions, group = [], ""
         for line in (SETS / f"{folder.name}.txt").read_text(encoding="utf-8").splitlines()[2:]:
             if line[0] == "@":
@@ -130,35 +146,59 @@ def libraries(scratch):
         yield *indexed(folder), [(group, question, expected) for group, question, expected in asked]
 
 
-def statement_examples(scratch):
+def fact_stores():
+    """Each set whole, and a few of its facts alone, as a new user has them."""
     for path in sorted(SETS.glob("facts*.txt")):
         lines, questions = labelled(path.name)
+        yield path.name, lines, questions
+        for start in (3, 12):
+            rows = range(start + 1, start + 4)
+            held = {
+                question: {row - start for row in evidence if row in rows} for question, evidence in questions.items()
+            }
+            asked = {
+                each: held[each]
+                for place, each in enumerate(held)
+                if held[each] or not questions[each] or place % 9 == 0
+            }
+            yield path.name, lines[start : start + 3], asked
+
+
+def statement_examples(scratch):
+    for number, (group, lines, questions) in enumerate(fact_stores()):
         index = Memory(imported(scratch, lines)).index
         for question, evidence in questions.items():
             hits = index.shortlist(question, 3)
-            describe_statements(question, candidates := [Candidate(hit.text) for hit in hits], index.models)
+            candidates = [Candidate(hit.text, lead=hit.lead) for hit in hits]
+            describe_statements(question, candidates, index.models)
             read_statements(question, candidates, index.models)
             for hit, each in zip(hits, candidates, strict=True):
-                yield Example(path.name, question, each.text, each.features, hit.id in evidence, bool(evidence))
+                yield Example(
+                    group, f"{number}: {question}", each.text, each.features, hit.id in evidence, bool(evidence)
+                )
+
+
+class WithoutEnglishEmbedder(AvailableModels):
+    def run(self, model, *inputs):
+        return None if model is encoders.embed_tokens else super().run(model, *inputs)
 
 
 def document_examples(scratch):
+    """English questions come twice: as they are judged with every model, and with the reranker alone."""
     passages, sentences = [], []
     for documents, database, questions in libraries(scratch):
-        models = documents.index.models
-        for group, question, expected in questions:
-            for each in describe_passages(question, documents.candidates(question)[1], models):
+        for (group, question, expected), is_whole in itertools.product(questions, (True, False)):
+            models = documents.index.models if is_whole else WithoutEnglishEmbedder(no_progress)
+            rarities, name = documents.index.rarities(question), f"{database.path.stem}: {question}"
+            for each in describe_passages(question, rarities, documents.candidates(question)[1], models):
+                if is_whole and "closeness" not in each.features:
+                    continue
                 answers = any(part in each.text for part in expected)
-                passages.append(
-                    Example(
-                        group, f"{database.path.stem}: {question}", each.whole, each.features, answers, bool(expected)
-                    )
-                )
-                units = answer_units(each.text)
-                holding = [any(part in unit for part in expected) for unit in units]
+                passages.append(Example(group, name, each.whole, each.features, answers, bool(expected)))
+                holding = [any(part in sentence for part in expected) for sentence in each.sentences]
                 if any(holding) and not all(holding):
-                    described = describe_sentences(question, each, units, models)
-                    sentences += [Example(group, question, *row) for row in zip(units, described, holding, strict=True)]
+                    rows = zip(each.sentences, describe_sentences(question, each, models), holding, strict=True)
+                    sentences += [Example(group, name, *row) for row in rows]
     return passages, sentences
 
 
@@ -218,6 +258,7 @@ def main(scratch):
             caution = CAUTION.get(f"{kind}.{profile}", CAUTION[kind])
             usable = [each for each in examples if each.features.keys() >= set(names)]
             weights = fitted(*arrays(usable, names)) - np.r_[np.zeros(len(names)), caution]
+            weights /= DOUBT.get(f"{kind}.{profile}", DOUBT.get(kind, 1))
             lines = (f"{name} = {weight:.3f}" for name, weight in zip([*names, "bias"], weights, strict=True))
             tables.append("\n".join([f"[{kind}.{profile}]", *lines]))
             whole = loss(usable, names)

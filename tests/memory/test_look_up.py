@@ -139,3 +139,45 @@ def test_a_reminder_can_go_by_a_remembered_date(tools):
     assert "21 June" in tools.reminder_add(text="buy flowers", at="event:our anniversary", early_seconds=DAY_SECONDS)
     with pytest.raises(NothingFound):
         tools.reminder_add(text="buy a cake", at="event:my birthday", early_seconds=DAY_SECONDS)
+
+
+@pytest.mark.parametrize(
+    ("link", "fact", "question"),
+    [
+        ("Mirela is our new architect", "Mirela speaks Romanian", "which languages does our architect speak"),
+        ("my piano teacher is Professor Holm", "Professor Holm lives in Derby", "where does my teacher live"),
+        ("家里的兔子叫团团", "团团每天吃两根胡萝卜", "我家的兔子每天吃什么"),
+    ],
+)
+def test_a_link_may_have_a_title_or_a_longer_role(tools, link, fact, question):
+    for text in (link, fact):
+        tools.remember(text=text)
+    assert [each["text"] for each in tools.result("look_up", query=question).data] == [fact]
+
+
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [
+        ("the course fee is due by January 15", "how much is the course fee"),
+        ("the reunion is on 4 May", "where is the reunion"),
+        ("the cat weighs 5 kilos", "how old is the cat"),
+        ("张姐喜欢喝绿茶", "刘姐喜欢喝什么"),
+        ("家里的兔子叫团团", "我家的兔子怕什么"),
+    ],
+)
+def test_a_fact_with_another_kind_of_value_or_name_is_no_answer(tools, fact, question):
+    tools.remember(text=fact)
+    with pytest.raises(NothingFound):
+        tools.look_up(query=question)
+
+
+def test_a_question_in_other_words_finds_its_option(tools, folder):
+    options = {
+        "--bwlimit": "Restricts the bandwidth that a transfer may use, in kilobytes a second.",
+        "--dry-run": "Lists the files that would be copied, and changes nothing.",
+        "--exclude": "Skips the files whose names match a pattern.",
+        "--checksum": "Compares the contents of files rather than their sizes and dates.",
+    }
+    (folder / "sync.md").write_text("\n\n".join(f"## {name}\n{text}" for name, text in options.items()))
+    found = tools.result("look_up", query="The transfer is hogging my connection, can I limit its speed?")
+    assert found.sources == [f"{folder / 'sync.md'} # --bwlimit"]

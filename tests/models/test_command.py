@@ -8,9 +8,9 @@ def test_a_bare_pull_asks_for_all_that_the_defaults_need(hub, cli):
     result = cli("models", "pull")
     assert result.returncode == 1
     failed = {line.split("'")[1] for line in result.stderr.splitlines()}
-    for_text = {"embedder", "reranker", "reader", "reranker-multilingual"}
+    for_text = {"embedder", "embedder-english", "reranker", "reader", "reader-large", "reranker-multilingual"}
     assert failed == {"parakeet", "tiny", "base", "small", "segmenter", *for_text}
-    assert len(hub.requests) == 9
+    assert len(hub.requests) == 11
 
 
 def test_a_wrong_name_stops_the_pull_before_any_download(hub, cli):

@@ -9,7 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.models.cache import ensure, is_cached
-from assistant.retrieval.encoders import DIMENSIONS, embed, read, rerank, rerank_multilingual
+from assistant.retrieval.encoders import (
+    DIMENSIONS,
+    embed,
+    embed_tokens,
+    read,
+    read_closely,
+    rerank,
+    rerank_multilingual,
+)
 from support.rigs import spoken
 
 
@@ -69,7 +77,14 @@ def test_the_multilingual_reranker_tells_an_answer_from_a_mention():
     assert answer > 0 > max(mention, unrelated)
 
 
-def test_the_reader_points_at_the_answer_or_at_nothing():
+@pytest.mark.parametrize("reader", [read, read_closely])
+def test_the_reader_points_at_the_answer_or_at_nothing(reader):
     text = "Lisbon has fine museums. About half a million people live there."
-    found, nothing = read("How many people live in Lisbon?", [text, "Boil the rice."])
+    found, nothing = reader("How many people live in Lisbon?", [text, "Boil the rice."])
     assert found.margin(25, len(text)) > max(found.margin(0, 24), 0) and nothing.margin(0, 99) < 0
+
+
+def test_a_token_is_nearest_to_its_counterpart_whatever_shares_its_batch():
+    asked, told, empty = embed_tokens(["my car", "They sold the vehicle today", ""])
+    assert told.offsets[(told.vectors @ asked.between(3, 6)[0]).argmax()] == len("They sold the ")
+    assert np.allclose(asked.vectors, embed_tokens(["my car"])[0].vectors, atol=0.03) and not len(empty.vectors)

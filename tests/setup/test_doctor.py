@@ -9,7 +9,7 @@ def verdicts(result):
 
 
 def test_a_healthy_machine(cli, pulse, display, chat, monkeypatch):
-    for name in ("tiny", "embedder", "reranker", "reader", "reranker-multilingual"):
+    for name in ("tiny", "embedder", "embedder-english", "reranker", "reader", "reader-large", "reranker-multilingual"):
         ensure(name)
     for key, value in {"TRANSCRIBE_MODEL": "tiny", "PAUSE_SECONDS": "10", "LLM_URL": chat.url}.items():
         monkeypatch.setenv(f"ASSISTANT_{key}", value)

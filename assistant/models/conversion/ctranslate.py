@@ -1,4 +1,4 @@
-"""Whisper and the two text models in CTranslate2's format, with 8-bit weights."""
+"""Whisper and the text models in CTranslate2's format, with 8-bit weights."""
 
 import shutil
 from collections.abc import Callable
@@ -70,15 +70,31 @@ def convert_reranker(source: Path, target: Path) -> None:
 
 
 def convert_reader(source: Path, target: Path) -> None:
+    from tokenizers import ByteLevelBPETokenizer, processors
+
     weights = Weights(source)
     _save_bert(weights, specs.TransformerEncoderModelSpec(_bert(weights, "roberta.")), target)
     _save_head(weights, "qa_outputs", target)
-    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+    if (source / "tokenizer.json").exists():
+        shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+        return
+    tokenizer = ByteLevelBPETokenizer.from_file(str(source / "vocab.json"), str(source / "merges.txt"))
+    end, start = ((token, tokenizer.token_to_id(token)) for token in ("</s>", "<s>"))
+    tokenizer.post_processor = processors.RobertaProcessing(end, start, add_prefix_space=False)
+    tokenizer.save(str(target / "tokenizer.json"), pretty=False)
 
 
 def convert_embedder(source: Path, target: Path) -> None:
     weights = Weights(source)
-    _save_multilingual(weights, lambda: specs.TransformerEncoderModelSpec(_bert(weights, "")), source, target)
+
+    def new_spec() -> Any:
+        return specs.TransformerEncoderModelSpec(_bert(weights, ""))
+
+    if (source / "tokenizer.json").exists():
+        _save_bert(weights, new_spec(), target)
+        shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+    else:
+        _save_multilingual(weights, new_spec, source, target)
 
 
 def _save_head(weights: Weights, name: str, target: Path) -> None:

@@ -19,7 +19,7 @@ def echo_delay(microphone: Samples, reference: Samples, known: int | None = None
     # Every frequency counts alike (GCC-PHAT), so a voice's pitch makes no false peaks.
     correlation = np.abs(np.fft.irfft(cross / (np.abs(cross) + 1e-12)))[: min(len(microphone), _LONGEST_DELAY_SAMPLES)]
     if correlation.max() <= _LEAST_PEAK * np.sqrt(np.square(correlation).mean()):
-        return known
+        return None
     if known is not None and correlation[max(known - 2, 0) : known + 3].max(initial=0) > correlation.max() / 2:
         return known
     return int(correlation.argmax())

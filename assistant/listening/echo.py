@@ -66,7 +66,8 @@ class _Reference:
         if position - self._measured_at >= every:
             self._measured_at = position
             heard = history[-(position - self.start) :]
-            self.delay = echo_delay(heard, self.played(position - len(heard), len(heard)), self.delay)
+            delay = echo_delay(heard, self.played(position - len(heard), len(heard)), self.delay)
+            self.delay = self.delay if delay is None else delay
             self.sound.delay_seconds = (self.delay or 0) / SAMPLE_RATE
 
     def played(self, position: int, count: int) -> Samples:

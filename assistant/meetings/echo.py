@@ -19,7 +19,6 @@ from assistant.text import words
 
 # The two sources arrive separately, so the echo may seem to come this much before its sound.
 EARLIEST_ECHO_SECONDS, LATEST_ECHO_SECONDS = 0.3, 0.7
-_EARLIEST_ECHO_SAMPLES = round(EARLIEST_ECHO_SECONDS * SAMPLE_RATE)
 _COMPARED_SAMPLES = 2 * SAMPLE_RATE - 1
 _SEARCH_EVERY_SAMPLES, _CHECK_EVERY_SAMPLES = SAMPLE_RATE // 2, SAMPLE_RATE
 _CONFIRM_AFTER_SAMPLES, _SAME_DELAY_SAMPLES = SAMPLE_RATE // 4, STEP_SAMPLES // 4
@@ -59,9 +58,18 @@ class CallEcho:
         self.forget_room()
 
     @property
-    def late_seconds(self) -> float:
-        """How much later a sound lies on the microphone's timeline than on the system's."""
-        return self._skew_seconds if self._late is None else self._late / SAMPLE_RATE
+    def offsets_seconds(self) -> list[float]:
+        """By how much a sound may lie later on the microphone's timeline than on the system's.
+
+        A source that is behind the other has either lost that much sound, or is still to deliver it.
+        """
+        usual = (self._late or 0) / SAMPLE_RATE
+        skew = self._system.behind_seconds - self.microphone.behind_seconds
+        offsets = [usual]
+        for other in (0.0, skew):
+            if all(abs(other - each) > EARLIEST_ECHO_SECONDS for each in offsets):
+                offsets.append(other)
+        return offsets
 
     @property
     def is_heard(self) -> bool:
@@ -106,11 +114,6 @@ class CallEcho:
             self._open_until = end + _OPEN_SAMPLES
         return NearSound(start, samples * (start < self._open_until), suppressed)
 
-    @property
-    def _skew_seconds(self) -> float:
-        """A source that has lost sound is that much behind the other."""
-        return self._system.behind_seconds - self.microphone.behind_seconds
-
     def _played(self, start: int, end: int) -> Samples:
         shift = (self._late or 0) - _LEAD_SAMPLES
         return self._system.between(start - shift, end - shift)
@@ -119,17 +122,21 @@ class CallEcho:
         """The first moments of any two sounds can seem alike, so a new delay counts once it has been found twice."""
         if self._measure_at - _CHECK_EVERY_SAMPLES <= end < self._measure_at:
             return
-        start, found = end - _COMPARED_SAMPLES, None
-        least = round(self._skew_seconds * SAMPLE_RATE) - _EARLIEST_ECHO_SAMPLES
-        if _is_sounding(played := self._system.between(start - least, end - least)):
-            known = None if self._late is None or self._late < least else self._late - least
-            if (delay := echo_delay(self.microphone.between(start, end), played, known)) is not None:
-                found = least + delay
+        found = next((late for each in self.offsets_seconds if (late := self._find(end, each)) is not None), None)
         if found is not None and self._found is not None and abs(found - self._found) <= _SAME_DELAY_SAMPLES:
             self._late = found
         self._found = found
         usual = _SEARCH_EVERY_SAMPLES if self._late is None else _CHECK_EVERY_SAMPLES
         self._measure_at = end + (usual if found in (None, self._late) else _CONFIRM_AFTER_SAMPLES)
+
+    def _find(self, end: int, offset_seconds: float) -> int | None:
+        """The delay of an echo near that offset, if there is a clear one."""
+        start, least = end - _COMPARED_SAMPLES, round((offset_seconds - EARLIEST_ECHO_SECONDS) * SAMPLE_RATE)
+        if not _is_sounding(played := self._system.between(start - least, end - least)):
+            return None
+        known = None if self._late is None or self._late < least else self._late - least
+        delay = echo_delay(self.microphone.between(start, end), played, known)
+        return None if delay is None else least + delay
 
 
 def _is_sounding(samples: Samples) -> bool:

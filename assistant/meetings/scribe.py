@@ -20,14 +20,14 @@ _CALL_SECONDS = 3.0
 
 @dataclass(frozen=True)
 class HeardStretch:
-    """`played` is what the system said around a stretch of the microphone's, timed as its echo would be."""
+    """`echoes` are what the system said around a stretch of the microphone's, in each timing that it may have."""
 
     window: SpeechWindow
     heard: Heard
     # What the assistant itself said meanwhile.
     own_words: str
     is_from_system: bool
-    played: Sequence[TimedWord]
+    echoes: Sequence[Sequence[TimedWord]]
 
 
 class Scribe:
@@ -67,8 +67,11 @@ class Scribe:
         if heard.rejected:
             is_lost = heard.rejected == NOT_UNDERSTOOD and window.longest_voiced_seconds > LONGEST_SOUND_SECONDS
             gap = TimedWord(window.start_seconds, window.end_seconds, gap_mark(self._language), 0)
-            return [gap] if is_lost and not stretch.played else []
-        return without_echo(heard.words, stretch.played) if heard.words and stretch.played else heard.words
+            return [gap] if is_lost and not stretch.echoes else []
+        words: Sequence[TimedWord] = heard.words
+        for played in stretch.echoes:
+            words = words and without_echo(words, played)
+        return words
 
     def _voice_of(self, sentence: SpokenSentence) -> Hashable:
         if self._place == "call" and not sentence.is_from_system:

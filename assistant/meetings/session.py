@@ -4,7 +4,6 @@ import asyncio
 import functools
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
@@ -166,7 +165,7 @@ class MeetingSession:
     def _take_far(self, readings: Iterable[Reading]) -> None:
         for reading in readings:
             self._unwritten_seconds += reading.window.seconds
-            self._queue(reading, self._own_words(reading.window), None)
+            self._queue(reading, self._own_words(reading.window), {})
 
     def _finish_near(self) -> None:
         self._take_near(self._near.add(*self._echo.break_off()))
@@ -180,19 +179,21 @@ class MeetingSession:
             self._uncompared.append((reading, self._own_words(window)))
             self._unwritten_seconds += window.seconds
         while self._uncompared:
-            window, late = self._uncompared[0][0].window, self._echo.late_seconds
-            start, end = window.start_seconds - late - LATEST_ECHO_SECONDS, window.end_seconds - late
-            if not self._far.is_cut_to(end) and self.seconds < end + _LONGEST_WAIT_SECONDS:
+            window, offsets = self._uncompared[0][0].window, self._echo.offsets_seconds
+            start, end = window.start_seconds - LATEST_ECHO_SECONDS, window.end_seconds
+            if not self._far.is_cut_to(end - min(offsets)) and self.seconds < end + _LONGEST_WAIT_SECONDS:
                 break
-            self._queue(*self._uncompared.popleft(), self._far.readings_between(start, end))
+            played = {late: self._far.readings_between(start - late, end - late) for late in offsets}
+            self._queue(*self._uncompared.popleft(), played)
 
-    def _queue(self, reading: Reading, own_words: str, played: list[Reading] | None) -> None:
-        async def read(late: float) -> HeardStretch:
-            words = await words_of(played or [])
-            echo = [replace(word, start=word.start + late, end=word.end + late) for word in words]
-            return HeardStretch(reading.window, await reading.heard, own_words, played is None, echo)
+    def _queue(self, reading: Reading, own_words: str, played: dict[float, list[Reading]]) -> None:
+        """For a stretch of the microphone's, `played` has the system's stretches at each offset of their echo."""
 
-        self._unwritten.put_nowait(asyncio.create_task(read(self._echo.late_seconds)))
+        async def read() -> HeardStretch:
+            echoes = [[word.later_by(late) for word in await words_of(each)] for late, each in played.items()]
+            return HeardStretch(reading.window, await reading.heard, own_words, not played, [*filter(None, echoes)])
+
+        self._unwritten.put_nowait(asyncio.create_task(read()))
         self._caught_up.clear()
 
     def _own_words(self, window: SpeechWindow) -> str:

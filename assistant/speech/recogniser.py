@@ -28,6 +28,9 @@ class TimedWord:
     text: str
     confidence: float = 1.0
 
+    def later_by(self, seconds: float) -> "TimedWord":
+        return replace(self, start=self.start + seconds, end=self.end + seconds)
+
 
 @dataclass(frozen=True)
 class Heard:
@@ -48,8 +51,7 @@ class Heard:
         return cls(text_of(words), language, "" if words else NO_SPEECH, tuple(words))
 
     def later_by(self, seconds: float) -> "Heard":
-        moved = (replace(word, start=word.start + seconds, end=word.end + seconds) for word in self.words)
-        return replace(self, words=tuple(moved))
+        return replace(self, words=tuple(word.later_by(seconds) for word in self.words))
 
 
 @dataclass(frozen=True)

@@ -84,8 +84,8 @@ async def test_the_wake_word_alone_opens_nothing(call):
     assert not user.all("instruction") and ["must follow" in each.reason for each in user.all("held")] == [True]
 
 
-@pytest.mark.parametrize("faults", BUSY_MACHINES[2:], ids=str)
-async def test_an_echo_is_not_written_after_a_source_has_lost_sound(call, home, faults):
+@pytest.mark.parametrize("faults", [*BUSY_MACHINES[2:], {"microphone_waits": 2.5}], ids=str)
+async def test_an_echo_is_not_written_when_a_source_is_behind(call, home, faults):
     far = after(6, np.concatenate([woman(DIALOGUE[0][1]), after(1, woman(DIALOGUE[2][1]))]))
     await call([echo_of(far)], far, **faults)
 

@@ -15,11 +15,11 @@ RATE = 16_000
 
 
 @contextmanager
-def system_playing(samples, *, stalls_at=math.inf, system_loses=0, microphone_loses=0):
+def system_playing(samples, *, stalls_at=math.inf, system_loses=0, microphone_loses=0, microphone_waits=0):
     """Meetings are calls in which the system plays `samples`, with the faults of a busy machine.
 
     The system's sound `stalls_at` that second, until a command has been waiting for it. After its first second, a
-    source loses that many seconds.
+    source loses that many seconds, or the microphone `waits` that long and stays as far behind.
     """
     takers = []
 
@@ -31,6 +31,7 @@ def system_playing(samples, *, stalls_at=math.inf, system_loses=0, microphone_lo
         def __init__(self, listener, emit, writer, *_):
             super().__init__(listener, emit, writer, "call", True)
             self.fed = self.due = 0
+            self.backlog = []
             self.stall = stalls_at * RATE
 
         def feed(self):
@@ -47,6 +48,10 @@ def system_playing(samples, *, stalls_at=math.inf, system_loses=0, microphone_lo
             if isinstance(audio, AudioBlock):
                 self.due = max(self.due, round(audio.ended_seconds * RATE))
                 self.feed()
+                if audio.ended_seconds > 1 and microphone_waits:
+                    self.backlog.append(audio.samples)
+                    is_due = audio.ended_seconds > 1 + microphone_waits
+                    audio = replace(audio, samples=self.backlog.pop(0) if is_due else audio.samples[:0])
                 if 1 < audio.ended_seconds <= 1 + microphone_loses:
                     return replace(audio, samples=audio.samples[:0])
             return await super().hear(audio)

@@ -50,6 +50,18 @@ def test_past_the_limit_voices_share_labels():
     assert len(set(voices.speakers())) == MOST_SPEAKERS
 
 
+def test_sentences_that_recur_for_hours_become_no_speakers():
+    voices, random = Voices(), np.random.default_rng(5)
+    # Some sentences stray more than most.
+    sentences = [(voice, PRINTS[voice] + random.normal(0, n, FEATURES)) for voice in (0, 1) for n in [0.26] * 6 + [0.4]]
+    order = random.integers(len(sentences), size=600)
+    for index in order:
+        again = sentences[index][1] + random.normal(0, 0.1, FEATURES)
+        voices.add([Piece(0, 4, again, np.ones(FEATURES), np.ones(1))])
+    pairs = set(zip(voices.speakers(), (sentences[index][0] for index in order), strict=True))
+    assert len(pairs) == len({found for found, _ in pairs}) == 2
+
+
 def test_a_given_number_is_kept():
     voices = voices_of([0, 1, 2] * 4)
     assert [len(set(voices.speakers(count))) for count in (1, 2, 3, 4)] == [1, 2, 3, 4]

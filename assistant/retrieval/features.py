@@ -120,6 +120,7 @@ def describe_passages(
         each.features |= {"personal": float(is_personal(question)), "length": math.log(len(rarities) + 1)}
         each.features |= {} if each.cosine is None else {"cosine": each.cosine}
         each.sentence_features = [{} for _ in each.sentences]
+    # The reranker adds nothing to the alignment, so it only stands in for it.
     if is_english and _align(question, rarities, kept, models):
         kept = _best_by("closeness", kept)
         _read_passages(question, kept, models)

@@ -37,7 +37,6 @@ _OTHER_PARAGRAPH_COST = 0.12
 _HOPELESS = -2.5
 _NEAR_BEST = 1.0
 _RIVAL_SHARE = 0.45
-_SURE_CHANCE = 0.85
 _LEAST_CHANCE_OF_TWO = 0.75
 _NO_CHANCE = -20.0
 _LOOKALIKE_SIGNS = ("other_owner", "roles_swapped")
@@ -69,7 +68,7 @@ def near_best(items: Iterable[Item], score: Callable[[Item], float]) -> list[Ite
 def passages_to_quote(scores: Sequence[float]) -> int:
     """How many of the passages, given best first: two where it is unclear which answers, but likely that one does."""
     first, second = (1 / (1 + math.exp(-score)) for score in [*scores, _NO_CHANCE, _NO_CHANCE][:2])
-    if second > _RIVAL_SHARE * first and first < _SURE_CHANCE:
+    if second > _RIVAL_SHARE * first:
         return 2 if first + second > _LEAST_CHANCE_OF_TWO or first > 0.5 else 0
     return int(first > 0.5)
 

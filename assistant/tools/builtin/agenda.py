@@ -46,6 +46,7 @@ MAX_DAYS = 366
 
 _MAX_LISTED = 40
 _WORKING_HOURS = time(9), time(18)
+_LONG_STRETCH = timedelta(hours=4)
 _SHORTEST_GAP = timedelta(minutes=15)
 # A meeting that is this near is the one to join, even if the one before is not over.
 _ABOUT_TO_START = timedelta(minutes=10)
@@ -77,7 +78,10 @@ def agenda(
             notes.append(context.reply("agenda.not_covered", years=YEARS))
         if show == "free":
             is_timed = has_time(at) or times_of_day(at)
-            lines = _whether_free(context, items, start, end) if is_timed else _when_free(context, items, start, end)
+            # One meeting does not fill an afternoon, so for a long stretch the gaps are the answer.
+            has_gaps = end - start >= _LONG_STRETCH and any(each.busy for each in items)
+            answer = _whether_free if is_timed and not has_gaps else _when_free
+            lines = answer(context, items, start, end)
         else:
             items = called(context, query, items) if query else items
             items = [each for each in items if each.start >= now and not each.all_day][:1] if show == "next" else items
@@ -217,9 +221,10 @@ def _when_free(context: Context, items: Sequence[AgendaItem], start: datetime, e
     days = [start + timedelta(days=ahead) for ahead in range(max(1, (end - start).days))]
     for day in [each for each in days if each.date() >= now.date()][:_MAX_LISTED]:
         opening, closing = (datetime.combine(day, each, now.tzinfo) for each in _WORKING_HOURS)
-        if now + _SHORTEST_GAP > closing:  # Asked in the evening, it is about the evening.
+        if max(now, start) + _SHORTEST_GAP > closing:  # Asked in the evening, it is about the evening.
             opening, closing = now, datetime.combine(day, time.max, now.tzinfo)
-        free_from, gaps = max(opening, now), []
+        closing = min(closing, end)
+        free_from, gaps = max(opening, now, start), []
         for begins, ends in [*((each.start, each.end) for each in busy if each.start < closing), (closing, closing)]:
             if begins - free_from >= _SHORTEST_GAP:
                 gaps.append(f"{free_from:%H:%M}–{begins:%H:%M}")

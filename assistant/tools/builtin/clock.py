@@ -45,7 +45,7 @@ def clock(
         return Result(_how_long(context, since or on, until, unit, at_source if from_city else now, past=bool(since)))
     point = _point(context, on, now) if on else None
     if plus:
-        return Result(_added(context, point, plus, unit or "days", now))
+        return _added(context, point, plus, unit or "days", now)
     if at:
         point = _point(context, at, at_source, today=True)
     if show == "week":
@@ -164,14 +164,14 @@ def _counted(context: Context, **numbers: int) -> str:
     return wording.sentences(parts, context.language)
 
 
-def _added(context: Context, point: date | None, count: int, unit: Unit, now: datetime) -> str:
+def _added(context: Context, point: date | None, count: int, unit: Unit, now: datetime) -> Result:
     from dateutil.relativedelta import relativedelta
 
     _require_countable(context, count if unit != "years" else count * 40)
     if unit in ("hours", "minutes"):
         seconds = _moment(point or now, now).timestamp() + count * (3600 if unit == "hours" else 60)
         later = datetime.fromtimestamp(seconds, now.tzinfo)
-        return context.reply("clock.that_moment", moment=_named(context, later, now))
+        return Result(context.reply("clock.that_moment", moment=_named(context, later, now)))
     day = _day(point or now)
     if unit == "working days":
         days = [after_working_days(day, count, with_holidays=each) for each in (False, True)]
@@ -183,7 +183,7 @@ def _added(context: Context, point: date | None, count: int, unit: Unit, now: da
         context.reply("clock.that_day", date=plain),
         *(context.reply("clock.with_holidays", answer=each) for each in others),
     ]
-    return wording.sentences(parts, context.language)
+    return Result(wording.sentences(parts, context.language), {"day": days[0].isoformat()})
 
 
 def _require_countable(context: Context, count: int) -> None:

@@ -1,9 +1,4 @@
-"""Offline understanding: accuracy through `assistant parse`, and speed beside Home Assistant's matcher.
-
-    python scripts/benchmarks/commands.py DATA_FOLDER
-
-uv installs the peer into a temporary folder.
-"""
+"""The accuracy and speed of offline understanding: python scripts/benchmarks/commands.py DATA_FOLDER"""
 
 import argparse
 import hashlib
@@ -34,20 +29,9 @@ READING_TOOLS |= {
     "file_find",
     "random_pick",
     "spell",
-}
-PEER_TOOLS = {
-    "clock": "GetCurrentTime GetCurrentDate",
-    "weather": "GetWeather",
-    "timer_start": "StartTimer",
-    "timer_change": "IncreaseTimer DecreaseTimer",
-    "timer_pause": "PauseTimer",
-    "timer_resume": "UnpauseTimer",
-    "timer_cancel": "CancelTimer CancelAllTimers",
-    "timer_status": "TimerStatus",
-    "list_add": "ShoppingListAddItem ListAddItem",
-    "list_remove": "ShoppingListCompleteItem ListCompleteItem ListRemoveItem",
-    "volume": "SetVolume SetVolumeRelative MediaPlayerMute MediaPlayerUnmute",
-    "media": "MediaPause MediaUnpause MediaNext MediaPrevious",
+    "help",
+    "history_search",
+    "meeting_search",
 }
 
 
@@ -55,9 +39,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as packages:
+    with tempfile.TemporaryDirectory() as home:
         os.environ.update(ASSISTANT_HOME=home, ASSISTANT_LLM_URL="off", ASSISTANT_WEATHER_URL="off")
-        install_peer(packages)
         rows = {language: read_rows(data / f"commands-{language}.jsonl") for language in LANGUAGES}
         accuracy_table(rows)
         requests_table(data)
@@ -81,7 +64,7 @@ def requests_table(data: Path) -> None:
     rows = read_rows(data / "requests-en.jsonl")
     scored = list(zip(rows, parsed([row["text"] for row in rows]), strict=True))
     for part in ("studied", "unseen"):
-        chosen = [(row, calls) for row, calls in scored if half_of(row) == part]
+        chosen = [(row, calls) for row, calls in scored if part_of(row) == part]
         line(part, len(chosen), *scores(chosen))
 
 
@@ -98,19 +81,16 @@ def times_table(data: Path) -> None:
 
 
 def speed_table(rows: dict[str, list[Row]]) -> None:
-    """On the unseen part, each matcher having first been through the studied part."""
-    header("Language", "Matcher", "Understood", "False actions", "Median", "Mean", "95th percentile")
+    header("Processor time for a sentence", "Median", "95th percentile")
+    understand = ours()
     for language, sentences in rows.items():
-        for name, understand in {"Assistant": ours(), "hassil": peer(language)}.items():
-            scored, times_ms = [], []
-            for row in sorted(sentences, key=part_of):
-                started = time.perf_counter()
-                calls = understand(row["text"])
-                if part_of(row) == "unseen":
-                    times_ms.append((time.perf_counter() - started) * 1000)
-                    scored.append((row, calls))
-            summary = statistics.median(times_ms), statistics.mean(times_ms), statistics.quantiles(times_ms, n=20)[-1]
-            line(language, name, *scores(scored)[:2], *(f"{each:.1f} ms" for each in summary))
+        times_ms = []
+        for row in sentences:
+            started = time.process_time()
+            understand(row["text"])
+            times_ms.append((time.process_time() - started) * 1000)
+        summary = statistics.median(times_ms), statistics.quantiles(times_ms, n=20)[-1]
+        line(language, *(f"{each:.1f} ms" for each in summary))
 
 
 def prose_table(data: Path) -> None:
@@ -133,6 +113,11 @@ def start_table() -> None:
             assistant(*arguments)
             times.append(time.perf_counter() - started)
         line('`assistant {} "{}"`'.format(*arguments), f"{statistics.median(times):.2f} s")
+    with tempfile.TemporaryDirectory() as models:
+        os.environ["ASSISTANT_MODELS"] = models
+        started = time.perf_counter()
+        assistant(*arguments)
+        line("The last one once, with nothing trained yet", f"{time.perf_counter() - started:.1f} s")
 
 
 def scores(scored: list[tuple[Row, Calls]]) -> list[str]:
@@ -178,34 +163,6 @@ def ours() -> Callable[..., Calls]:
     return lambda text, now=None: [
         {"tool": call.tool, "args": call.args} for call in parser.parse(text, now or local_now())
     ]
-
-
-def install_peer(folder: str) -> None:
-    uv = ["uv", "pip", "install", "--quiet", "--python", sys.executable, "--target", folder]
-    subprocess.run([*uv, "hassil==3.13.1", "home-assistant-intents==2026.12.1"], check=True)
-    sys.path.append(folder)
-
-
-def peer(language: str) -> Callable[[str], Calls]:
-    """With its own sentences, two lists to add to, and no devices."""
-    from hassil import Intents, TextSlotList, recognize
-    from home_assistant_intents import get_intents
-
-    intents = Intents.from_dict(get_intents({"zh": "zh-CN"}.get(language, language)))
-    lists = [(name, name, {"domain": "todo"}) for name in ("shopping", "to do", "grocery", "购物", "待办")]
-    names = {"name": TextSlotList.from_tuples(lists), "area": TextSlotList.from_tuples([])}
-    names["floor"] = names["area"]
-    tools = {f"Hass{intent}": tool for tool, known in PEER_TOOLS.items() for intent in known.split()}
-
-    def understand(text: str) -> Calls:
-        found = recognize(text, intents, slot_lists=names, intent_context={"area": "here"}, language=language)
-        if not found or found.intent.name not in tools:
-            return []
-        units = {"hours": 3600, "minutes": 60, "seconds": 1}
-        seconds = sum(found.entities[name].value * unit for name, unit in units.items() if name in found.entities)
-        return [{"tool": tools[found.intent.name], "args": {"seconds": seconds}}]
-
-    return understand
 
 
 def parsed(texts: list[str], *flags: str) -> list[Calls]:

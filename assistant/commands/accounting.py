@@ -23,6 +23,11 @@ class Doubt(IntEnum):
     # A word of time, amount, negation, exception or condition has no part in the call.
     LEFT_OVER = 3
 
+    @classmethod
+    def bearable(cls, only_reads: bool) -> "Doubt":
+        """The worst that a call may be made in spite of."""
+        return cls.STRANGE_WORD if only_reads else cls.IDLE_WORD
+
 
 _DOUBT_COSTS = {Doubt.IDLE_WORD: 4.5, Doubt.STRANGE_WORD: 5.0, Doubt.UNSURE: 3.0, Doubt.LEFT_OVER: 6.0}
 _DENIAL_COST = 4.0

@@ -55,6 +55,8 @@ class Understanding:
     calls: list[Call] = field(default_factory=list)
     guess: list[Call] = field(default_factory=list)
     nearest: list[str] = field(default_factory=list)
+    # It asks for the last answer once more.
+    asks_to_repeat: bool = False
     # The positions of the words that were taken on trust, such as free text. Another command may hide among them.
     loose: set[int] = field(default_factory=set, repr=False)
     # The calls are close enough to an example not to be worth trying clause by clause.

@@ -5,13 +5,16 @@ from dataclasses import replace
 
 from assistant.commands.calls import Call, Circumstances, Understanding
 from assistant.commands.sentence import Sentence
+from assistant.tools.registry import Registry
 
 _MAX_CUTS = 8
 
 ClauseReader = Callable[[Sentence, Circumstances], Understanding]
 
 
-def read_clauses(sentence: Sentence, circumstances: Circumstances, read: ClauseReader) -> Understanding:
+def read_clauses(
+    sentence: Sentence, circumstances: Circumstances, read: ClauseReader, registry: Registry
+) -> Understanding:
     """The sentence as one command or as several. Every word must belong to a clause that is understood."""
     whole = read(sentence, circumstances)
     # Free text has "and" and commas of its own, so ending it takes a plain sign.
@@ -27,7 +30,17 @@ def read_clauses(sentence: Sentence, circumstances: Circumstances, read: ClauseR
     is_better = calls and (
         not whole.calls or whole.calls[0] in calls or is_firm or calls[0].tool == whole.calls[0].tool
     )
-    return Understanding(calls) if is_better else whole
+    return Understanding(calls) if is_better and not _is_torn(whole.calls, calls, registry) else whole
+
+
+def _is_torn(whole: list[Call], parts: list[Call], registry: Registry) -> bool:
+    """Whether one request has been cut into pieces: "we're out of milk, put it on the list"."""
+    if not whole or any(registry[call.tool].missing(call.args) for call in whole):
+        return False
+    is_one_question = registry[whole[0].tool].effect == "read" and {call.tool for call in parts} == {whole[0].tool}
+    if (is_one_question and whole[0] in parts) or parts.count(whole[0]) > 1:
+        return True
+    return any(registry[call.tool].missing(call.args) for call in parts)
 
 
 def _read_apart(sentence: Sentence, cuts: list[int], circumstances: Circumstances, read: ClauseReader) -> list[Call]:

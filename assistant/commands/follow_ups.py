@@ -7,10 +7,12 @@ from fnmatch import fnmatchcase
 
 from assistant.commands.calls import Call, Slots
 from assistant.commands.examples import Intent
-from assistant.commands.moments import When, names_day
+from assistant.commands.moments import When, aspects, names_day
+from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings
 from assistant.tools.registry import Registry
 
+_MAX_TEXT_CHARACTERS = 300
 _ISO_DAY = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)")
 
 
@@ -30,6 +32,8 @@ def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str]) -> Sl
     """With what was `said` in short made whole from the earlier call."""
     if "count" in slots:
         slots["seconds"] = round(slots["count"] * _unit_seconds(earlier, slots["count"]))
+    if intent.varies and "past_the_hour" in said:  # "And another at half past".
+        slots["when"], said = {"minute": slots["past_the_hour"]}, said | {"when"}
     if intent.varies and "when" in said and intent.tool in ("reminder_add", "event_add"):
         slots["when"] = at_another_time(earlier, slots["when"])
     if (
@@ -42,22 +46,53 @@ def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str]) -> Sl
     return slots
 
 
-def with_that_day(slots: Slots, calls: Sequence[Call]) -> Slots:
+def with_that_day(slots: Slots, calls: Sequence[Call], sentence: Sentence) -> Slots:
     """ "That day" is the latest one that the calls named."""
-    said = (str(call.args.get(name, "")) for call in reversed(calls) for name in ("to", "until", "on", "at", "day"))
-    found = next(filter(None, map(_ISO_DAY.match, said)), None)
-    if not (found and "that_day" in (when := slots.get("when") or {})):
+    if "that_day" not in (when := slots.get("when") or {}):
         return slots
-    day = {part: int(number) for part, number in found.groupdict().items()}
-    return slots | {"when": {part: when[part] for part in when if part != "that_day"} | day}
+    day = next(filter(None, (_day_named(call, sentence) for call in reversed(calls))), None)
+    return slots | {"when": {part: when[part] for part in when if part != "that_day"} | day} if day else slots
+
+
+def last_place(calls: Sequence[Call]) -> str:
+    """The latest that the calls named; empty if there is none."""
+    named = ([call.args.get("city"), call.args.get("from_city"), *call.args.get("cities", ())] for call in calls[::-1])
+    return next((place for places in named for place in places if isinstance(place, str) and place), "")
+
+
+def on_day_in_view(slots: Slots, last: Call, sentence: Sentence) -> Slots:
+    """After "am I free on Friday?", an event that is given no day is on Friday."""
+    when = slots.get("when") or {}
+    is_one_day = last.args.get("until", "")[:10] in ("", last.args.get("at", "")[:10])
+    if last.tool != "agenda" or not is_one_day or aspects(when) & {"day", "after", "freq"}:
+        return slots
+    if not when and "until" not in last.args and "T" in last.args.get("at", ""):
+        moment = datetime.fromisoformat(last.args["at"])
+        when = {"hour": moment.hour, "minute": moment.minute, "padded": True}
+    return slots | {"when": when | day} if (day := _day_named(last, sentence)) else slots
+
+
+def _day_named(call: Call, sentence: Sentence) -> When | None:
+    """In the call's result, in its arguments, or else in its text: "remember that Ana's birthday is on 3 May"."""
+    said = [call.data.get("day") if isinstance(call.data, dict) else None]
+    said += map(call.args.get, ("to", "until", "since", "on", "at", "day"))
+    text = sentence.reworded(str(call.args.get("text", ""))[:_MAX_TEXT_CHARACTERS])
+    said += (text.read("date", start)[end] for start, end in text.spans("date"))
+    found = next(filter(None, (_ISO_DAY.match(str(each)) for each in said)), None)
+    return found and {part: int(number) for part, number in found.groupdict().items()}
 
 
 def with_retraction(call: Call, earlier: Call, registry: Registry) -> list[Call]:
-    """ "No, honey" takes the last item back before it adds the new one."""
-    if not (call.slots.get("instead") and earlier.tool == "list_add" and earlier.args.get("items")):
+    """ "No, honey" takes the last item back before it adds the new one, and "make that daily" the last reminder."""
+    if not call.slots.get("instead"):
         return [call]
-    taken_back = earlier.args | {"items": earlier.args["items"][-1:]}
-    return [Call("list_remove", taken_back), call] if registry.get("list_remove") else []
+    if earlier.tool == "reminder_add":
+        retraction = Call("reminder_cancel", {name: value for name, value in _subject(earlier).items() if value})
+        is_possible = call.args.get("repeat") and call.args.get("at")
+    else:
+        retraction = Call("list_remove", earlier.args | {"items": earlier.args.get("items", [])[-1:]})
+        is_possible = retraction.args["items"]
+    return [retraction, call] if is_possible and registry.built_in(retraction.tool) else []
 
 
 def _subject(call: Call) -> Slots:
@@ -105,7 +140,7 @@ def at_another_time(call: Call, when: When) -> When:
         when = {"year": earlier.year, "month": earlier.month, "day": earlier.day} | when
     if "hour" not in when:
         hour = earlier.hour % 12 or 12 if "period" in when else earlier.hour
-        return when | {"hour": hour, "minute": earlier.minute, "padded": True}
+        return {"minute": earlier.minute} | when | {"hour": hour, "padded": True}
     if has_own_day or "period" in when or "padded" in when or when["hour"] > 12:
         return when
     morning = earlier.replace(hour=when["hour"] % 12)

@@ -1,103 +1,90 @@
-"""Understands a clause with the model that is learned from the examples, and judges how sure that is."""
+"""Understands a clause with what is learned from the paraphrases and from the examples, and weighs the two."""
 
-from assistant.commands.accounting import Account, Doubt, account_for, nearest_example
+import math
+import threading
+
+from assistant.commands.accounting import Doubt
 from assistant.commands.calls import Call, Circumstances, Understanding
-from assistant.commands.decoder import Path, decode
-from assistant.commands.lattice import POLITE_WORD_COST, Lattice, Role
-from assistant.commands.meaning import calls_of_path
-from assistant.commands.model import CommandModel
+from assistant.commands.matcher import Matcher
+from assistant.commands.paraphrases.reader import ParaphraseReader, Reading
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.sentence import Sentence
-from assistant.commands.shortlist import Shortlist
 from assistant.tools.registry import Registry
 
 MAX_WORDS = 64
 
-_MAX_ACCOUNTS, _ACCOUNT_BEAM_COST = 14, 16.0
-# What it costs, besides its words, to take the whole sentence for free text.
-_ANY_TEXT_COST = 5.0
-# A reading's lead is how much cheaper it is than "not for the tools". It needs these leads to be acted on, to be acted
-# on when overheard, for each strange word that is let pass, and to be offered as a guess.
-_SURE_LEAD, _OVERHEARD_LEAD, _LEAD_PER_STRANGE_WORD, _GUESS_LEAD = 0.0, 1.0, 1.0, -2.0
-# A change is only offered if another call comes this close to it.
-_RIVAL_LEAD = 0.5
-# Further than this from its nearest example, a reading may be two commands run together, and its free text anything.
-_FIRM_DISTANCE = 3.0
-_GUESS_DISTANCE = 6.0
+# The heading of "say that again" and its like, which call no tool.
+_SAY_AGAIN = "say_again"
+
+# The confidence that a paraphrase's reading needs: to stand without a second opinion; to be acted on where the examples
+# give nothing firm; and to be offered as a guess.
+_SURE, _FAIR, _GUESS = 0.75, 0.55, 0.3
+# Speech without the wake word must leave no room for doubt.
+_OVERHEARD = 0.97
+# A marking that is less certain than this lowers the confidence.
+_FULL_CERTAINTY = 0.8
+# The share of its probability that a reading keeps for each word that its tool's sentences lack.
+_TRUST = {Doubt.IDLE_WORD: 0.93, Doubt.STRANGE_WORD: 0.8, Doubt.UNSURE: 0.9, Doubt.LEFT_OVER: 0.0}
+# A tool is suggested if it has this probability, and this share of that of all tools.
+_MIN_NEAR, _NEAR_SHARE = 1e-4, 0.2
+_MAX_NEAREST = 2
 
 
-class Matcher:
+class Learned:
     def __init__(self, book: Phrasebook, registry: Registry) -> None:
         self._book = book
         self._registry = registry
-        self._model = CommandModel(book)
-        self._shortlist = Shortlist(book, self._model, registry)
+        self._paraphrases = ParaphraseReader(book, registry)
+        self._matcher: Matcher | None = None
+        self._training = threading.Lock()
+
+    def warm(self) -> None:
+        self._paraphrases.warm()
+        self._examples()
 
     def understand(self, sentence: Sentence, circumstances: Circumstances) -> Understanding:
         if not 0 < len(sentence) <= MAX_WORDS:
             return Understanding()
-        lattice = Lattice(sentence, self._book, self._model, asides=not circumstances.overheard)
-        starts = self._shortlist.starts(lattice, circumstances)
-        paths = decode(lattice, starts)
-        accounts = _best_accounts([path for path in paths if path.model is not self._model.out_of_scope], sentence)
-        if accounts and (calls := calls_of_path(accounts[0].path, sentence, circumstances, self._registry)):
-            best = accounts[0]
-            if best.path.model.intent.asks or self._has_rival(accounts, calls, sentence, circumstances):
-                best.doubts.append(Doubt.UNSURE)
-            lead = self._cost_out_of_scope(lattice, paths) - best.path.cost - best.distance
-            if _is_sure(best, lead, sentence, circumstances.overheard):
-                free = (arc for arc in best.path.arcs if arc.role in (Role.TEXT, Role.ASIDE))
-                loose = {at for arc in free for at in range(arc.start, arc.end)}
-                is_firm = not any(best.doubts) and best.distance < _FIRM_DISTANCE
-                return Understanding(calls, loose=loose, is_firm=is_firm)
-            if _is_worth_asking(best, lead, sentence) and not circumstances.overheard:
-                return Understanding(guess=calls)
-        return Understanding(nearest=self._shortlist.nearest(starts, lattice))
+        opinion = self._paraphrases.classify(sentence, circumstances)
+        reading = self._paraphrases.read(sentence, circumstances, opinion)
+        read = Understanding(reading.calls, loose=reading.loose, is_firm=reading.is_firm)
+        confidence = _confidence(reading, sentence)
+        may_act = all(doubt <= Doubt.bearable(reading.only_reads) for doubt in reading.doubts)
+        is_sure = confidence > _OVERHEARD if circumstances.overheard else confidence > _SURE and may_act
+        if is_sure and not (reading.defers or opinion.favours_examples()):
+            return read
+        matched = self._examples().understand(sentence, circumstances, opinion.of)
+        # Of two readings, the one that finds a place for more of the words has dropped fewer.
+        is_fuller = _arguments(reading.calls) > _arguments(matched.calls) and may_act and confidence > _FAIR
+        if circumstances.overheard or (matched.calls and matched.is_firm and not is_fuller):
+            return matched
+        # What both would guess is good enough.
+        if may_act and confidence > (_GUESS if matched.guess == reading.calls else _FAIR):
+            return read
+        if matched.calls:
+            return matched
+        if confidence > _GUESS:
+            return Understanding(guess=reading.calls)
+        if opinion.tools.get(_SAY_AGAIN, 0) > _SURE:
+            return Understanding(asks_to_repeat=True)
+        return matched if matched.guess else Understanding(nearest=self._nearest(opinion.tools))
 
-    def _cost_out_of_scope(self, lattice: Lattice, paths: list[Path]) -> float:
-        """As something that the examples of other requests have, or as any text between its polite words."""
-        sentence = lattice.sentence
-        first, last = sentence.starts[0], max(sentence.starts[0], sentence.ends[0])
-        polite = POLITE_WORD_COST * (len(sentence) - last + first)
-        cost = _ANY_TEXT_COST + polite + lattice.foreign_text_cost(first, last)
-        other = next((path for path in paths if path.model is self._model.out_of_scope), None)
-        return min(cost, other.cost + nearest_example(other, sentence).distance) if other else cost
+    def _nearest(self, tools: dict[str, float]) -> list[str]:
+        """The likeliest tools, however unlikely it is that any was meant."""
+        own = {tool: share for tool, share in tools.items() if self._registry.built_in(tool)}
+        least = max(_MIN_NEAR, _NEAR_SHARE * sum(own.values()))
+        return sorted((tool for tool in own if own[tool] > least), key=lambda tool: -own[tool])[:_MAX_NEAREST]
 
-    def _has_rival(
-        self, accounts: list[Account], calls: list[Call], sentence: Sentence, circumstances: Circumstances
-    ) -> bool:
-        """Whether a change is about as likely to be another one."""
-        best, *others = accounts
-        for other in () if best.path.only_reads else others:
-            is_close = other.cost < best.cost + _RIVAL_LEAD and other.distance <= best.distance and not other.doubts
-            if is_close and other.path.model is not best.path.model:
-                rival = calls_of_path(other.path, sentence, circumstances, self._registry)
-                if rival and rival != calls:
-                    return True
-        return False
+    def _examples(self) -> Matcher:
+        with self._training:
+            self._matcher = self._matcher or Matcher(self._book, self._registry)
+            return self._matcher
 
 
-def _best_accounts(paths: list[Path], sentence: Sentence) -> list[Account]:
-    """The best first. An account only adds to a path's cost, so the dearer paths need none."""
-    accounts: list[Account] = []
-    for path in paths[:_MAX_ACCOUNTS]:
-        if path.cost > (accounts[0].cost + _RIVAL_LEAD if accounts else paths[0].cost + _ACCOUNT_BEAM_COST):
-            break
-        if account := account_for(path, sentence):
-            accounts = sorted([*accounts, account], key=lambda each: each.cost)
-    return accounts
+def _arguments(calls: list[Call]) -> set[tuple[str, str]]:
+    return {(call.tool, name) for call in calls for name in call.args}
 
 
-def _is_sure(best: Account, lead: float, sentence: Sentence, overheard: bool) -> bool:
-    if not best.doubts:
-        return lead >= (_OVERHEARD_LEAD if overheard else _SURE_LEAD)
-    bearable = Doubt.STRANGE_WORD if best.path.only_reads else Doubt.IDLE_WORD
-    needed = _SURE_LEAD + _LEAD_PER_STRANGE_WORD * len(best.doubts) / sentence.book.word_length
-    return not overheard and max(best.doubts) <= bearable and lead >= needed
-
-
-def _is_worth_asking(best: Account, lead: float, sentence: Sentence) -> bool:
-    has_text = any(arc.role is Role.TEXT for arc in best.path.arcs)
-    is_near = best.distance < (_FIRM_DISTANCE if has_text else _GUESS_DISTANCE)
-    has_few_doubts = Doubt.LEFT_OVER not in best.doubts and len(best.doubts) <= sentence.book.word_length + 1
-    return lead >= _GUESS_LEAD and is_near and has_few_doubts
+def _confidence(reading: Reading, sentence: Sentence) -> float:
+    trust = math.prod(_TRUST[doubt] for doubt in reading.doubts) ** (1 / sentence.book.word_length)
+    return float(reading.probability * min(1, reading.certainty / _FULL_CERTAINTY) * trust)

@@ -1,4 +1,4 @@
-"""The calls that a path through a sentence stands for."""
+"""The calls that an intent stands for, with the slots that a sentence filled."""
 
 import functools
 from dataclasses import replace
@@ -7,22 +7,27 @@ from string import Template as Formula
 from assistant.commands import follow_ups
 from assistant.commands.arguments import make_call
 from assistant.commands.calls import Call, Circumstances, Slots
-from assistant.commands.decoder import Path
+from assistant.commands.examples import Intent
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Assignment, Bindings, parse_template, resolve
 from assistant.commands.tokens import words_of
 from assistant.tools.registry import Registry
 
 
-def calls_of_path(path: Path, sentence: Sentence, circumstances: Circumstances, registry: Registry) -> list[Call]:
+def calls_of(
+    intent: Intent, said: Bindings, sentence: Sentence, circumstances: Circumstances, registry: Registry
+) -> list[Call]:
     """Empty if the tool cannot be told what was said."""
-    intent, tool = path.model.intent, registry[path.model.intent.tool]
+    tool = registry[intent.tool]
     last = follow_ups.antecedent(intent, circumstances.previous)
     earlier = last or follow_ups.antecedent(intent, circumstances.earlier)
     given = (("sentence", sentence.text.strip()), *(follow_ups.inherited(intent, earlier) if earlier else ()))
-    slots = follow_ups.with_that_day(_slots(path, given), [*circumstances.earlier, *circumstances.previous])
+    before = [*circumstances.earlier, *circumstances.previous]
+    slots = follow_ups.with_that_day(_slots(intent, said, given), before, sentence)
+    if intent.tool == "event_add" and circumstances.previous:
+        slots = follow_ups.on_day_in_view(slots, circumstances.previous[-1], sentence)
     if earlier:
-        slots = follow_ups.completed(slots, intent, earlier, {slot for slot, _ in path.bindings})
+        slots = follow_ups.completed(slots, intent, earlier, {slot for slot, _ in said})
     if not (call := make_call(tool, slots, sentence, registry)):
         return []
     calls = follow_ups.with_retraction(call, earlier, registry) if earlier else [call]
@@ -32,12 +37,12 @@ def calls_of_path(path: Path, sentence: Sentence, circumstances: Circumstances, 
     return [replace(each, follows_up=bool(last)) for each in calls]
 
 
-def _slots(path: Path, given: Bindings) -> Slots:
+def _slots(intent: Intent, said: Bindings, given: Bindings) -> Slots:
     """What was said overrides the heading's constants, and goes into its formulas."""
-    heading = _set_by(path.model.intent.slots)
+    heading = _set_by(intent.slots)
     formulas = tuple(binding for binding in heading if isinstance(binding[1], Formula))
     constants = tuple(binding for binding in heading if binding not in formulas)
-    slots = resolve(given + constants + path.bindings + formulas)
+    slots = resolve(given + constants + said + formulas)
     if more := slots.pop("more", ""):  # A time has cut the text in two: "phone Sam [at 5] about the lease".
         slot = "title" if "title" in slots else "text"
         text = slots.get(slot, "")

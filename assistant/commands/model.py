@@ -4,12 +4,10 @@ It is counts and plain arithmetic, so it needs no download and decides alike on 
 first needed, and kept beside the models.
 """
 
-import hashlib
 import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,17 +16,14 @@ from assistant.commands import training
 from assistant.commands.examples import OUT_OF_SCOPE, Intent, example_files, read_examples
 from assistant.commands.phrasebook import Phrasebook, folder_of
 from assistant.commands.tokens import Words, words_of
+from assistant.commands.trained import trained
 from assistant.commands.training import START, anchors, is_slot
-from assistant.config import models_folder
-from assistant.files import replacing
 
 # Costs are negative natural logarithms of probabilities.
 # A word that a tool's examples lack costs more than free text does, however common it is elsewhere.
 _STRANGE_WORD_COST = 9.0
 _UNKNOWN_SHARE, _COMMON_SHARE = 2e-5, 4e-4
 _PRIOR_WEIGHT = 0.6
-# Trained models of other versions of the examples that are kept, for those who run several versions.
-_MAX_KEPT = 6
 _NO_ROW: dict[str, float] = {}
 
 Shares = dict[str, float]
@@ -156,18 +151,9 @@ class CommandModel:
 def _trained(book: Phrasebook) -> dict[str, Any]:
     sources = [*example_files(book.language), folder_of(book.language) / "phrases.toml"]
     sources += [Path(__file__), Path(training.__file__)]
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-    path = models_folder() / "commands" / f"{book.language}-{digest}.json"
-    with suppress(OSError, ValueError):
-        return dict(json.loads(path.read_bytes()))
     # The bundled phrasing alone is trained on, so that homes with words of their own can share the result.
-    saved = _train(Phrasebook(book.language))
-    with suppress(OSError):  # The next start then trains again.
-        with replacing(path) as draft:
-            draft.write_text(json.dumps(saved, ensure_ascii=False), encoding="utf-8")
-        for stale in sorted(path.parent.glob(f"{book.language}-*"), key=lambda each: -each.stat().st_mtime)[_MAX_KEPT:]:
-            stale.unlink()
-    return saved
+    saved = trained(f"{book.language}-trigrams", sources, lambda: _encoded(_train(Phrasebook(book.language))).encode())
+    return dict(json.loads(saved))
 
 
 def _train(book: Phrasebook) -> dict[str, Any]:

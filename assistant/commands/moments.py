@@ -243,7 +243,9 @@ def _days_since(when: When, first: date) -> Iterator[date]:
 
 def _days(when: When, today: date) -> Iterator[date]:
     """The days that fit, in order, far enough ahead for one of them to lie in the future."""
-    for day in _unshifted_days(when, today):
+    # A hundred days after 1 January may lie ahead when 1 January does not.
+    behind = 0 if when.keys() & {*_ANCHORS, "weekday"} else max(0, when.get("shift_days", 0))
+    for day in _unshifted_days(when, today - timedelta(days=behind)):
         yield _months_later(day, when.get("shift_months", 0)) + timedelta(days=when.get("shift_days", 0))
 
 

@@ -1,20 +1,19 @@
-"""Understands everyday commands offline: by exact phrases, and otherwise by the model learned from the examples."""
+"""Understands everyday commands offline: by exact phrases, or else by what is learned from the bundled phrasing."""
 
 import logging
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
-from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from assistant.commands.answers import answered, restated, takes_any_words
 from assistant.commands.calls import Call, Circumstances, Understanding
 from assistant.commands.clauses import read_clauses
 from assistant.commands.custom import CustomPhrases, Report
+from assistant.commands.follow_ups import last_place
 from assistant.commands.phrasebook import Phrasebook
-from assistant.commands.references import with_referent
+from assistant.commands.references import with_day, with_place, with_referent
 from assistant.commands.repairs import as_meant, corrected, without_typos
 from assistant.commands.rules import match_rules
 from assistant.commands.sentence import Sentence
@@ -25,7 +24,7 @@ from assistant.text import is_question
 from assistant.tools.registry import Registry
 
 if TYPE_CHECKING:
-    from assistant.commands.learned import Matcher
+    from assistant.commands.learned import Learned
 
 __all__ = ["MAX_CHARACTERS", "Call", "Circumstances", "Parser", "Understanding"]
 
@@ -46,9 +45,9 @@ class Parser:
         self._registry = registry
         self._report = report
         self._loaded: dict[Language, CustomPhrases] = {}
-        self._matchers: dict[Language, Matcher] = {}
+        self._models: dict[Language, Learned] = {}
         self._loading = threading.Lock()
-        self._training = threading.Lock()
+        self._training = {language: threading.Lock() for language in LANGUAGES}
 
     def parse(
         self, text: str, now: datetime, *, previous: Sequence[Call] = (), overheard: bool = False, typed: bool = False
@@ -59,6 +58,8 @@ class Parser:
     def understand(self, text: str, now: datetime, circumstances: Circumstances) -> Understanding:
         found = []
         for sentence in self._sentences(text, now, circumstances):
+            if sentence.whole(Reference("say_again")) is not None:
+                return Understanding(asks_to_repeat=True)
             understanding = self._understand(sentence, circumstances)
             if circumstances.after_miss:
                 understanding = self._after_miss(understanding, sentence)
@@ -100,8 +101,9 @@ class Parser:
             if filled and may_be_new and takes_any_words(filled, missing):
                 if after_miss:  # The talk has moved on.
                     return None
-                if command := self._plain_request(said, Circumstances(typed=typed)):
-                    return restated(call, command[0], missing)
+                if command := self._plain_request(said, Circumstances(typed=typed), "query" in missing):
+                    is_one_in_pieces = len(command) > 1 and all(each.tool == call.tool for each in command)
+                    return filled if is_one_in_pieces else restated(call, command[0], missing)
                 if "query" not in missing and (is_question(reply) or said.match("question_form", 0)):
                     return None
             if filled:
@@ -113,11 +115,6 @@ class Parser:
         replies = (sentence.whole(Reference("pleasantry")) for sentence in self._sentences(text, now, Circumstances()))
         return next((reply["value"] for reply in replies if reply), "")
 
-    def asks_to_repeat(self, text: str, now: datetime) -> bool:
-        """Whether the text is "say that again" or the like."""
-        sentences = self._sentences(text, now, Circumstances())
-        return any(sentence.whole(Reference("say_again")) is not None for sentence in sentences)
-
     def sample(self, tool: str, language: Language) -> str:
         """A sentence that calls the tool; empty if there is none."""
         return self._phrases(language).book.samples.get(tool, "")
@@ -125,6 +122,7 @@ class Parser:
     def warm(self) -> None:
         """Loads now what the first sentence in each language would wait for."""
         for language in LANGUAGES:
+            self._learned(self._phrases(language).book).warm()
             for tool in ("reminder_add", "calculate"):
                 self.parse(self.sample(tool, language), datetime.now())
 
@@ -135,13 +133,13 @@ class Parser:
                 self._loaded[language].check_names(list(self._registry.origins))
             return self._loaded[language]
 
-    def _matcher(self, book: Phrasebook) -> "Matcher":
-        from assistant.commands.learned import Matcher
+    def _learned(self, book: Phrasebook) -> "Learned":
+        from assistant.commands.learned import Learned
 
-        with self._training:
-            if book.language not in self._matchers:
-                self._matchers[book.language] = Matcher(book, self._registry)
-            return self._matchers[book.language]
+        with self._training[book.language]:
+            if book.language not in self._models:
+                self._models[book.language] = Learned(book, self._registry)
+            return self._models[book.language]
 
     def _sentences(self, text: str, now: datetime, circumstances: Circumstances) -> Iterator[Sentence]:
         """Text with another script in it may still be an English command: "remind me to call 王伟"."""
@@ -151,11 +149,13 @@ class Parser:
                 book = self._phrases(language).book
                 yield Sentence(text, book, now, typed=circumstances.typed, stored=circumstances.stored)
 
-    def _plain_request(self, said: Sentence, circumstances: Circumstances) -> list[Call]:
+    def _plain_request(self, said: Sentence, circumstances: Circumstances, is_query: bool) -> list[Call]:
         """The calls of a reply that is more likely a command than a text, which "buy milk" and "battery" are not."""
         found = self._understand(said, circumstances)
         only_reads = all(self._registry[call.tool].effect == "read" for call in found.calls)
-        may_be_text = found.loose or (only_reads and len(said) <= 2 * said.book.word_length)
+        # A task is worded as an order is, but what is searched for seldom is.
+        may_be_task = found.loose and (not is_query or all(call.tool == "list_add" for call in found.calls))
+        may_be_text = may_be_task or (only_reads and len(said) <= 2 * said.book.word_length)
         return [] if may_be_text and not said.has("request") else found.calls
 
     def _understand(self, said: Sentence, circumstances: Circumstances) -> Understanding:
@@ -164,15 +164,28 @@ class Parser:
         if len(said) > _MAX_CLAUSE_WORDS or (whole and whole[0].is_verbatim):
             return Understanding(whole)
         sentence = said if whole and whole[0].has_typed_text else corrected(as_meant(said) or said)
-        found = read_clauses(sentence, circumstances, self._clause)
+        found = self._with_references(sentence, circumstances) or self._clauses(sentence, circumstances)
         # Recognisers write real words, so overheard speech has no typos.
-        for mend in (
-            () if circumstances.overheard else (with_referent, partial(without_typos, keywords=phrases.book.keywords))
-        ):
-            if not found.calls and (mended := mend(sentence)):
-                found = again if (again := read_clauses(mended, circumstances, self._clause)).calls else found
+        if not (found.calls or circumstances.overheard) and (mended := without_typos(sentence, phrases.book.keywords)):
+            found = again if (again := self._clauses(mended, circumstances)).calls else found
         found = replace(found, calls=self._without_headings(found.calls))
         return found if self._is_whole(found.calls or found.guess, sentence) else replace(found, calls=[], guess=[])
+
+    def _with_references(self, sentence: Sentence, circumstances: Circumstances) -> Understanding | None:
+        """The sentence with what "it", "there" or "that" points at spelled out, if it then makes sense."""
+        before = [*circumstances.earlier, *circumstances.previous]
+        for reworded, tools in (
+            (None if circumstances.overheard else with_referent(sentence), _STORING_TOOLS),
+            (with_place(sentence, last_place(before)), ("clock", "weather")),
+            (with_day(sentence) if before else None, ("clock",)),
+        ):
+            found = self._clauses(reworded, circumstances) if reworded else Understanding()
+            if found.calls and all(call.tool.startswith(tools) for call in found.calls):
+                return found
+        return None
+
+    def _clauses(self, sentence: Sentence, circumstances: Circumstances) -> Understanding:
+        return read_clauses(sentence, circumstances, self._clause, self._registry)
 
     def _clause(self, clause: Sentence, circumstances: Circumstances) -> Understanding:
         phrases = self._phrases(clause.book.language)
@@ -183,15 +196,14 @@ class Parser:
         is_plain = not circumstances.overheard or (clause.has("our_subject") and clause.has("request"))
         if not (is_plain or circumstances.previous):
             return Understanding()
-        found = self._matcher(phrases.book).understand(clause, circumstances)
+        found = self._learned(phrases.book).understand(clause, circumstances)
         return found if is_plain or all(call.follows_up for call in found.calls) else Understanding()
 
     def _without_headings(self, calls: list[Call]) -> list[Call]:
-        """In "new event: lunch at noon" the first clause only announces the second."""
+        """In "new event: lunch at noon" and "lunch at noon, add that", one clause only points at the other."""
+        told = {call.tool for call in calls if call.args}
         return [
-            call
-            for call, following in zip_longest(calls, calls[1:])
-            if call.args or not (following and following.tool == call.tool and self._registry[call.tool].missing({}))
+            call for call in calls if call.args or not (call.tool in told and self._registry[call.tool].missing({}))
         ]
 
     def _is_whole(self, calls: list[Call], sentence: Sentence) -> bool:

@@ -42,6 +42,7 @@ class Phrasebook:
         self.word_length: int = data["word_length"]
         self.label_separator: str = data["label_separator"]
         self.free_kinds = {*FREE_READERS, *data["free_kinds"]}
+        self.word_classes: list[str] = data["word_classes"]
         self.typical: dict[str, str] = data["typical"]
         self.task_list: str = data["task_list"]
         self.endings: list[str] = data["endings"]
@@ -54,6 +55,7 @@ class Phrasebook:
         # The kinds that the user has added to, each with the first of its bundled words, which theirs then stand for.
         self.own_words: dict[str, Words] = {}
         self._parsed: dict[str, Template] = {}
+        self._phrases: dict[str, Template] = {}
         self._first_words: dict[str, set[str]] = {}
         self._needs: dict[Template, Needs] = {}
         self._rules: dict[tuple[str, str], list[Template]] = {}
@@ -92,6 +94,16 @@ class Phrasebook:
 
     def parse(self, text: str, kind_of: Callable[[str], str] = str) -> Template:
         return parse_template(text, self.spelling.words, kind_of)
+
+    def phrase(self, text: str) -> Template:
+        """A bundled phrase, which is parsed only once."""
+        if text not in self._phrases:
+            self._phrases[text] = self.parse(text)
+        return self._phrases[text]
+
+    def takes_text(self, phrase: str) -> bool:
+        """Whether a bundled phrase has a slot for any words at all."""
+        return any(isinstance(part, Reference) and part.kind in self.free_kinds for part in self.phrase(phrase).walk())
 
     def add_words(self, definitions: dict[str, Any]) -> None:
         """Defines kinds, or gives those that exist more alternatives. One bad definition adds nothing."""

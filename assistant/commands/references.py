@@ -30,8 +30,10 @@ def read_stored(sentence: Sentence, start: int, sort: str) -> dict[int, str]:
             holders = [name for name in holders if _words(name, sentence.book)[0] == word]
         fitting, telling = fitting if is_little and telling else holders, telling + (not is_little)
         whole = [name for name in fitting if _words(name, sentence.book) == sentence.words[start:end]]
-        # One Chinese character says too little, unless it is the whole name.
-        if whole or (telling and not is_little and len("".join(sentence.words[start:end])) > 1):
+        # One Chinese character says too little, unless it is the whole name or ends a timer's, as 鱼 ends 蒸鱼.
+        said = "".join(sentence.words[start:end])
+        is_enough = len(said) > 1 or (sort == "timer" and any(name.endswith(said) for name in fitting))
+        if whole or (telling and not is_little and is_enough):
             names = set(whole or fitting)
             found[end] = StoredName(names.pop() if len(names) == 1 else sentence.said(start, end))
     return dict(reversed(found.items()))
@@ -56,6 +58,25 @@ def with_referent(sentence: Sentence) -> Sentence | None:
             pieces = sentence.said(cut, pronoun), names.pop(), sentence.said(after, len(sentence))
             return sentence.reworded(" ".join(pieces))
     return None
+
+
+def with_place(sentence: Sentence, place: str) -> Sentence | None:
+    """ "What time is it there?" with the place that was last spoken of. None if the sentence points at none."""
+    for start, end in sentence.spans("that_place") if place else ():
+        return _with_words(sentence, start, end, sentence.read("that_place", start)[end].replace("PLACE", place))
+    return None
+
+
+def with_day(sentence: Sentence) -> Sentence | None:
+    """ "Which weekday is that?" as "which weekday is that day?". None if the sentence is not like that."""
+    for start, end in sentence.spans("that_date") if sentence.has("asks_for_day") else ():
+        return _with_words(sentence, start, end, sentence.read("that_date", start)[end])
+    return None
+
+
+def _with_words(sentence: Sentence, start: int, end: int, words: str) -> Sentence:
+    first, last = sentence.tokens[start].start, sentence.tokens[end - 1].end
+    return sentence.reworded(sentence.text[:first] + words + sentence.text[last:])
 
 
 @functools.lru_cache(maxsize=4096)

@@ -14,6 +14,8 @@ _VALUE_KINDS = ("when", "duration", "number")
 
 def corrected(sentence: Sentence) -> Sentence:
     """The sentence as it was meant. It is empty if the speaker took it all back."""
+    if ends := sentence.match("ruled_out", 0):
+        sentence = sentence.reworded(_from(sentence, min(ends)))
     for _ in range(_MAX_CORRECTIONS):
         repairs = (_repair(sentence, start, end) for start, end in sentence.spans("correction") if start)
         text = next((each for each in repairs if each is not None), None)

@@ -62,7 +62,7 @@ class Sentence:
 
     def part(self, start: int, end: int) -> "Sentence":
         tokens = self.tokens[start:end]
-        text = self.text if end >= len(self) else self.text[: self.tokens[end].start]
+        text = self.text if end >= len(self) else self.text[: self.tokens[end].start].rstrip(" ,;，、；")
         return self.reworded(text, tokens)
 
     def reworded(self, text: str, tokens: list[Token] | None = None) -> "Sentence":

@@ -1,10 +1,11 @@
 """Chooses the few intents that are worth decoding a sentence for."""
 
 import math
+from collections.abc import Callable
 
 from assistant.commands.calls import Circumstances
 from assistant.commands.decoder import Path
-from assistant.commands.examples import OUT_OF_SCOPE
+from assistant.commands.examples import OUT_OF_SCOPE, Intent
 from assistant.commands.follow_ups import antecedent
 from assistant.commands.lattice import Lattice
 from assistant.commands.model import CommandModel, IntentModel
@@ -20,9 +21,10 @@ _COMMON_KINDS = {"hour_first", "stretch", "term", "known_place", "in_base", "zon
 _FOLLOW_UP_COST, _LATE_FOLLOW_UP_COST = -1.0, 2.0
 # The talk is likely to stay with the same family of tools, or to turn to what is stored.
 _SAME_FAMILY_BONUS, _STORED_BONUS = 1.0, 1.5
-# A word is typical of a tool if its examples have it this many times as often as the others.
-_TYPICAL_RATIO = 5
-_MAX_NEAREST = 2
+# An intent that the classifier finds less likely than this is not meant.
+_MIN_LIKELIHOOD = 0.04
+
+Likelihood = Callable[[Intent], float]
 
 
 class Shortlist:
@@ -35,17 +37,26 @@ class Shortlist:
         self._signs = {symbol: kind for symbol, kind in signs.items() if kind not in book.free_kinds | _COMMON_KINDS}
         self._values = {symbol for symbol in self._signs if kinds[symbol] not in book.free_kinds}
 
-    def starts(self, lattice: Lattice, circumstances: Circumstances) -> list[Path]:
+    def possible(self, circumstances: Circumstances, likelihood: Likelihood) -> dict[IntentModel, float]:
+        """The intents that may be meant, each with what it costs before any word."""
+        costs = {model: self._start_cost(model, circumstances) for model in self._model.intents}
+        # The classifier knows the last turn, but not those before it, nor whether a timer runs or something rings.
+        return {
+            model: cost
+            for model, cost in costs.items()
+            if cost < math.inf
+            and (model.intent.needs or cost == _LATE_FOLLOW_UP_COST or likelihood(model.intent) > _MIN_LIKELIHOOD)
+        }
+
+    def starts(self, lattice: Lattice, possible: dict[IntentModel, float]) -> list[Path]:
         """An empty path for each, the most promising first: the one whose example has the most of what was said."""
         found = {kind for kind in set(self._signs.values()) if lattice.sentence.has(kind)}
         said = self._words(lattice) | {symbol for symbol, kind in self._signs.items() if kind in found}
         rarity = {symbol: -math.log(self._model.shares[symbol]) for symbol in said}
-        costs = {self._model.out_of_scope: self._model.out_of_scope.prior_cost}
+        costs = possible | {self._model.out_of_scope: self._model.out_of_scope.prior_cost}
         promise = {self._model.out_of_scope: math.inf}
         for model, essential in (each for key in ["", *sorted(said)] for each in self._model.triggered_by(key)):
-            if model not in costs:
-                costs[model] = self._start_cost(model, circumstances)
-            if costs[model] < math.inf:
+            if model in possible:
                 lacking = essential - said
                 missing = len(anchors(lacking) | (lacking & self._values))
                 if missing <= lattice.sentence.book.word_length:
@@ -53,16 +64,6 @@ class Shortlist:
                     promise[model] = max(promise.get(model, -math.inf), value - costs[model])
         chosen = sorted(promise, key=promise.__getitem__, reverse=True)[:_MAX_INTENTS]
         return [Path(costs[model], model, self._only_reads(model)) for model in chosen]
-
-    def nearest(self, starts: list[Path], lattice: Lattice) -> list[str]:
-        """The most promising tools of which the sentence has a typical word."""
-        said, shares = self._words(lattice) - self._model.little_words, self._model.shares
-        near = (
-            path.model.intent.tool
-            for path in starts
-            if any(path.model.tool.alone.get(word, 0) > _TYPICAL_RATIO * shares[word] for word in said)
-        )
-        return [tool for tool in dict.fromkeys(near) if tool != OUT_OF_SCOPE][:_MAX_NEAREST]
 
     def _words(self, lattice: Lattice) -> set[str]:
         return {word for arcs in lattice.arcs for arc in arcs for word in arc.symbols if word in self._model.shares}

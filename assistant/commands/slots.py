@@ -206,6 +206,10 @@ def _noun(sentence: Sentence, start: int) -> dict[int, str]:
     return _at(start + 1, bool(_NOUN.fullmatch(sentence.said(start, start + 1))))
 
 
+def _if_has(sentence: Sentence, start: int, kind: str) -> dict[int, str]:
+    return _at(start, sentence.has(kind))
+
+
 def _at(start: int, holds: bool) -> dict[int, str]:
     return {start: ""} if holds else {}
 
@@ -225,6 +229,8 @@ READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
     "known_place": _known_place,
     **{f"stored_{sort}": partial(references.read_stored, sort=sort) for sort in references.SORTS},
     **{f"{sort}_name": partial(references.read_named, sort=sort) for sort in references.SORTS},
+    # These take no words. They match where the sentence has that kind anywhere.
+    **{f"has_{kind}": partial(_if_has, kind=kind) for kind in ("reminder_noun", "item_noun", "a_list", "until")},
     "stored_items": partial(_series, kind="the_stored_item"),
     "integer": numerals.read_integer,
     "decimal": numerals.read_decimal,

@@ -176,7 +176,9 @@ def forecast_days(slots: Slots, sentence: Sentence) -> Slots | None:
     if not (days := days_spanned(when, today)):
         if "after" in when or names_day(when):
             return None if names_day(when) else {}
-        return {"day": slots.get("day") or today.isoformat()}
+        # Asked in the evening, "in the morning" is tomorrow's.
+        has_passed = "period" in when and hours_spanned(when)[1] <= sentence.now.hour
+        return {"day": slots.get("day") or (today + timedelta(days=has_passed)).isoformat()}
     first = max(today, days[0]) if days[1] >= today else days[0]
     count = (days[1] - first).days + 1
     return {"day": None if count > 1 and first == today else first.isoformat(), "days": count if count > 1 else None}
@@ -214,8 +216,11 @@ def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
         # The second date is the first such one after the other, unless it counts from today.
         end_day = day_of(last, now.date() if last.keys() & {"days", "weeks", "months", "years"} else day)
         return {"on": day.isoformat(), "until": end_day.isoformat()} if end_day else None
-    if counting == "until" and "whole" in when and sentence.has("within_stretch"):
-        return None  # The days in February are not the days until it.
+    is_within = "whole" in when and (counting == "left" or (counting == "until" and sentence.has("within_stretch")))
+    if is_within and day > now.date():  # The days in February are not the days until it.
+        return {"on": day.isoformat(), "until": (days[1] + timedelta(days=1)).isoformat()}
+    if is_within and counting == "until":
+        return None
     if counting == "left":
         return {"until": days[1].isoformat()}
     if counting:

@@ -28,7 +28,7 @@ def train(examples: Iterable[tuple[str, Template]], optional_words: set[str]) ->
     """
     learned: dict[str, Any] = defaultdict(lambda: {"counts": _no_counts(), "repeated": [], "outlines": []})
     for heading, example in examples:
-        counts, weight = _no_counts(), math.sqrt(min(_variants(example), _MAX_VARIANTS))
+        counts, weight = _no_counts(), math.sqrt(min(variants(example), _MAX_VARIANTS))
         _step(_count(example, {(START, START): weight}, counts), END, counts)
         for pair, row in counts.items():
             for symbol, count in row.items():
@@ -97,8 +97,8 @@ def _symbols(template: Wording | Reference) -> tuple[str, ...]:
     return template.words if isinstance(template, Wording) else (symbol_of(template),)
 
 
-def _variants(template: Template) -> int:
-    counts = list(map(_variants, template.parts))
+def variants(template: Template) -> int:
+    counts = list(map(variants, template.parts))
     return sum(counts) if isinstance(template, Alternatives) else math.prod(counts)
 
 

@@ -2,17 +2,20 @@
 
 import pytest
 
+# It asks for nothing, so remembering it is only offered.
+STATEMENT = "My passport is in the top drawer"
+
 
 async def test_a_guess_is_offered_and_runs_only_on_a_yes(start):
     driver = await start()
-    assert "renew the passport" in await driver.say("I need to renew the passport")
+    assert "top drawer" in await driver.say(STATEMENT)
     assert (driver.all("question")[-1].guess, driver.results) == (True, [])
     await driver.say("no")
     assert driver.results == []
 
-    await driver.say("I need to renew the passport")
+    await driver.say(STATEMENT)
     await driver.say("yes")
-    assert driver.results == [("list_add", "success")]
+    assert driver.results == [("remember", "success")]
     await driver.say("yes")
     assert driver.results == []
 
@@ -76,7 +79,7 @@ async def test_a_text_that_is_like_a_command_is_still_an_answer(start, reply):
     assert driver.results == [("reminder_add", "success")]
 
 
-@pytest.mark.parametrize("between", ["the wibble wants frobbing", "I need to renew the passport", "cancel my alarm"])
+@pytest.mark.parametrize("between", ["the wibble wants frobbing", STATEMENT, "cancel my alarm"])
 async def test_only_a_plain_undo_reaches_past_a_miss_a_guess_or_a_failure(start, between):
     driver = await start()
     await driver.say("set a tea timer for 4 minutes")
@@ -102,7 +105,7 @@ async def test_after_a_miss_a_question_takes_a_value_but_no_text(start):
 
 async def test_a_yes_does_not_reach_past_a_miss(start):
     driver = await start()
-    for text in ("I need to renew the passport", "the wibble wants frobbing", "yes"):
+    for text in (STATEMENT, "the wibble wants frobbing", "yes"):
         await driver.say(text)
     assert driver.results == []
 

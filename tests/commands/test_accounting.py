@@ -4,10 +4,9 @@ import math
 import random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from assistant.commands import model
+from assistant.commands.paraphrases.classifier import Classifier
 from assistant.commands.parser import Parser
 from assistant.commands.phrasebook import Phrasebook
 
@@ -40,17 +39,17 @@ WEIGHTY = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("language", UNDERSTOOD)
-@settings(max_examples=300)
-@given(data=st.data())
-def test_a_weighty_word_changes_the_call_or_stops_it(parser, now, language, data):
-    pieces = data.draw(st.sampled_from(UNDERSTOOD[language])).split("·")
-    word, at = data.draw(st.sampled_from(WEIGHTY[language])), data.draw(st.integers(0, len(pieces)))
-    space = " " * (language == "en")
+@pytest.mark.parametrize(("language", "sentence"), [(key, each) for key in UNDERSTOOD for each in UNDERSTOOD[key]])
+def test_a_weighty_word_changes_the_call_or_stops_it(parser, now, language, sentence):
+    pieces, space = sentence.split("·"), " " * (language == "en")
     before = parser.parse("".join(pieces), now)
-    text = "".join([*pieces[:at], space, word, space, *pieces[at:]])
+    texts = [
+        "".join([*pieces[:at], space, word, space, *pieces[at:]])
+        for word in WEIGHTY[language]
+        for at in range(len(pieces) + 1)
+    ]
     assert before
-    assert parser.parse(text, now) != before, text
+    assert [text for text in texts if parser.parse(text, now) == before] == []
 
 
 @pytest.mark.parametrize("language", UNDERSTOOD)
@@ -61,13 +60,19 @@ def test_each_sample_reaches_its_tool(parser, registry, now, language):
 
 
 def test_decisions_hold_when_every_cost_is_disturbed(parser, plain_settings, registry, now, monkeypatch):
-    """Processors differ in the last digit of a logarithm. This disturbs each a million million times as much."""
+    """Processors differ in the last digit of a logarithm. This disturbs each cost and probability far more."""
     texts = [text for language in UNDERSTOOD for text in Phrasebook(language).samples.values()]
     texts += [text.replace("·", "") for each in UNDERSTOOD.values() for text in each]
     texts += ["我已经把牛奶加到清单了", "I set a timer for ten minutes yesterday", "what time does the bank open"]
     expected = [parser.parse(text, now) for text in texts]
     noise, cost = random.Random(1), model.IntentModel.cost
     monkeypatch.setattr(model.IntentModel, "cost", lambda *args: cost(*args) * math.exp(noise.uniform(-1e-3, 1e-3)))
+    shares = Classifier.probabilities
+    monkeypatch.setattr(
+        Classifier,
+        "probabilities",
+        lambda *args: [each * math.exp(noise.uniform(-1e-2, 1e-2)) for each in shares(*args)],
+    )
     disturbed = Parser(plain_settings, registry)
     assert [disturbed.parse(text, now) for text in texts] == expected
     assert expected[-3:] == [[], [], []]

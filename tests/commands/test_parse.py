@@ -66,7 +66,7 @@ def test_examples_need_no_download(cli, tmp_path):
 
 def test_training_is_safe_side_by_side_and_after_damage(tmp_path, monkeypatch):
     monkeypatch.setattr(examples, "folder_of", lambda language: tmp_path)
-    monkeypatch.setattr(model, "models_folder", lambda: tmp_path)
+    monkeypatch.setenv("ASSISTANT_MODELS", str(tmp_path))
     (tmp_path / "examples").mkdir()
     (file := tmp_path / "examples" / "all.txt").write_text("= weather\nis it sunny\n= none\ntell a joke\n")
 

@@ -41,10 +41,11 @@ class CommandDecider:
         return await in_thread(self._unaddressed, turn)
 
     async def _addressed(self, turn: Turn) -> Decision | None:
-        if await in_thread(self._parser.asks_to_repeat, turn.run.text, self._context.now()):
+        found = await in_thread(understand, self._context, self._parser, turn.run, turn.history, overheard=False)
+        if found.asks_to_repeat:
             answers = (run.answer for run in reversed(turn.history) if run.answer)
             return Ending("done", next(answers, turn.say("agent.nothing_said")))
-        calls = await in_thread(self._parse, turn, turn.history, overheard=False)
+        calls = found.calls
         if not calls and short_reply(turn.run.text) == "stop":
             # Work in the foreground was the reply decider's to stop.
             if await in_thread(unanswered, self._context) and self._context.registry.built_in("alert_dismiss"):

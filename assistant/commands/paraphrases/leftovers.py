@@ -1,0 +1,121 @@
+"""Accounts for the words that carry no value. One that cannot be explained is never dropped in silence."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from assistant.commands.accounting import Doubt
+from assistant.commands.paraphrases.features import Seen
+from assistant.commands.paraphrases.marked import ASIDE, UNMARKED
+from assistant.commands.paraphrases.usage import Usage, context_of, symbols_of
+from assistant.commands.sentence import Sentence
+from assistant.commands.templates import Bindings, Matches, Template
+
+
+class Leftovers:
+    def __init__(self, sentence: Sentence, seen: Seen, marks: Sequence[str], usage: Usage) -> None:
+        self._sentence = sentence
+        self._seen = seen
+        self._marks = marks
+        self._usage = usage
+        runs = [(mark, [at for at, _ in words]) for mark, words in groupby(enumerate(marks), lambda each: each[1])]
+        asides = [(words[0], words[-1] + 1) for mark, words in runs if mark == ASIDE]
+        self._asides = [span for span in asides if self._is_set_off(*span)]
+        # The tagger may be wrong about an aside that nothing sets off, so its words are judged one by one.
+        self._run_on = {at for span in asides if span not in self._asides for at in range(*span)}
+        self._symbols = symbols_of(seen, [UNMARKED if at in self._run_on else mark for at, mark in enumerate(marks)])
+        # Each word with the one before it, and last the end of the sentence.
+        self._pairs = list(map(" ".join, pairwise(self._symbols)))
+        self._is_unmarked = [mark == UNMARKED or at in self._run_on for at, mark in enumerate(marks)]
+        # Those that nothing has explained yet.
+        self._is_open = list(self._is_unmarked)
+
+    def take(self, phrase: Template) -> Bindings:
+        """What the phrase binds wherever it occurs among them. Those words are then explained."""
+        bindings: Bindings = ()
+        for at in range(len(self._marks)):
+            matches = phrase.match(self._sentence, at) if self._is_open[at] else {}
+            if end := max(self._ends(matches, at, self._is_open), default=0):
+                bindings += matches[end]
+                self._is_open[at:end] = [False] * (end - at)
+        return bindings
+
+    def doubts(self, only_reads: bool, text_marks: set[str]) -> list[Doubt]:
+        """A call that changes something is held to more than one that reads."""
+        inner = range(self._sentence.starts[0], self._sentence.ends[0])
+        found = [self._about_word(at, only_reads) for at in inner if self._is_open[at]]
+        found += (self._about_aside(self._sentence.part(*span), only_reads) for span in self._asides)
+        found += [Doubt.IDLE_WORD] * bool(self._run_on)
+        return [*(doubt for doubt in found if doubt is not None), *self._about_texts(text_marks)]
+
+    def may_be_two(self) -> bool:
+        """Whether two clauses each start as a request does, and one has no value."""
+        sentence, marks = self._sentence, self._marks
+        return bool(sentence.match("another_request", sentence.starts[0])) and any(
+            {UNMARKED} in (set(marks[:cut]), set(marks[cut:])) and sentence.match("another_request", cut)
+            for cut in range(sentence.starts[0] + 1, sentence.ends[0])
+            if sentence.match("second_clause", cut)
+        )
+
+    @staticmethod
+    def _ends(matches: Matches, start: int, allowed: list[bool]) -> list[int]:
+        return [end for end in matches if end > start and all(allowed[start:end])]
+
+    def _about_word(self, at: int, only_reads: bool) -> Doubt | None:
+        sentence, word = self._sentence, self._seen.words[at]
+        if not sentence.match("idle", at) and (doubt := self._about_weighty_word(at, only_reads)):
+            return doubt
+        if self._is_known(at) or sentence.match("little_word", at) or sentence.match("filler", at):
+            return None
+        starts_request = any(self._is_open[cut] and sentence.match("new_clause", cut) for cut in range(1, at + 1))
+        if starts_request or not word[0].isalpha():
+            return Doubt.LEFT_OVER
+        if at in self._run_on:
+            return None if len(self._run_on) > self._seen.word_length else Doubt.STRANGE_WORD
+        if not only_reads and sentence.match("no_order", at):
+            return Doubt.LEFT_OVER
+        may_be_object = (at and sentence.match("before_object", at - 1)) or sentence.match("keyword", at + 1)
+        means_something = sentence.match("no_idle_word", at) or sentence.match("keyword", at)
+        has_object = sentence.has("keyword") or not set(self._marks) <= {UNMARKED, ASIDE}
+        return Doubt.IDLE_WORD if has_object and not (may_be_object or means_something) else Doubt.STRANGE_WORD
+
+    def _is_known(self, at: int) -> bool:
+        """One Chinese character says little, so it must be known beside a neighbour."""
+        forms = (self._seen.words[at], f"~{self._seen.classes[at]}")
+        return not self._usage.of_tool.isdisjoint(self._pairs[at : at + 2] if self._seen.word_length > 1 else forms)
+
+    def _about_weighty_word(self, at: int, only_reads: bool) -> Doubt | None:
+        """Words that can turn a request's meaning may stand only beside the neighbours that they are known to have."""
+        for kind in ("reversing", "value", "our_thing", "other_action"):
+            end = max(self._ends(self._sentence.match(kind, at), at, self._is_unmarked), default=at)
+            # "All" is typical where all timers are cancelled.
+            is_typical = kind != "reversing" and self._usage.of_intent.issuperset(self._seen.words[at:end])
+            if end > at and not is_typical:
+                is_strict = not only_reads and kind in ("reversing", "value")
+                before, *inner, after = (pair in self._usage.of_tool for pair in self._pairs[at : end + 1])
+                if not (all(inner) and (all if is_strict else any)((before, after))):
+                    return Doubt.LEFT_OVER
+                # "Don't let me forget" asks for a reminder, and "don't remind me" does not.
+                context = context_of(self._symbols, at, self._seen.word_length)
+                if is_strict and kind == "reversing" and context not in self._usage.of_intent:
+                    return Doubt.UNSURE
+        return None
+
+    def _about_aside(self, aside: Sentence, only_reads: bool) -> Doubt | None:
+        if aside.has("limiting") or aside.match("condition", 0) or aside.match("another_request", 0):
+            return Doubt.LEFT_OVER
+        is_bare = len(aside) <= 2 * aside.book.word_length and (aside.has("reversing") or aside.has("value"))
+        return Doubt.UNSURE if not only_reads and (is_bare or aside.has("measure") or aside.has("our_thing")) else None
+
+    def _about_texts(self, text_marks: set[str]) -> Iterator[Doubt]:
+        """Free text beside a word that never borders on such text has probably lost or gained a word."""
+        for at, marks in enumerate(pairwise(self._marks), 1):
+            is_border = UNMARKED in marks and not text_marks.isdisjoint(marks)
+            is_plain = self._seen.pauses[at] or at in (self._sentence.text_end, self._sentence.starts[0])
+            if is_border and not is_plain and self._pairs[at] not in self._usage.of_tool:
+                yield Doubt.STRANGE_WORD
+
+    def _is_set_off(self, start: int, end: int) -> bool:
+        """Whether a pause, a "because" or the like parts an aside from the request."""
+        sentence = self._sentence
+        opens = start <= sentence.starts[0] or any(sentence.match("before_aside", at) for at in (start, start - 1))
+        return opens and (end >= sentence.ends[0] or bool(sentence.match("after_aside", end)))

@@ -1,0 +1,94 @@
+"""Turns the tagger's view of each word into slots: the likeliest marking whose values can all be read."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from assistant.commands.moments import has_rival_times
+from assistant.commands.paraphrases.marked import ASIDE, UNMARKED
+from assistant.commands.sentence import Sentence
+from assistant.commands.templates import Bindings, Template
+
+_BEAM_WIDTH = 6
+# A value is looked for only where the tagger gives its mark this probability.
+_WORTH_READING = 0.01
+# The tagger cannot know whether "at" or "for" belongs to the value beside it. The value's reader does.
+_LITTLE_WORD_FLOOR = 0.4
+# A value of which only some words are taken, such as "at 4" of "at 4 London time", keeps this share.
+_CUT_SHORT = 0.1
+_IMPOSSIBLE = 1e-6
+
+
+class Marking(NamedTuple):
+    """The first words of a sentence. `certainty` is the probability of the mark that is least sure."""
+
+    cost: float = 0.0
+    marks: tuple[str, ...] = ()
+    certainty: float = 1.0
+    bindings: Bindings = ()
+
+
+def best_marking(
+    sentence: Sentence, tagged: Sequence[dict[str, float]], phrases: Mapping[str, Template], text_marks: set[str]
+) -> Marking:
+    """`phrases` read the words of each mark, and those of `text_marks` take any words."""
+    rows = [_lenient(row, sentence, at, text_marks) for at, row in enumerate(tagged)]
+    is_free = [max(row, key=row.__getitem__) in (UNMARKED, ASIDE, *text_marks) for row in tagged]
+    reached: list[list[Marking]] = [[Marking()], *([] for _ in rows)]
+    for start in range(len(rows)):
+        best = sorted(reached[start], key=lambda each: each.cost)[:_BEAM_WIDTH]
+        for mark, end, bindings in _spans(sentence, start, tagged[start], phrases):
+            shares = [max(row[mark], _IMPOSSIBLE) for row in rows[start:end]]
+            if mark not in (UNMARKED, ASIDE, *text_marks) and _is_cut(sentence, phrases[mark], start, end, is_free):
+                shares.append(_CUT_SHORT)
+            cost = -sum(map(math.log, shares))
+            # Neither of these is a value, so it does not matter which is right.
+            certainty = rows[start][UNMARKED] + rows[start][ASIDE] if mark in (UNMARKED, ASIDE) else min(shares)
+            reached[end] += (
+                Marking(
+                    each.cost + cost,
+                    each.marks + (mark,) * (end - start),
+                    min(each.certainty, certainty),
+                    each.bindings + bindings,
+                )
+                for each in best
+                if _may_add(each, mark, bindings)
+            )
+    return min(reached[-1], key=lambda each: each.cost)
+
+
+def _lenient(row: dict[str, float], sentence: Sentence, at: int, text_marks: set[str]) -> dict[str, float]:
+    is_closing = at >= sentence.text_end
+    is_little = sentence.match("little_word", at) and sum(row[mark] for mark in text_marks) < _LITTLE_WORD_FLOOR
+    if is_closing or is_little:
+        return {
+            mark: max(share, _LITTLE_WORD_FLOOR * (share > 0 and mark not in text_marks and mark != ASIDE))
+            for mark, share in row.items()
+        }
+    return row
+
+
+def _spans(
+    sentence: Sentence, start: int, row: dict[str, float], phrases: Mapping[str, Template]
+) -> Iterator[tuple[str, int, Bindings]]:
+    yield UNMARKED, start + 1, ()
+    for mark in (mark for mark, share in row.items() if mark != UNMARKED and share > _WORTH_READING):
+        matches = {start + 1: ()} if mark == ASIDE else phrases[mark].match(sentence, start)
+        yield from ((mark, end, bound) for end, bound in matches.items() if end > start)
+
+
+def _is_cut(sentence: Sentence, phrase: Template, start: int, end: int, is_free: list[bool]) -> bool:
+    """Whether the value could go on at either side, into words that are no other value's."""
+    longest = max(phrase.match(sentence, start))
+    if longest > end and all(is_free[end:longest]):
+        return True
+    has_number_before = start and is_free[start - 1] and sentence.match("number", start - 1)
+    return bool(has_number_before) and end in phrase.match(sentence, start - 1)
+
+
+def _may_add(marking: Marking, mark: str, bindings: Bindings) -> bool:
+    """Only a time may be said in two places."""
+    if mark in (UNMARKED, ASIDE) or mark not in marking.marks:
+        return True
+    is_time = all(slot == "when" for slot, _ in bindings)
+    return is_time and marking.marks[-1] != mark and not has_rival_times(marking.bindings + bindings)

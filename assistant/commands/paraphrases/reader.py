@@ -1,0 +1,184 @@
+"""Understands a clause with the classifier and the taggers, and judges how sure that is."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+from typing import NamedTuple
+
+from assistant.commands.accounting import Doubt
+from assistant.commands.calls import Call, Circumstances
+from assistant.commands.examples import Intent
+from assistant.commands.follow_ups import antecedent
+from assistant.commands.meaning import calls_of
+from assistant.commands.paraphrases.classifier import Classifier
+from assistant.commands.paraphrases.features import Lexicon, Seen
+from assistant.commands.paraphrases.leftovers import Leftovers
+from assistant.commands.paraphrases.marked import ASIDE, UNMARKED, Section, marked_files, read_sections
+from assistant.commands.paraphrases.marking import Marking, best_marking
+from assistant.commands.paraphrases.tagger import Tagger
+from assistant.commands.phrasebook import Phrasebook
+from assistant.commands.references import SORTS
+from assistant.commands.sentence import Sentence
+from assistant.commands.templates import Bindings
+from assistant.commands.tokens import Token
+from assistant.tools.registry import Registry
+
+_MAX_READINGS = 3
+_WORTH_READING = 0.08
+# An intent is taken to be this much as likely as its whole tool is, at least.
+_TOOL_SHARE = 0.05
+# The classifier underrates the intents that only the examples have, as it saw few sentences of them.
+_FEW_SENTENCES_BONUS = 30
+_RIVAL_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """How likely each tool and each intent is."""
+
+    seen: Seen
+    sections: list[tuple[float, Section]]
+    tools: dict[str, float]
+    intents: dict[tuple[str, str], float]
+
+    def of(self, intent: Intent) -> float:
+        """A tool that has no paraphrases is never ruled out, and nor is what would only be offered."""
+        if intent.asks or intent.tool not in self.tools:
+            return 1.0
+        return self.intents.get((intent.tool, intent.slots), 0) + _TOOL_SHARE * self.tools[intent.tool]
+
+    def favours_examples(self) -> bool:
+        """Whether such a tool is likely enough for its examples to have the first word."""
+        return any(share > _RIVAL_SHARE for (tool, _), share in self.intents.items() if tool not in self.tools)
+
+
+class Reading(NamedTuple):
+    calls: list[Call]
+    # Of the intent, and of the least sure mark.
+    probability: float
+    certainty: float
+    doubts: list[Doubt]
+    only_reads: bool
+    loose: set[int]
+    is_firm: bool
+    # The examples know better, if they have a reading.
+    defers: bool
+
+    @property
+    def weight(self) -> float:
+        return self.probability * min(1, 2 * self.certainty)
+
+
+NO_READING = Reading([], 0, 0, [], True, set(), True, True)
+
+
+class ParaphraseReader:
+    def __init__(self, book: Phrasebook, registry: Registry) -> None:
+        self._book = book
+        self._registry = registry
+        self._lexicon = Lexicon(book)
+        self._files = {path: read_sections(path) for path in marked_files(book.language)}
+        self._sections = [section for sections in self._files.values() for section in sections]
+        self._classifier = Classifier(book, self._sections)
+        self._tools = {intent.tool for intent in self._classifier.intents[: len(self._sections)]}
+        self._taggers: dict[Path, Tagger] = {}
+        self._training = threading.Lock()
+
+    def warm(self) -> None:
+        for path, sections in self._files.items():
+            if any(self._registry.built_in(section.intent.tool) for section in sections):
+                self._tagger(path)
+
+    def classify(self, sentence: Sentence, circumstances: Circumstances) -> Opinion:
+        seen = self._lexicon.see(self._in_bundled_words(sentence), _stored_sorts(sentence))
+        last_tool = circumstances.previous[-1].tool if circumstances.previous else ""
+        opinion = Opinion(seen, [], dict.fromkeys(self._tools, 0.0), defaultdict(float))
+        shares = self._classifier.probabilities(seen, last_tool)
+        for index, (intent, share) in enumerate(zip(self._classifier.intents, shares, strict=True)):
+            if not intent.follows or antecedent(intent, circumstances.previous):
+                is_marked = index < len(self._sections)
+                if is_marked:
+                    opinion.tools[intent.tool] += share
+                opinion.intents[intent.tool, intent.slots] += share if is_marked else share * _FEW_SENTENCES_BONUS
+                if share > _WORTH_READING and is_marked and self._registry.built_in(intent.tool):
+                    opinion.sections.append((share, self._sections[index]))
+        return opinion
+
+    def read(self, sentence: Sentence, circumstances: Circumstances, opinion: Opinion) -> Reading:
+        """The best reading. Its probability takes in those of the same tool that mean the same or make no sense."""
+        likeliest = sorted(opinion.sections, key=lambda each: -each[0])[:_MAX_READINGS]
+        readings = [self._read(section, share, sentence, opinion.seen, circumstances) for share, section in likeliest]
+        if not (readings := [each for each in readings if each.calls]):
+            return NO_READING
+        best = max(readings, key=lambda each: each.weight)
+        tool = best.calls[-1].tool
+        kin = [each for each in readings if each.calls[-1].tool == tool]
+        share = sum(each.weight for each in kin if each.calls == best.calls) / sum(each.weight for each in kin)
+        return best._replace(probability=max(best.probability, opinion.tools[tool] * share))
+
+    def _read(
+        self, section: Section, probability: float, sentence: Sentence, seen: Seen, circumstances: Circumstances
+    ) -> Reading:
+        tagger, intent = self._tagger(section.path), section.intent
+        phrases = {mark: self._book.phrase(text) for mark, text in section.definitions.items()}
+        text_marks = {mark for mark, text in section.definitions.items() if self._book.takes_text(text)}
+        marking = best_marking(sentence, tagger.probabilities(seen, section), phrases, text_marks)
+        leftovers = Leftovers(sentence, seen, marking.marks, tagger.usage(section))
+        bindings = (leftovers.take(phrases[UNMARKED]) if UNMARKED in phrases else ()) + marking.bindings
+        make = partial(calls_of, intent, sentence=sentence, circumstances=circumstances, registry=self._registry)
+        # With nothing said, it would only repeat the last call.
+        calls = make(bindings) if bindings or intent.slots or not intent.varies else []
+        only_reads = intent.reads or self._registry[intent.tool].effect == "read"
+        doubts = leftovers.doubts(only_reads, text_marks) + [Doubt.UNSURE] * intent.asks
+        if not only_reads and set(marking.marks) <= {ASIDE, *text_marks}:  # No word asks for anything.
+            doubts.append(Doubt.UNSURE)
+        if doubts and any(call.args.get("all") for call in calls):  # The word may have meant only some of them.
+            doubts.append(Doubt.UNSURE)
+        if not only_reads and (sentence.match("report", 0) or self._ignores_a_value(calls, bindings, marking, make)):
+            doubts.append(Doubt.LEFT_OVER)
+        loose = {at for at, mark in enumerate(marking.marks) if mark in text_marks or mark == ASIDE}
+        # After the weather in Leeds, "will it rain?" makes sense alone, yet means Leeds.
+        may_go_on = (
+            only_reads and not intent.follows and any(intent.tool == each.tool for each in circumstances.previous)
+        )
+        defers = may_go_on or bool(intent.needs and not sentence.stored.get(intent.needs))
+        is_firm = not leftovers.may_be_two()
+        return Reading(calls, probability, marking.certainty, doubts, only_reads, loose, is_firm, defers)
+
+    def _ignores_a_value(
+        self, calls: list[Call], bindings: Bindings, marking: Marking, make: Callable[[Bindings], list[Call]]
+    ) -> bool:
+        """Whether the calls would be the same without one of the amounts that were said."""
+        amounts = {slot for slot, value in marking.bindings if slot != "_" and isinstance(value, int | float)}
+        is_whole = calls and not any(self._registry[call.tool].missing(call.args) for call in calls)
+        # A step of ten is also the usual one.
+        others = (tuple(each for each in bindings if each[0] != slot) for slot in amounts - {"step", "zero"})
+        return bool(is_whole) and any(make(each) == calls for each in others)
+
+    def _in_bundled_words(self, sentence: Sentence) -> list[Token]:
+        """The words that the user has added to a kind are seen as its usual ones."""
+        tokens = list(sentence.tokens)
+        for kind, usual in self._book.own_words.items():
+            for start, end in sentence.spans(kind):
+                for at, word in zip(range(start, end), cycle(usual)):
+                    tokens[at] = tokens[at]._replace(word=word)
+        return tokens
+
+    def _tagger(self, path: Path) -> Tagger:
+        with self._training:
+            if path not in self._taggers:
+                self._taggers[path] = Tagger(self._book, self._files[path])
+            return self._taggers[path]
+
+
+def _stored_sorts(sentence: Sentence) -> list[str]:
+    """For each word, the sort of the stored thing that it names, if any."""
+    sorts = [""] * len(sentence)
+    for sort in (sort for sort in SORTS if sentence.stored.get(sort)):
+        for start, end in sentence.spans(f"stored_{sort}"):
+            sorts[start:end] = [sort] * (end - start)
+    return sorts

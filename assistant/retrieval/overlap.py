@@ -148,7 +148,13 @@ def asks(text: str) -> bool:
 
 
 def wordings_of(question: str) -> list[str]:
-    """The reader takes a question literally, but where the key lies also answers "who has the key?"."""
+    """The reader takes a question literally, but where the key lies also answers "who has the key?".
+
+    It knows only whole questions, and finds little for keywords such as "bike lock code" until they are put as one.
+    """
+    if not asks(question):
+        subject = " ".join(itertools.dropwhile(lambda word: not content_words(word), question.split()))
+        return [question, *(each.format(subject=subject) for each in in_any_language("retrieval", "as_question"))]
     others = (re.sub(said, meant, question) for said, meant in in_any_language("retrieval", "also_means"))
     return list(dict.fromkeys([question, *others]))
 

@@ -68,7 +68,8 @@ FEATURES = {
 # Taken off the log odds. A wrong fact costs more than no answer; a passage shows its source, and is easily checked.
 CAUTION = {
     "statement": 1.0,
-    "statement.reader": 0.6,
+    "statement.reader": 0.9,
+    "statement.multilingual": 1.6,
     "statement.across": 0.5,
     "passage": -0.6,
     "passage.reader": -0.5,

@@ -38,6 +38,16 @@ def test_one_question_reaches_every_store(tools, folder):
         assert [each for each in answers.values() if each in answer] == [expected] and len(answer) < 200
 
 
+def test_keywords_are_answered_like_the_question_that_they_stand_for(tools):
+    tools.remember(text="the code for the bike lock is 4471")
+    tools.remember(text="my passport expires in June 2031")
+    tools.note_add(text="the wifi password is otter42")
+    assert "4471" in tools.look_up(query="bike lock combination")
+    assert "otter42" in tools.look_up(query="the wifi password, quickly")
+    with pytest.raises(NothingFound):
+        tools.look_up(query="passport number, quickly")
+
+
 def test_a_store_whose_tool_is_off_is_not_searched(no_models, settings, database, documents):
     tools = Tools(replace(settings, disabled_tools=("note_search",)), database).change(documents=documents)
     tools.note_add(text="the VPN gateway is vpn2.internal")

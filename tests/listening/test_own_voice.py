@@ -130,16 +130,19 @@ def test_through_a_loudspeaker_it_hears_the_user_and_never_itself(pulse, chat, m
             wait_for(lambda: sounds_played() >= 4, "three sentences of the reply")
             assert len(events("instruction")) == 1
             # A busy machine makes the sound stumble, and a user would say it again too.
-            for _ in range(3):
+            times_said = 0
+            while times_said < 3 and not events("tool_call"):
                 say("Assistant, what time is it?")
+                times_said += 1
                 before = sounds_played()
                 wait_for(lambda before=before: events("tool_call") or sounds_played() > before + 2, "a decision")
-                if events("tool_call"):
-                    break
-            wait_for(lambda: len(events("answer")) == 2, "the answer")
+            wait_for(lambda: len(events("answer")) >= 2, "the answer")
             wait_for(lambda: not pulse.pactl("list", "short", "sink-inputs").stdout, "silence")
         finally:
             process.terminate()
     assert sounds_played() < 30
-    assert [event["tool"] for event in events("tool_call")] == ["clock"]
-    assert len(events("instruction")) == 2
+    # An attempt that was only slow to be decoded counts too. The reply's own question is about the day.
+    calls, later = events("tool_call"), events("instruction")[1:]
+    assert 1 <= len(calls) <= len(later) <= times_said
+    assert all((call["tool"], call["args"]) == ("clock", {}) for call in calls)
+    assert not any({"day", "timer"} & set(words(each["text"])) for each in later)

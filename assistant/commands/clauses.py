@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import groupby
 
 from assistant.commands.calls import Call, Circumstances, Understanding
 from assistant.commands.sentence import Sentence
@@ -19,13 +20,15 @@ def read_clauses(
     whole = read(sentence, circumstances)
     # Free text has "and" and commas of its own, so ending it takes a plain sign.
     if requests := [cut for cut in _cuts(sentence, "second_request") if cut in whole.loose or not whole.calls]:
-        return Understanding(_read_apart(sentence, requests, circumstances, read), nearest=whole.nearest)
+        calls = _read_apart(sentence, requests, circumstances, read)
+        return Understanding([] if _is_torn([], calls, registry) else calls, nearest=whole.nearest)
     is_firm = whole.calls and whole.is_firm
     cuts = _cuts(sentence, "second_time" if is_firm else "second_clause")
     if is_firm:
         after_times = {end for start in range(len(sentence) * bool(cuts)) for end in sentence.match("when", start)}
         cuts = [cut for cut in cuts if cut in whole.loose & after_times]
-    calls = _read_apart(sentence, cuts, circumstances, read)
+    # "It's too dark, turn it up" asks once.
+    calls = [call for call, _ in groupby(_read_apart(sentence, cuts, circumstances, read))]
     # A command that makes sense whole must survive among the clauses.
     is_better = calls and (
         not whole.calls or whole.calls[0] in calls or is_firm or calls[0].tool == whole.calls[0].tool
@@ -35,10 +38,14 @@ def read_clauses(
 
 def _is_torn(whole: list[Call], parts: list[Call], registry: Registry) -> bool:
     """Whether one request has been cut into pieces: "we're out of milk, put it on the list"."""
+    # The first clause of "the books are due on Friday, remind me at ten" is no request of its own.
+    first, second, *_ = *parts, None, None
+    if first and second and first.args and first.tool == second.tool and registry[first.tool].missing(first.args):
+        return True
     if not whole or any(registry[call.tool].missing(call.args) for call in whole):
         return False
     is_one_question = registry[whole[0].tool].effect == "read" and {call.tool for call in parts} == {whole[0].tool}
-    if (is_one_question and whole[0] in parts) or parts.count(whole[0]) > 1:
+    if is_one_question and whole[0] in parts:
         return True
     return any(registry[call.tool].missing(call.args) for call in parts)
 

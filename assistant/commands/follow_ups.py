@@ -54,6 +54,17 @@ def with_that_day(slots: Slots, calls: Sequence[Call], sentence: Sentence) -> Sl
     return slots | {"when": {part: when[part] for part in when if part != "that_day"} | day} if day else slots
 
 
+def names_another(call: Call, sentence: Sentence) -> bool:
+    """Whether the sentence names stored things of the call's sort, and the call is about none of them."""
+    family = call.tool.partition("_")[0]
+    kind = f"stored_{'item' if family == 'list' else family}"
+    spans = sentence.spans(kind) if family in ("timer", "reminder", "list") else ()
+    names = [sentence.read(kind, start)[end].casefold() for start, end in spans]
+    about = str(list(call.args.values())).casefold()
+    is_named = not {call.args.get("text"), call.args.get("name")} & {"last", "next"}
+    return bool(names) and is_named and not any(name in about for name in names)
+
+
 def last_place(calls: Sequence[Call]) -> str:
     """The latest that the calls named; empty if there is none."""
     named = ([call.args.get("city"), call.args.get("from_city"), *call.args.get("cities", ())] for call in calls[::-1])

@@ -17,8 +17,8 @@ MAX_WORDS = 64
 _SAY_AGAIN = "say_again"
 
 # The confidence that a paraphrase's reading needs: to stand without a second opinion; to be acted on where the examples
-# give nothing firm; and to be offered as a guess.
-_SURE, _FAIR, _GUESS = 0.75, 0.55, 0.3
+# give nothing firm, as a change or as a question; and to be offered as a guess.
+_SURE, _FAIR_CHANGE, _FAIR_QUESTION, _GUESS = 0.75, 0.66, 0.55, 0.3
 # Speech without the wake word must leave no room for doubt.
 _OVERHEARD = 0.97
 # A marking that is less certain than this lowers the confidence.
@@ -54,12 +54,13 @@ class Learned:
         if is_sure and not (reading.defers or opinion.favours_examples()):
             return read
         matched = self._examples().understand(sentence, circumstances, opinion.of)
+        fair = _FAIR_QUESTION if reading.only_reads else _FAIR_CHANGE
         # Of two readings, the one that finds a place for more of the words has dropped fewer.
-        is_fuller = _arguments(reading.calls) > _arguments(matched.calls) and may_act and confidence > _FAIR
+        is_fuller = _arguments(reading.calls) > _arguments(matched.calls) and may_act and confidence > fair
         if circumstances.overheard or (matched.calls and matched.is_firm and not is_fuller):
             return matched
         # What both would guess is good enough.
-        if may_act and confidence > (_GUESS if matched.guess == reading.calls else _FAIR):
+        if may_act and confidence > (_GUESS if matched.guess == reading.calls else fair):
             return read
         if matched.calls:
             return matched

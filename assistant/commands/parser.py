@@ -11,7 +11,7 @@ from assistant.commands.answers import answered, restated, takes_any_words
 from assistant.commands.calls import Call, Circumstances, Understanding
 from assistant.commands.clauses import read_clauses
 from assistant.commands.custom import CustomPhrases, Report
-from assistant.commands.follow_ups import last_place
+from assistant.commands.follow_ups import last_place, names_another
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.references import with_day, with_place, with_referent
 from assistant.commands.repairs import as_meant, corrected, without_typos
@@ -169,6 +169,8 @@ class Parser:
         if not (found.calls or circumstances.overheard) and (mended := without_typos(sentence, phrases.book.keywords)):
             found = again if (again := self._clauses(mended, circumstances)).calls else found
         found = replace(found, calls=self._without_headings(found.calls))
+        if not circumstances.overheard and self._may_not_be_meant(found.calls, sentence):
+            found = Understanding(guess=found.calls)
         return found if self._is_whole(found.calls or found.guess, sentence) else replace(found, calls=[], guess=[])
 
     def _with_references(self, sentence: Sentence, circumstances: Circumstances) -> Understanding | None:
@@ -205,6 +207,16 @@ class Parser:
         return [
             call for call in calls if call.args or not (call.tool in told and self._registry[call.tool].missing({}))
         ]
+
+    def _may_not_be_meant(self, calls: list[Call], sentence: Sentence) -> bool:
+        """Whether a change to what is stored comes from a mere question, or acts on another thing than was named."""
+        call = calls[0] if len(calls) == 1 else None
+        if not call or not call.tool.startswith(_STORING_TOOLS) or self._registry[call.tool].effect == "read":
+            return False
+        if call.follows_up:
+            return not call.tool.endswith(("_add", "_start", "_rename")) and names_another(call, sentence)
+        asks = sentence.text.rstrip().endswith(("?", "？")) and not call.tool.endswith(("_add", "_start"))
+        return asks and not (sentence.has("request") or sentence.has("polite_question"))
 
     def _is_whole(self, calls: list[Call], sentence: Sentence) -> bool:
         """Half a sentence may lead to a question, but never to a change."""

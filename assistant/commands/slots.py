@@ -120,7 +120,8 @@ def _split(sentence: Sentence, start: int, end: int) -> Items:
         # "Wash and fold the laundry" and "email Ann and Bo" are one task each.
         has_object = tasks[-1][1] not in sentence.match("task_verb", tasks[-1][0])
         is_noun = not sentence.match("task_verb", tasks[-1][0]) and has_commas
-        if (sentence.match("task_verb", low) and has_object) or is_noun:
+        starts_task = sentence.match("task_start" if _COMMA.search(sentence.gap(low)) else "task_verb", low)
+        if (starts_task and has_object) or is_noun:
             tasks.append((low, high))
         else:
             tasks[-1] = (tasks[-1][0], high)
@@ -230,7 +231,10 @@ READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
     **{f"stored_{sort}": partial(references.read_stored, sort=sort) for sort in references.SORTS},
     **{f"{sort}_name": partial(references.read_named, sort=sort) for sort in references.SORTS},
     # These take no words. They match where the sentence has that kind anywhere.
-    **{f"has_{kind}": partial(_if_has, kind=kind) for kind in ("reminder_noun", "item_noun", "a_list", "until")},
+    **{
+        f"has_{kind}": partial(_if_has, kind=kind)
+        for kind in ("reminder_noun", "item_noun", "a_list", "until", "share_word")
+    },
     "stored_items": partial(_series, kind="the_stored_item"),
     "integer": numerals.read_integer,
     "decimal": numerals.read_decimal,

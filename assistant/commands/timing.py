@@ -187,7 +187,8 @@ def forecast_days(slots: Slots, sentence: Sentence) -> Slots | None:
 def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
     """`counting` is "until" or "since"; `telling` asks for the time at a moment; `last` ends a stretch."""
     if not (when := slots.get("when")):
-        return {}
+        counts = slots.get("counting") or slots.get("unit")
+        return None if counts and not any(map(slots.get, ("until", "since", "plus"))) else {}
     now, counting = sentence.now, slots.get("counting") or next((key for key in ("until", "since") if key in slots), "")
     last = slots.get("last") or when.get("end")
     if when.keys() & {"hour", "after"}:

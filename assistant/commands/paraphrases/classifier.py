@@ -47,6 +47,10 @@ class Classifier:
 def _train(book: Phrasebook, sections: Sequence[Section]) -> sparse.Saved:
     samples, intents = Samples(book), [section.intent for section in sections]
     labelled = [(seen, label) for label, section in enumerate(sections) for seen, _ in samples.marked(section)]
+    others = next(section for section in sections if section.intent.tool == OUT_OF_SCOPE)
+    labelled += [
+        (seen, label) for label, each in enumerate(sections) for seen in samples.with_other_texts(each, others)
+    ]
     labels = {(each.tool, each.slots, each.follows): label for label, each in reversed(list(enumerate(intents)))}
     for intent, seen in samples.drawn():
         label = labels.setdefault((intent.tool, intent.slots, intent.follows), len(intents))

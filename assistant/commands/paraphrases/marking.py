@@ -16,6 +16,7 @@ _WORTH_READING = 0.01
 _LITTLE_WORD_FLOOR = 0.4
 # A value of which only some words are taken, such as "at 4" of "at 4 London time", keeps this share.
 _CUT_SHORT = 0.1
+_TAKEN_IN = 0.8
 _IMPOSSIBLE = 1e-6
 
 
@@ -37,10 +38,14 @@ def best_marking(
     reached: list[list[Marking]] = [[Marking()], *([] for _ in rows)]
     for start in range(len(rows)):
         best = sorted(reached[start], key=lambda each: each.cost)[:_BEAM_WIDTH]
-        for mark, end, bindings in _spans(sentence, start, tagged[start], phrases):
-            shares = [max(row[mark], _IMPOSSIBLE) for row in rows[start:end]]
-            if mark not in (UNMARKED, ASIDE, *text_marks) and _is_cut(sentence, phrases[mark], start, end, is_free):
-                shares.append(_CUT_SHORT)
+        for mark, end, bindings in _spans(sentence, start, tagged[start : start + 2], phrases):
+            shares = [row[mark] for row in rows[start:end]]
+            if mark not in (UNMARKED, ASIDE, *text_marks):
+                # Its reader has accepted these words, so a value may take in an unmarked "from" or "until".
+                taken_in = [row[mark] + _TAKEN_IN * row[UNMARKED] for row in tagged[start:end]]
+                shares = [*map(max, shares, taken_in), max(row[mark] for row in tagged[start:end])]
+                shares += [_CUT_SHORT] * _is_cut(sentence, phrases[mark], start, end, is_free)
+            shares = [max(share, _IMPOSSIBLE) for share in shares]
             cost = -sum(map(math.log, shares))
             # Neither of these is a value, so it does not matter which is right.
             certainty = rows[start][UNMARKED] + rows[start][ASIDE] if mark in (UNMARKED, ASIDE) else min(shares)
@@ -69,10 +74,10 @@ def _lenient(row: dict[str, float], sentence: Sentence, at: int, text_marks: set
 
 
 def _spans(
-    sentence: Sentence, start: int, row: dict[str, float], phrases: Mapping[str, Template]
+    sentence: Sentence, start: int, rows: Sequence[dict[str, float]], phrases: Mapping[str, Template]
 ) -> Iterator[tuple[str, int, Bindings]]:
     yield UNMARKED, start + 1, ()
-    for mark in (mark for mark, share in row.items() if mark != UNMARKED and share > _WORTH_READING):
+    for mark in (mark for mark in rows[0] if mark != UNMARKED and any(row[mark] > _WORTH_READING for row in rows)):
         matches = {start + 1: ()} if mark == ASIDE else phrases[mark].match(sentence, start)
         yield from ((mark, end, bound) for end, bound in matches.items() if end > start)
 

@@ -33,6 +33,8 @@ _WORTH_READING = 0.08
 _TOOL_SHARE = 0.05
 # The classifier underrates the intents that only the examples have, as it saw few sentences of them.
 _FEW_SENTENCES_BONUS = 30
+# It also knows less than the examples do of what the name of a stored thing is worth.
+_STORED_NAME_BONUS = 10
 _RIVAL_SHARE = 0.01
 
 
@@ -49,7 +51,10 @@ class Opinion:
         """A tool that has no paraphrases is never ruled out, and nor is what would only be offered."""
         if intent.asks or intent.tool not in self.tools:
             return 1.0
-        return self.intents.get((intent.tool, intent.slots), 0) + _TOOL_SHARE * self.tools[intent.tool]
+        family = intent.tool.partition("_")[0]
+        names_its_own = f"<{'item' if family == 'list' else family}>" in self.seen.classes
+        share = self.intents.get((intent.tool, intent.slots), 0) + _TOOL_SHARE * self.tools[intent.tool]
+        return share * _STORED_NAME_BONUS if names_its_own else share
 
     def favours_examples(self) -> bool:
         """Whether such a tool is likely enough for its examples to have the first word."""
@@ -89,9 +94,11 @@ class ParaphraseReader:
         self._training = threading.Lock()
 
     def warm(self) -> None:
-        for path, sections in self._files.items():
+        """Trains the taggers. They load quickly after that, so those that are never needed are not kept."""
+        for sections in self._files.values():
             if any(self._registry.built_in(section.intent.tool) for section in sections):
-                self._tagger(path)
+                with self._training:
+                    Tagger(self._book, sections)
 
     def classify(self, sentence: Sentence, circumstances: Circumstances) -> Opinion:
         seen = self._lexicon.see(self._in_bundled_words(sentence), _stored_sorts(sentence))
@@ -136,8 +143,11 @@ class ParaphraseReader:
         doubts = leftovers.doubts(only_reads, text_marks) + [Doubt.UNSURE] * intent.asks
         if not only_reads and set(marking.marks) <= {ASIDE, *text_marks}:  # No word asks for anything.
             doubts.append(Doubt.UNSURE)
-        if doubts and any(call.args.get("all") for call in calls):  # The word may have meant only some of them.
+        # A stray word may have meant only some of them, or may be what a new one is called.
+        if doubts and any(call.args.get("all") or (intent.varies and call.tool.endswith("_add")) for call in calls):
             doubts.append(Doubt.UNSURE)
+        if any(section.definitions[mark].startswith("{_:") for mark in _marks_after_pauses(sentence, marking)):
+            doubts.append(Doubt.UNSURE)  # "Not four" takes a value back, but ", about four" does not.
         if not only_reads and (sentence.match("report", 0) or self._ignores_a_value(calls, bindings, marking, make)):
             doubts.append(Doubt.LEFT_OVER)
         loose = {at for at, mark in enumerate(marking.marks) if mark in text_marks or mark == ASIDE}
@@ -173,6 +183,11 @@ class ParaphraseReader:
             if path not in self._taggers:
                 self._taggers[path] = Tagger(self._book, self._files[path])
             return self._taggers[path]
+
+
+def _marks_after_pauses(sentence: Sentence, marking: Marking) -> set[str]:
+    marks = {mark for mark, token in zip(marking.marks, sentence.tokens, strict=True) if token.after_pause}
+    return marks - {UNMARKED, ASIDE}
 
 
 def _stored_sorts(sentence: Sentence) -> list[str]:

@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from assistant.commands.examples import OUT_OF_SCOPE, Intent, read_examples
@@ -20,6 +21,8 @@ _DRAWS_PER_EXAMPLE = 4
 # At least, so that a new tool with a few examples and no paraphrases is learned too.
 _DRAWS_PER_HEADING = 12
 _MAX_DEPTH = 3
+_STORED_TEXTS = ("text", "items")
+_EVERY_NTH_AGAIN, _MAX_TEXT_WORDS = 2, 6
 
 
 class Samples:
@@ -41,6 +44,21 @@ class Samples:
                 for key in ((tool, mark), ("", mark)) if mark != UNMARKED else ():
                     self._values[key].append(value)
             yield self._lexicon.see(tokens, stored), marks
+
+    def with_other_texts(self, section: Section, others: Section) -> Iterator[Seen]:
+        """Some of the sentences again, with one of the others as their text: what is to be stored may be anything."""
+        if not section.intent.tool.endswith("_add") or section.intent.follows:
+            return
+        for tokens, marks in replace(section, lines=section.lines[::_EVERY_NTH_AGAIN]).sentences(self._book.spelling):
+            inside = [at for at, mark in enumerate(marks) if mark in _STORED_TEXTS]
+            other = self._book.spelling.tokens(self._chance.choice(others.lines))
+            if inside and inside[-1] - inside[0] < len(inside):
+                swapped = [
+                    *tokens[: inside[0]],
+                    *other[: _MAX_TEXT_WORDS * self._book.word_length],
+                    *tokens[inside[-1] + 1 :],
+                ]
+                yield self._lexicon.see(swapped, [""] * len(swapped))
 
     def drawn(self) -> Iterator[tuple[Intent, Seen]]:
         """A few sentences for each example. Their values are those of the marked sentences seen so far."""

@@ -46,6 +46,8 @@ class Circumstances:
     typed: bool = False
     # A turn was not understood or failed, and nothing has changed since. "It" may mean what that turn was about.
     after_miss: bool = False
+    # Without the wake word, a follow-up may be any talk that happens to come next.
+    addressed: bool = True
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 import math
 import threading
+from functools import partial
 
 from assistant.commands.accounting import Doubt
 from assistant.commands.calls import Call, Circumstances, Understanding
+from assistant.commands.examples import OUT_OF_SCOPE
 from assistant.commands.matcher import Matcher
 from assistant.commands.paraphrases.reader import ParaphraseReader, Reading
 from assistant.commands.phrasebook import Phrasebook
@@ -23,8 +25,9 @@ _SURE, _FAIR_CHANGE, _FAIR_QUESTION, _GUESS = 0.75, 0.66, 0.55, 0.3
 _OVERHEARD = 0.97
 # A marking that is less certain than this lowers the confidence.
 _FULL_CERTAINTY = 0.8
+_MISFIT = 0.25
 # The share of its probability that a reading keeps for each word that its tool's sentences lack.
-_TRUST = {Doubt.IDLE_WORD: 0.93, Doubt.STRANGE_WORD: 0.8, Doubt.UNSURE: 0.9, Doubt.LEFT_OVER: 0.0}
+_TRUST = {Doubt.IDLE_WORD: 0.93, Doubt.STRANGE_WORD: 0.7, Doubt.UNSURE: 0.9, Doubt.LEFT_OVER: 0.0}
 # A tool is suggested if it has this probability, and this share of that of all tools.
 _MIN_NEAR, _NEAR_SHARE = 1e-4, 0.2
 _MAX_NEAREST = 2
@@ -50,14 +53,18 @@ class Learned:
         read = Understanding(reading.calls, loose=reading.loose, is_firm=reading.is_firm)
         confidence = _confidence(reading, sentence)
         may_act = all(doubt <= Doubt.bearable(reading.only_reads) for doubt in reading.doubts)
-        is_sure = confidence > _OVERHEARD if circumstances.overheard else confidence > _SURE and may_act
+        may_be_talk = circumstances.overheard or not circumstances.addressed
+        is_plain = confidence > _OVERHEARD and not any(map(self._is_incomplete, reading.calls))
+        is_sure = is_plain if may_be_talk else confidence > _SURE and may_act
         if is_sure and not (reading.defers or opinion.favours_examples()):
             return read
-        matched = self._examples().understand(sentence, circumstances, opinion.of)
+        # A request, says the classifier, but the words do not fit the one that it had in mind.
+        is_mistaken = reading.certainty < _MISFIT and opinion.tools[OUT_OF_SCOPE] < 1 - _SURE and not may_be_talk
+        matched = self._examples().understand(sentence, circumstances, partial(opinion.of, doubted=is_mistaken))
         fair = _FAIR_QUESTION if reading.only_reads else _FAIR_CHANGE
         # Of two readings, the one that finds a place for more of the words has dropped fewer.
         is_fuller = _arguments(reading.calls) > _arguments(matched.calls) and may_act and confidence > fair
-        if circumstances.overheard or (matched.calls and matched.is_firm and not is_fuller):
+        if may_be_talk or (matched.calls and matched.is_firm and not is_fuller):
             return matched
         # What both would guess is good enough.
         if may_act and confidence > (_GUESS if matched.guess == reading.calls else fair):
@@ -69,6 +76,9 @@ class Learned:
         if opinion.tools.get(_SAY_AGAIN, 0) > _SURE:
             return Understanding(asks_to_repeat=True)
         return matched if matched.guess else Understanding(nearest=self._nearest(opinion.tools))
+
+    def _is_incomplete(self, call: Call) -> bool:
+        return bool(self._registry[call.tool].missing(call.args))
 
     def _nearest(self, tools: dict[str, float]) -> list[str]:
         """The likeliest tools, however unlikely it is that any was meant."""

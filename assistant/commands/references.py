@@ -62,7 +62,7 @@ def with_referent(sentence: Sentence) -> Sentence | None:
 
 def with_place(sentence: Sentence, place: str) -> Sentence | None:
     """ "What time is it there?" with the place that was last spoken of. None if the sentence points at none."""
-    for start, end in sentence.spans("that_place") if place else ():
+    for start, end in sentence.spans("that_place") if place and len(sentence) > 2 else ():
         return _with_words(sentence, start, end, sentence.read("that_place", start)[end].replace("PLACE", place))
     return None
 

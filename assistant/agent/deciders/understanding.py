@@ -34,7 +34,7 @@ def understand(
     after_miss = run.started_at - missed_at < GAP_SECONDS and not has_changed
     earlier = _earlier_calls(history[:-1], calls_of(history), context.registry) if run.addressed else []
     circumstances = Circumstances(
-        calls_of(history), earlier, _stored_names(context), overheard, run.is_typed, after_miss
+        calls_of(history), earlier, _stored_names(context), overheard, run.is_typed, after_miss, run.addressed
     )
     return parser.understand(run.text, now or context.now(), circumstances)
 

@@ -85,7 +85,7 @@ class Leftovers:
 
     def _about_weighty_word(self, at: int, only_reads: bool) -> Doubt | None:
         """Words that can turn a request's meaning may stand only beside the neighbours that they are known to have."""
-        for kind in ("reversing", "value", "our_thing", "other_action"):
+        for kind in ("reversing", "value", "our_thing", "keyword", "other_action"):
             end = max(self._ends(self._sentence.match(kind, at), at, self._is_unmarked), default=at)
             # "All" is typical where all timers are cancelled.
             is_typical = kind != "reversing" and self._usage.of_intent.issuperset(self._seen.words[at:end])

@@ -33,8 +33,8 @@ _WORTH_READING = 0.08
 _TOOL_SHARE = 0.05
 # The classifier underrates the intents that only the examples have, as it saw few sentences of them.
 _FEW_SENTENCES_BONUS = 30
-# It also knows less than the examples do of what the name of a stored thing is worth.
-_STORED_NAME_BONUS = 10
+# It is also trusted less where its own reading fails, or the sentence names something that is stored.
+_DOUBT_BONUS = 30
 _RIVAL_SHARE = 0.01
 
 
@@ -47,14 +47,14 @@ class Opinion:
     tools: dict[str, float]
     intents: dict[tuple[str, str], float]
 
-    def of(self, intent: Intent) -> float:
+    def of(self, intent: Intent, *, doubted: bool) -> float:
         """A tool that has no paraphrases is never ruled out, and nor is what would only be offered."""
         if intent.asks or intent.tool not in self.tools:
             return 1.0
         family = intent.tool.partition("_")[0]
         names_its_own = f"<{'item' if family == 'list' else family}>" in self.seen.classes
         share = self.intents.get((intent.tool, intent.slots), 0) + _TOOL_SHARE * self.tools[intent.tool]
-        return share * _STORED_NAME_BONUS if names_its_own else share
+        return share * _DOUBT_BONUS if names_its_own or doubted else share
 
     def favours_examples(self) -> bool:
         """Whether such a tool is likely enough for its examples to have the first word."""

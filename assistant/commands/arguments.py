@@ -17,6 +17,7 @@ from assistant.tools.registry import BUILT_IN, Registry
 # Stands in a sum for the last result, and in an argument for what is on the clipboard.
 _LAST_RESULT = "ANS"
 _CLIPBOARD = "{clipboard}"
+_NUMBER = re.compile(r"\d+(?:[.,:-]\d+)*")
 _USUAL_STEP = 10
 _MAX_PRONOUN_CHARACTERS = 20
 
@@ -122,6 +123,16 @@ def _renamed_part(slots: Slots, sentence: Sentence) -> Slots | None:
     return {"old": names[0]} if len(names) == 1 else None
 
 
+def _corrected_fact(slots: Slots, sentence: Sentence) -> Slots | None:
+    """ "Actually it's 241" is the last fact with that in place of its one number. Alone, it says nothing."""
+    value = sentence.reworded(str(slots.get("text") or "")).whole(Reference("bare_value"))
+    if value is None or "last_call" not in slots:
+        return {}
+    last = str(slots.get("last_text", ""))
+    is_clear = len(_NUMBER.findall(last)) == 1 and _NUMBER.fullmatch(str(value["value"]))
+    return {"text": _NUMBER.sub(str(value["value"]), last)} if is_clear else None
+
+
 def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
     """With the last result in place of "that"."""
     earlier, expression = slots.get("last_call"), str(slots.get("expression") or "")
@@ -143,7 +154,9 @@ def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
         return None
     data = earlier.data if isinstance(earlier.data, dict) else {}
     last = earlier.args["expression"]
-    if "value" in data and (" to " in last or "," in last):
+    if tipped := re.fullmatch(r"tip\((.+), ([^,]+)\)", last):  # What is shared or added to is the bill with its tip.
+        last = f"{tipped[1]} * (1 + {tipped[2]} / 100)"
+    elif "value" in data and (" to " in last or "," in last):
         last = str(data["value"])
     return {"expression": expression.replace(_LAST_RESULT, f"({last})")}
 
@@ -174,6 +187,7 @@ _CONVERSIONS: dict[str, list[Callable[[Slots, Sentence], Slots | None]]] = {
     "volume": [timing.timer_length],
     "screen": [timing.timer_length],
     "clipboard": [_copied_text],
+    "remember": [_corrected_fact],
     "calculate": [_expression],
     "random_pick": [_options],
 }

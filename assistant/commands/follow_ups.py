@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from assistant.commands.calls import Call, Slots
 from assistant.commands.examples import Intent
 from assistant.commands.moments import When, aspects, names_day
+from assistant.commands.references import sort_of
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings
 from assistant.tools.registry import Registry
@@ -56,9 +57,8 @@ def with_that_day(slots: Slots, calls: Sequence[Call], sentence: Sentence) -> Sl
 
 def names_another(call: Call, sentence: Sentence) -> bool:
     """Whether the sentence names stored things of the call's sort, and the call is about none of them."""
-    family = call.tool.partition("_")[0]
-    kind = f"stored_{'item' if family == 'list' else family}"
-    spans = sentence.spans(kind) if family in ("timer", "reminder", "list") else ()
+    kind = f"stored_{sort_of(call.tool)}"
+    spans = sentence.spans(kind) if sort_of(call.tool) else ()
     names = [sentence.read(kind, start)[end].casefold() for start, end in spans]
     about = str(list(call.args.values())).casefold()
     is_named = not {call.args.get("text"), call.args.get("name")} & {"last", "next"}

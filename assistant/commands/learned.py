@@ -11,6 +11,7 @@ from assistant.commands.matcher import Matcher
 from assistant.commands.paraphrases.reader import ParaphraseReader, Reading
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.sentence import Sentence
+from assistant.text import short_reply
 from assistant.tools.registry import Registry
 
 MAX_WORDS = 64
@@ -25,6 +26,7 @@ _SURE, _FAIR_CHANGE, _FAIR_QUESTION, _GUESS = 0.75, 0.66, 0.55, 0.3
 _OVERHEARD = 0.97
 # A marking that is less certain than this lowers the confidence.
 _FULL_CERTAINTY = 0.8
+# Below this certainty, the words do not fit the intent.
 _MISFIT = 0.25
 # The share of its probability that a reading keeps for each word that its tool's sentences lack.
 _TRUST = {Doubt.IDLE_WORD: 0.93, Doubt.STRANGE_WORD: 0.7, Doubt.UNSURE: 0.9, Doubt.LEFT_OVER: 0.0}
@@ -48,23 +50,26 @@ class Learned:
     def understand(self, sentence: Sentence, circumstances: Circumstances) -> Understanding:
         if not 0 < len(sentence) <= MAX_WORDS:
             return Understanding()
-        opinion = self._paraphrases.classify(sentence, circumstances)
-        reading = self._paraphrases.read(sentence, circumstances, opinion)
+        opinion, reading = self._paraphrases.understand(sentence, circumstances)
         read = Understanding(reading.calls, loose=reading.loose, is_firm=reading.is_firm)
         confidence = _confidence(reading, sentence)
-        may_act = all(doubt <= Doubt.bearable(reading.only_reads) for doubt in reading.doubts)
+        bearable = Doubt.bearable(reading.only_reads)
+        may_act = all(doubt <= bearable for doubt in reading.doubts) and not opinion.cued - {reading.tool}
         may_be_talk = circumstances.overheard or not circumstances.addressed
-        is_plain = confidence > _OVERHEARD and not any(map(self._is_incomplete, reading.calls))
+        is_plain = confidence > _OVERHEARD and not (reading.has_aside or any(map(self._is_incomplete, reading.calls)))
         is_sure = is_plain if may_be_talk else confidence > _SURE and may_act
-        if is_sure and not (reading.defers or opinion.favours_examples()):
+        # "Be quiet" and "five more minutes" are for what rings or runs. Only the examples know that.
+        may_silence = bool(sentence.stored.get("ringing")) or short_reply(sentence.text) == "stop"
+        if is_sure and not (may_silence or reading.defers or opinion.favours_examples(reading.tool)):
             return read
         # A request, says the classifier, but the words do not fit the one that it had in mind.
         is_mistaken = reading.certainty < _MISFIT and opinion.tools[OUT_OF_SCOPE] < 1 - _SURE and not may_be_talk
-        matched = self._examples().understand(sentence, circumstances, partial(opinion.of, doubted=is_mistaken))
+        likelihood = partial(opinion.likelihood, doubted=is_mistaken or may_silence)
+        matched = self._examples().understand(sentence, circumstances, likelihood)
         fair = _FAIR_QUESTION if reading.only_reads else _FAIR_CHANGE
         # Of two readings, the one that finds a place for more of the words has dropped fewer.
         is_fuller = _arguments(reading.calls) > _arguments(matched.calls) and may_act and confidence > fair
-        if may_be_talk or (matched.calls and matched.is_firm and not is_fuller):
+        if may_be_talk or short_reply(sentence.text) or (matched.calls and matched.is_firm and not is_fuller):
             return matched
         # What both would guess is good enough.
         if may_act and confidence > (_GUESS if matched.guess == reading.calls else fair):

@@ -92,12 +92,14 @@ class Parser:
         strictly = Circumstances(overheard=True, typed=typed)
         for said in self._sentences(reply, now, strictly):
             may_be_new = not said.match("answer_opening", 0)
-            if may_be_new and (command := self._understand(said, strictly).calls):
-                return restated(call, command[0], missing)
             phrases = self._phrases(said.book.language)
             filled = answered(call, missing, said, tool, phrases, self._registry)
             if not (filled and (filled.has_typed_text or filled.is_verbatim)):
                 filled = answered(call, missing, corrected(said), tool, phrases, self._registry)
+            # "Half one" is the time that was asked for, although alone it is a sum.
+            is_value = filled and not (filled.is_verbatim or takes_any_words(filled, missing))
+            if may_be_new and not is_value and (command := self._understand(said, strictly).calls):
+                return restated(call, command[0], missing)
             if filled and may_be_new and takes_any_words(filled, missing):
                 if after_miss:  # The talk has moved on.
                     return None

@@ -43,6 +43,7 @@ class Phrasebook:
         self.label_separator: str = data["label_separator"]
         self.free_kinds = {*FREE_READERS, *data["free_kinds"]}
         self.word_classes: list[str] = data["word_classes"]
+        self.cues: dict[str, str] = data["cues"]
         self.typical: dict[str, str] = data["typical"]
         self.task_list: str = data["task_list"]
         self.endings: list[str] = data["endings"]

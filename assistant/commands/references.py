@@ -15,6 +15,12 @@ class StoredName(str):
     """Words that are known to name something which the user has stored."""
 
 
+def sort_of(tool: str) -> str:
+    """Of the stored things that the tool acts on; empty if it acts on none."""
+    family = tool.partition("_")[0]
+    return "item" if family == "list" else family * (family in SORTS)
+
+
 def read_stored(sentence: Sentence, start: int, sort: str) -> dict[int, str]:
     """The stretches from here on whose words all occur in one name. One that fits a single name stands for it."""
     found: dict[int, str] = {}

@@ -40,12 +40,11 @@ class Shortlist:
     def possible(self, circumstances: Circumstances, likelihood: Likelihood) -> dict[IntentModel, float]:
         """The intents that may be meant, each with what it costs before any word."""
         costs = {model: self._start_cost(model, circumstances) for model in self._model.intents}
-        # The classifier knows the last turn, but not those before it, nor whether a timer runs or something rings.
         return {
             model: cost
             for model, cost in costs.items()
             if cost < math.inf
-            and (model.intent.needs or cost == _LATE_FOLLOW_UP_COST or likelihood(model.intent) > _MIN_LIKELIHOOD)
+            and (_is_beyond_classifier(model.intent, cost) or likelihood(model.intent) > _MIN_LIKELIHOOD)
         }
 
     def starts(self, lattice: Lattice, possible: dict[IntentModel, float]) -> list[Path]:
@@ -84,3 +83,8 @@ class Shortlist:
         family = intent.tool.partition("_")[0]
         stays = any(call.tool.partition("_")[0] == family for call in circumstances.previous)
         return model.prior_cost - _SAME_FAMILY_BONUS * stays - _STORED_BONUS * bool(intent.needs)
+
+
+def _is_beyond_classifier(intent: Intent, cost: float) -> bool:
+    """It knows neither what runs or rings, nor the turns before the last. Yet any words could be one more item."""
+    return bool(intent.needs) or (cost == _LATE_FOLLOW_UP_COST and not intent.tool.endswith("_add"))

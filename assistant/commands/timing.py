@@ -186,6 +186,8 @@ def forecast_days(slots: Slots, sentence: Sentence) -> Slots | None:
 
 def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
     """`counting` is "until" or "since"; `telling` asks for the time at a moment; `last` ends a stretch."""
+    if slots.get("show") == "difference" and not (slots.get("city") or slots.get("from_city")):
+        return None
     if not (when := slots.get("when")):
         counts = slots.get("counting") or slots.get("unit")
         return None if counts and not any(map(slots.get, ("until", "since", "plus"))) else {}

@@ -32,7 +32,9 @@ def understand(
     history = [each for each in history if each.started_at > missed_at]
     has_changed = any(step.state is State.CHANGED for each in history for step in each.steps)
     after_miss = run.started_at - missed_at < GAP_SECONDS and not has_changed
-    earlier = _earlier_calls(history[:-1], calls_of(history), context.registry) if run.addressed else []
+    # After a question, "it" is what was asked about.
+    reaches_back = run.addressed and not (history and history[-1].outcome == "question")
+    earlier = _earlier_calls(history[:-1], calls_of(history), context.registry) if reaches_back else []
     circumstances = Circumstances(
         calls_of(history), earlier, _stored_names(context), overheard, run.is_typed, after_miss, run.addressed
     )

@@ -48,12 +48,13 @@ class Leftovers:
         return [*(doubt for doubt in found if doubt is not None), *self._about_texts(text_marks)]
 
     def may_be_two(self) -> bool:
-        """Whether two clauses each start as a request does, and one has no value."""
+        """Whether a clause with no value may be a request of its own: it has an "and", or both start as requests do."""
         sentence, marks = self._sentence, self._marks
-        return bool(sentence.match("another_request", sentence.starts[0])) and any(
-            {UNMARKED} in (set(marks[:cut]), set(marks[cut:])) and sentence.match("another_request", cut)
+        starts_request = bool(sentence.match("another_request", sentence.starts[0]))
+        return any(
+            sentence.match("conjunction", cut) or (starts_request and sentence.match("another_request", cut))
             for cut in range(sentence.starts[0] + 1, sentence.ends[0])
-            if sentence.match("second_clause", cut)
+            if sentence.match("second_clause", cut) and {UNMARKED} in (set(marks[:cut]), set(marks[cut:]))
         )
 
     @staticmethod

@@ -16,6 +16,7 @@ _WORTH_READING = 0.01
 _LITTLE_WORD_FLOOR = 0.4
 # A value of which only some words are taken, such as "at 4" of "at 4 London time", keeps this share.
 _CUT_SHORT = 0.1
+# The share of its probability that an unmarked word keeps inside a value.
 _TAKEN_IN = 0.8
 _IMPOSSIBLE = 1e-6
 

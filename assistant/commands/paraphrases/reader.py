@@ -1,9 +1,7 @@
 """Understands a clause with the classifier and the taggers, and judges how sure that is."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -11,7 +9,6 @@ from typing import NamedTuple
 
 from assistant.commands.accounting import Doubt
 from assistant.commands.calls import Call, Circumstances
-from assistant.commands.examples import Intent
 from assistant.commands.follow_ups import antecedent
 from assistant.commands.meaning import calls_of
 from assistant.commands.paraphrases.classifier import Classifier
@@ -19,6 +16,7 @@ from assistant.commands.paraphrases.features import Lexicon, Seen
 from assistant.commands.paraphrases.leftovers import Leftovers
 from assistant.commands.paraphrases.marked import ASIDE, UNMARKED, Section, marked_files, read_sections
 from assistant.commands.paraphrases.marking import Marking, best_marking
+from assistant.commands.paraphrases.opinion import Opinion
 from assistant.commands.paraphrases.tagger import Tagger
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.references import SORTS
@@ -29,36 +27,6 @@ from assistant.tools.registry import Registry
 
 _MAX_READINGS = 3
 _WORTH_READING = 0.08
-# An intent is taken to be this much as likely as its whole tool is, at least.
-_TOOL_SHARE = 0.05
-# The classifier underrates the intents that only the examples have, as it saw few sentences of them.
-_FEW_SENTENCES_BONUS = 30
-# It is also trusted less where its own reading fails, or the sentence names something that is stored.
-_DOUBT_BONUS = 30
-_RIVAL_SHARE = 0.01
-
-
-@dataclass(frozen=True)
-class Opinion:
-    """How likely each tool and each intent is."""
-
-    seen: Seen
-    sections: list[tuple[float, Section]]
-    tools: dict[str, float]
-    intents: dict[tuple[str, str], float]
-
-    def of(self, intent: Intent, *, doubted: bool) -> float:
-        """A tool that has no paraphrases is never ruled out, and nor is what would only be offered."""
-        if intent.asks or intent.tool not in self.tools:
-            return 1.0
-        family = intent.tool.partition("_")[0]
-        names_its_own = f"<{'item' if family == 'list' else family}>" in self.seen.classes
-        share = self.intents.get((intent.tool, intent.slots), 0) + _TOOL_SHARE * self.tools[intent.tool]
-        return share * _DOUBT_BONUS if names_its_own or doubted else share
-
-    def favours_examples(self) -> bool:
-        """Whether such a tool is likely enough for its examples to have the first word."""
-        return any(share > _RIVAL_SHARE for (tool, _), share in self.intents.items() if tool not in self.tools)
 
 
 class Reading(NamedTuple):
@@ -72,13 +40,18 @@ class Reading(NamedTuple):
     is_firm: bool
     # The examples know better, if they have a reading.
     defers: bool
+    has_aside: bool
+
+    @property
+    def tool(self) -> str:
+        return self.calls[-1].tool if self.calls else ""
 
     @property
     def weight(self) -> float:
         return self.probability * min(1, 2 * self.certainty)
 
 
-NO_READING = Reading([], 0, 0, [], True, set(), True, True)
+NO_READING = Reading([], 0, 0, [], True, set(), True, True, False)
 
 
 class ParaphraseReader:
@@ -89,7 +62,6 @@ class ParaphraseReader:
         self._files = {path: read_sections(path) for path in marked_files(book.language)}
         self._sections = [section for sections in self._files.values() for section in sections]
         self._classifier = Classifier(book, self._sections)
-        self._tools = {intent.tool for intent in self._classifier.intents[: len(self._sections)]}
         self._taggers: dict[Path, Tagger] = {}
         self._training = threading.Lock()
 
@@ -100,32 +72,25 @@ class ParaphraseReader:
                 with self._training:
                     Tagger(self._book, sections)
 
-    def classify(self, sentence: Sentence, circumstances: Circumstances) -> Opinion:
+    def understand(self, sentence: Sentence, circumstances: Circumstances) -> tuple[Opinion, Reading]:
         seen = self._lexicon.see(self._in_bundled_words(sentence), _stored_sorts(sentence))
         last_tool = circumstances.previous[-1].tool if circumstances.previous else ""
-        opinion = Opinion(seen, [], dict.fromkeys(self._tools, 0.0), defaultdict(float))
-        shares = self._classifier.probabilities(seen, last_tool)
-        for index, (intent, share) in enumerate(zip(self._classifier.intents, shares, strict=True)):
-            if not intent.follows or antecedent(intent, circumstances.previous):
-                is_marked = index < len(self._sections)
-                if is_marked:
-                    opinion.tools[intent.tool] += share
-                opinion.intents[intent.tool, intent.slots] += share if is_marked else share * _FEW_SENTENCES_BONUS
-                if share > _WORTH_READING and is_marked and self._registry.built_in(intent.tool):
-                    opinion.sections.append((share, self._sections[index]))
-        return opinion
-
-    def read(self, sentence: Sentence, circumstances: Circumstances, opinion: Opinion) -> Reading:
-        """The best reading. Its probability takes in those of the same tool that mean the same or make no sense."""
-        likeliest = sorted(opinion.sections, key=lambda each: -each[0])[:_MAX_READINGS]
-        readings = [self._read(section, share, sentence, opinion.seen, circumstances) for share, section in likeliest]
-        if not (readings := [each for each in readings if each.calls]):
-            return NO_READING
-        best = max(readings, key=lambda each: each.weight)
-        tool = best.calls[-1].tool
-        kin = [each for each in readings if each.calls[-1].tool == tool]
-        share = sum(each.weight for each in kin if each.calls == best.calls) / sum(each.weight for each in kin)
-        return best._replace(probability=max(best.probability, opinion.tools[tool] * share))
+        intents, count = self._classifier.intents, len(self._sections)
+        shares = [
+            (intent, share if not intent.follows or antecedent(intent, circumstances.previous) else 0)
+            for intent, share in zip(intents, self._classifier.probabilities(seen, last_tool), strict=True)
+        ]
+        cues = self._book.cues.items()
+        cued = {tool for tool, cue in cues if self._book.phrase(cue).match(sentence, sentence.starts[0])}
+        likely = [
+            (share, section)
+            for (intent, share), section in zip(shares, self._sections, strict=False)
+            if share > _WORTH_READING and self._registry.built_in(intent.tool)
+        ]
+        opinion = Opinion(seen, shares[:count], shares[count:], cued)
+        likeliest = sorted(likely, key=lambda each: -each[0])[:_MAX_READINGS]
+        readings = [self._read(section, share, sentence, seen, circumstances) for share, section in likeliest]
+        return opinion, _best_of([each for each in readings if each.calls], opinion)
 
     def _read(
         self, section: Section, probability: float, sentence: Sentence, seen: Seen, circumstances: Circumstances
@@ -157,7 +122,9 @@ class ParaphraseReader:
         )
         defers = may_go_on or bool(intent.needs and not sentence.stored.get(intent.needs))
         is_firm = not leftovers.may_be_two()
-        return Reading(calls, probability, marking.certainty, doubts, only_reads, loose, is_firm, defers)
+        return Reading(
+            calls, probability, marking.certainty, doubts, only_reads, loose, is_firm, defers, ASIDE in marking.marks
+        )
 
     def _ignores_a_value(
         self, calls: list[Call], bindings: Bindings, marking: Marking, make: Callable[[Bindings], list[Call]]
@@ -183,6 +150,16 @@ class ParaphraseReader:
             if path not in self._taggers:
                 self._taggers[path] = Tagger(self._book, self._files[path])
             return self._taggers[path]
+
+
+def _best_of(readings: list[Reading], opinion: Opinion) -> Reading:
+    """Its probability takes in that of the same tool's readings that mean the same or make no sense."""
+    if not readings:
+        return NO_READING
+    best = max(readings, key=lambda each: each.weight)
+    kin = [each for each in readings if each.tool == best.tool]
+    share = sum(each.weight for each in kin if each.calls == best.calls) / sum(each.weight for each in kin)
+    return best._replace(probability=max(best.probability, opinion.tools[best.tool] * share))
 
 
 def _marks_after_pauses(sentence: Sentence, marking: Marking) -> set[str]:

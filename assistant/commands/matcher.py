@@ -48,7 +48,7 @@ class Matcher:
                 is_firm = not any(best.doubts) and best.distance < _FIRM_DISTANCE
                 return Understanding(calls, loose=loose, is_firm=is_firm)
             if _is_worth_asking(best, lead, sentence) and not circumstances.overheard:
-                return Understanding(guess=calls)
+                return Understanding(guess=calls, is_firm=not best.path.model.intent.asks)
         return Understanding()
 
     def _calls(self, path: Path, sentence: Sentence, circumstances: Circumstances) -> list[Call]:

@@ -71,6 +71,8 @@ class Learned:
         is_fuller = _arguments(reading.calls) > _arguments(matched.calls) and may_act and confidence > fair
         if may_be_talk or short_reply(sentence.text) or (matched.calls and matched.is_firm and not is_fuller):
             return matched
+        if reading.calls and reading.defers and matched.guess and not matched.is_firm:
+            return matched
         # What both would guess is good enough, unless it is of a kind that is only ever offered.
         if may_act and confidence > (_GUESS if matched.guess == reading.calls and matched.is_firm else fair):
             return read

@@ -120,7 +120,8 @@ class ParaphraseReader:
         may_go_on = (
             only_reads and not intent.follows and any(intent.tool == each.tool for each in circumstances.previous)
         )
-        defers = may_go_on or bool(intent.needs and not sentence.stored.get(intent.needs))
+        takes_all = any(call.args.get("all") for call in calls)
+        defers = may_go_on or takes_all or bool(intent.needs and not sentence.stored.get(intent.needs))
         is_firm = not leftovers.may_be_two()
         return Reading(
             calls, probability, marking.certainty, doubts, only_reads, loose, is_firm, defers, ASIDE in marking.marks

@@ -213,7 +213,7 @@ class Assistant:
         self.model.announce(endpoint)
         await in_thread(self.registry.warm)
         self._tasks.start(self.mcp.connect())
-        for warm in (self.parser.warm, self.memory.warm, self.documents.warm):
+        for warm in (self.parser.warm, self.memory.warm, self.documents.warm, self.parser.train):
             await in_thread(warm)
         if endpoint:
             await self.model.warm()

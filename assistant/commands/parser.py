@@ -124,9 +124,13 @@ class Parser:
     def warm(self) -> None:
         """Loads now what the first sentence in each language would wait for."""
         for language in LANGUAGES:
-            self._learned(self._phrases(language).book).warm()
             for tool in ("reminder_add", "calculate"):
                 self.parse(self.sample(tool, language), datetime.now())
+
+    def train(self) -> None:
+        """Trains now all that some later sentence would wait for. That takes long only the first time."""
+        for language in LANGUAGES:
+            self._learned(self._phrases(language).book).warm()
 
     def _phrases(self, language: Language) -> CustomPhrases:
         with self._loading:

@@ -160,6 +160,7 @@ def ours() -> Callable[..., Calls]:
     settings = load_settings()
     parser = Parser(settings, load_registry(settings, print))
     parser.warm()
+    parser.train()
     return lambda text, now=None: [
         {"tool": call.tool, "args": call.args} for call in parser.parse(text, now or local_now())
     ]

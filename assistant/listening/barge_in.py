@@ -8,12 +8,14 @@ from collections.abc import Sequence
 
 from assistant.listening.wake import after_wake_word, word_starts
 from assistant.locales import pattern
-from assistant.text import short_reply, words
+from assistant.text import sentences, short_reply, words
 
 OVERLAPPED = "heard while the assistant spoke"
 
 # A text that shares this percentage of its letters with a stretch of the reply is that stretch, misheard.
 _SAME_WORDS = 85
+# A shorter sentence, such as "Ten minutes.", may well be the user's although the reply has it too.
+_FEWEST_ECHOED_WORDS = 3
 
 
 def is_echo(heard: str, said: str) -> bool:
@@ -30,12 +32,22 @@ def interruption(heard: str, said: str, wake_words: Sequence[str]) -> str:
     if all(after_wake_word(said[start:], wake_words) is None for start in word_starts(said)):
         for start in word_starts(heard):
             if after_wake_word(heard[start:], wake_words) is not None:
-                return "" if is_echo(heard[start:], said) else heard[start:]
+                return "" if is_echo(heard[start:], said) else _before_echo(heard[start:], said, wake_words)
             if not set(words(heard[start:])[:1]) <= set(own):
                 break
     requests = re.findall(rf"\b{pattern('listening', 'interruptions')}\b", " ".join(words(heard)))
     is_request = any(each.replace(" ", "") not in "".join(own) for each in requests)
     return heard if is_request and not is_echo(heard, said) else ""
+
+
+def _before_echo(text: str, said: str, wake_words: Sequence[str]) -> str:
+    """A command without the assistant's own sentences, which go on after the user has finished."""
+    *before, last = [each for each in sentences(text) if each.strip()]
+    command = "".join(before)
+    is_own = len(words(last)) >= _FEWEST_ECHOED_WORDS and is_echo(last, said)
+    if is_own and words(after_wake_word(command, wake_words) or ""):
+        return _before_echo(command, said, wake_words)
+    return text
 
 
 def has_other_stop_word(heard: str, said: str) -> bool:

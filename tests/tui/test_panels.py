@@ -20,25 +20,25 @@ async def test_every_suggestion_of_the_welcome_works_offline():
 
 async def test_memory_is_searched_edited_and_forgotten_without_a_trace(home):
     async with screen() as user:
-        await user.finish("remember that the gate code is 4711")
+        await user.finish("remember that the gate code is zq47")
         await user.finish("remember that my dentist is on Elm Street")
         await user.press("f2")
         await user.type("gate code")
-        await user.until(lambda: user.app.screen.current and "4711" in user.app.screen.current.text)
+        await user.until(lambda: user.app.screen.current and "zq47" in user.app.screen.current.text)
         await user.press("enter")
         await user.sees("Edit this memory")
         await user.send("9")
-        await user.until(lambda: "47119" in getattr(getattr(user.app.screen, "current", None), "text", ""))
+        await user.until(lambda: "zq479" in getattr(getattr(user.app.screen, "current", None), "text", ""))
         await user.press("ctrl+x", "y", "enter")
         await user.sees("Forget this")
         await user.click("^Y Yes")
-        await user.no_longer_sees("4711")
+        await user.no_longer_sees("zq47")
         await user.press("escape")
-        await user.no_longer_sees("4711")
+        await user.no_longer_sees("zq47")
         await user.press("up", "up", "up")
         assert "dentist" in user.home.prompt.value
         assert [fact.text for fact in user.assistant.memory.recent(9) if "dentist" not in fact.text] == []
-    assert not [file for file in home.rglob("*") if file.is_file() and b"4711" in file.read_bytes()]
+    assert not [file for file in home.rglob("*") if file.is_file() and b"zq47" in file.read_bytes()]
 
 
 async def test_forgetting_by_command_clears_the_card_and_the_input_history():

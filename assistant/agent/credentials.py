@@ -1,7 +1,8 @@
 """Tells whether a text holds a credential: a password, a PIN, a door code.
 
 It never looks for where the value ends, because such a text is withheld whole. It errs towards yes: naming a
-credential is enough, unless the text plainly only asks or speaks about one.
+credential is enough, unless the text plainly only asks or speaks about one. It goes by wording alone, because the
+embedder rates an unmarked secret no nearer to credentials than it rates a command.
 """
 
 import functools

@@ -23,6 +23,7 @@ from assistant.retrieval.terms import content_words, query_terms, word_terms
 from assistant.store.database import Connection, Database
 
 MAX_QUERY_CHARACTERS = 2000
+# Reranking takes most of a search's time, but it finds more, answers need it, and it fits inside the pause.
 RERANKED = 8
 _MOST_LEAD = 3.0
 _RIVALS = 3

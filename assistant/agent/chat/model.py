@@ -217,6 +217,7 @@ class Model:
 
     def _abilities_of(self, endpoint: Endpoint) -> Abilities:
         if endpoint not in self._abilities:
+            # Without these, Ollama samples at 1.0 and thinks before each answer, and OpenAI's models refuse tools.
             options: Json = {"temperature": self._settings.llm_temperature}
             if self._settings.llm_reasoning != "default":
                 options["reasoning_effort"] = self._settings.llm_reasoning

@@ -37,6 +37,11 @@ class OwnSound(Playback):
     delay_seconds = 0.0
 
     @property
+    def last_arrived_seconds(self) -> float:
+        """When its last sample reached the microphone, if the device kept time."""
+        return min(self.ended_seconds, self.started_seconds + len(self.samples) / self.rate) + self.delay_seconds
+
+    @property
     def last_heard_seconds(self) -> float:
         return self.ended_seconds + self.delay_seconds + _ECHO_SECONDS
 
@@ -67,6 +72,11 @@ class OwnVoice:
 
     def said_between(self, start_seconds: float, end_seconds: float) -> str:
         return " ".join(each.text for each in self.heard_between(start_seconds, end_seconds) if each.text)
+
+    def said_until(self, start_seconds: float, end_seconds: float) -> float:
+        """When the last word of those heard in that time arrives. With none, the start of that time."""
+        ends = (each.last_arrived_seconds for each in self.heard_between(start_seconds, end_seconds) if each.text)
+        return max([start_seconds, *ends])
 
     def give_way(self, seconds: float, speech: bool, new_voice: bool = False) -> None:
         """Takes each frame's verdict. Speech that starts during a sound lowers it; talk from before does not."""

@@ -30,7 +30,7 @@ _CLEAR_PAUSE_SECONDS = 0.3
 # The sentences of a reply follow one another sooner than this.
 _BETWEEN_SENTENCES_SECONDS = 0.5
 # In noise, Silero can miss a whole first word.
-_PRE_ROLL_FRAMES = frames_in(0.55)
+_PRE_ROLL_SECONDS = 0.55
 # A wake word further back in running talk is stale.
 _LONGEST_TURN_FRAMES = frames_in(15)
 # Of a longer pause inside an utterance, only this much is decoded.
@@ -57,6 +57,7 @@ class Pipeline:
         self._draft: Draft | None = None
         self._reading: asyncio.Task[None] | None = None
         self._announced_pause = self._pushed = self._among_others = self._over_own_voice = self._ends_early = False
+        self._follows_own_voice = False
         # The end of the utterance's audio, how many frames it has in all, and where a nearer voice last stood out.
         self._kept: deque[Samples] = deque(maxlen=_LONGEST_TURN_FRAMES)
         self._kept_frames = self._near_frames = 0
@@ -112,7 +113,7 @@ class Pipeline:
             self._draft = new_draft(self._recogniser, self.previewer, self._preview)
             self._started_seconds = frame.ended_seconds - FRAME_SECONDS * max(frame.nearer_frames, 1)
             self._unkept_frames = frame.nearer_frames + (
-                NEARER_PRE_ROLL_FRAMES if frame.nearer_frames else _PRE_ROLL_FRAMES
+                NEARER_PRE_ROLL_FRAMES if frame.nearer_frames else self._pre_roll_frames()
             )
             self._among_others, self._kept_frames = bool(frame.nearer_frames), 0
             self._kept.clear()
@@ -144,6 +145,7 @@ class Pipeline:
         self._language = heard.language
         if not self._controls.dictating:
             heard = self._without_other_talkers(heard)
+        self._follows_own_voice = self._is_quick_answer(heard.text)
         self._over_own_voice = bool(said := self._own_words())
         if said:
             heard = self._through_own_voice(heard, said)
@@ -186,7 +188,21 @@ class Pipeline:
 
     def _own_words(self) -> str:
         """What the assistant said during the utterance, or so soon after it that the speaker may have given way."""
-        return self._voice.said_between(self._started_seconds, self._ended_seconds + _CLEAR_PAUSE_SECONDS)
+        from_seconds = self._ended_seconds if self._follows_own_voice else self._started_seconds
+        return self._voice.said_between(from_seconds, self._ended_seconds + _CLEAR_PAUSE_SECONDS)
+
+    def _is_quick_answer(self, text: str) -> bool:
+        """People answer while an echo is still possible. Such speech starts after the last word, and outlasts it."""
+        voice, started, ended = self._voice, self._started_seconds, self._ended_seconds
+        if voice.said_until(started, ended) > started or voice.said_between(ended, ended):
+            return False
+        return bool(said := voice.said_between(started, ended)) and not is_echo(text, said)
+
+    def _pre_roll_frames(self) -> int:
+        """It does not reach back into a reply that has just ended, whose last word would become the user's first."""
+        started = self._started_seconds
+        quiet_seconds = started - self._voice.said_until(started - _PRE_ROLL_SECONDS, started)
+        return max(1, frames_in(_PRE_ROLL_SECONDS if quiet_seconds < 0 else quiet_seconds))
 
     def _is_clear_pause(self) -> bool:
         return self._fuse.silent_samples >= _CLEAR_PAUSE_SECONDS * SAMPLE_RATE
@@ -235,7 +251,7 @@ class Pipeline:
         self._emit(Held(text, reason))
 
     def _retract(self) -> None:
-        self._ends_early = False
+        self._ends_early = self._follows_own_voice = False
         if self._reading:
             self._reading.cancel()
             self._reading = None

@@ -73,7 +73,7 @@ class Room(EventLog):
     @contextmanager
     def assistant_saying(self, text):
         """What is played meanwhile is what the canceller left: the user's words, or an echo."""
-        sound = OwnSound(np.zeros(0, np.float32), 16_000)
+        sound = OwnSound(np.zeros(60 * 16_000, np.float32), 16_000)
         sound.text, sound.started_seconds = text, self.seconds
         self.voice.sounds.append(sound)
         yield sound
@@ -188,6 +188,30 @@ async def test_the_assistants_voice_is_held_and_the_reply_after_it_is_heard(sett
     assert room.texts == ["five minutes"]
     assert set(room.reasons_held) == {"heard while the assistant spoke"}
     assert "stop" not in room.calls
+
+
+@pytest.mark.parametrize(
+    ("then", "is_sent"),
+    [("no make it four", True), ("ring the dentist", False), ("artist", False)],
+    ids=["a correction", "a late echo", "a misheard echo"],
+)
+async def test_speech_straight_after_the_assistants_last_word_is_heard_unless_it_may_be_an_echo(
+    settings, then, is_sent
+):
+    room = Room(settings)
+    with room.assistant_saying("Reminder at three: ring the dentist"):
+        await room.play(2)
+    await room.play(0.03, then, 1.1)
+    assert [(each.text, each.over_own_voice) for each in room.heard] == [(then, False)] * is_sent
+
+
+async def test_the_assistants_last_word_is_not_put_before_a_quick_answer(settings):
+    room = Room(settings)
+    with room.assistant_saying("For what time?"):
+        room.speller.words.append("time")
+        await room._frames(WORD_FRAMES, 1, speech=False)
+    await room.play(0.1, "at eight", 1.1)
+    assert room.texts == ["at eight"]
 
 
 async def test_stop_is_heard_through_the_assistants_voice(settings):

@@ -14,7 +14,7 @@ Put butter on | Turn on. | Turn off the | What time is it in? | What's the weath
 What is 12 times | What is 5 + | Remember that | Remember that my sister's name is | Can you | Set | Wake me up at
 What's | I want to | Set a timer... | Assistant. | Hey, assistant! | Assistant, add | 助手 | 帮我把 | 提醒我
 明天早上八点提醒我 | 帮我设一个 | 把音量调到 | 三加 | 记住我的生日是 | 买牛奶和 | 设一个五分钟的 | 打开
-查一下那个 | 十分钟后 | 定个闹钟，嗯
+查一下那个 | 十分钟后 | 定个闹钟，嗯 | Actually. | No, wait. | Sorry, I meant | 不对，我是说
 """
 FINISHED = """
 Turn it on. | Turn the sound back on | Is the oven on? | What is it for? | What is my alarm set to?
@@ -22,6 +22,7 @@ Where are you from? | What's going on? | Tell me what time it is | Do you know w
 Set a timer for five minutes. | Set an alarm for seven. | Add milk too. | What is 2 plus 2? | Undo that.
 Forget that | Turn it up | Stop. | Yes | Go on | Assistant, what time is it? | Pause | Um. | 现在几点了
 打开 Chrome | 下一个 | 是的 | 好 | 停 | 今天暖和 | 取消这个 | 提醒我明天买牛奶 | 把结果告诉我 | 三加五等于几
+Tomorrow, actually. | No. | Sorry?
 """
 
 

@@ -163,6 +163,14 @@ class Addressing:
         if request.standing is Standing.ADDRESSED:
             self._refused = None
 
+    def awaits_answer(self, trace_id: str, utterance: Utterance) -> None:
+        """A correction does not wait for a slow answer, such as the first one in a new home."""
+        self.answered(Awaited.FOLLOW_UP, trace_id, utterance.ended_seconds)
+
+    def was_new_request(self) -> None:
+        """It came in time for a follow-up but needed none of its rights, so it starts a new row of them."""
+        self._follow_ups = 0
+
     def was_talk(self, utterance: Utterance) -> None:
         recent = [each for each in self._talk if utterance.ended_seconds - each.ended_seconds <= TALK_SECONDS]
         self._talk = recent if utterance.over_own_voice else [*recent, utterance]
@@ -208,7 +216,7 @@ def may_follow_up(call: ToolUse, read: Sequence[ToolUse], made: Sequence[ToolUse
         return False
     if any(call.tool == earlier.tool for earlier in read):
         return True
-    is_kin = [earlier for earlier in made if earlier.tool.partition("_")[0] == call.tool.partition("_")[0]]
+    is_kin = [earlier for earlier in made if _family(earlier) == _family(call)]
     if may_call(Standing.ALONE, call):
         return bool(read or made)
     # Of the tools that change things, only those of reminders, events and lists can name what they made.
@@ -232,6 +240,12 @@ def may_ask_for(argument: str, takes_free_text: bool) -> bool:
 
 def is_deletion(call: ToolUse) -> bool:
     return call.tool == "undo" or call.tool.endswith(("_cancel", "_remove"))
+
+
+def _family(call: ToolUse) -> str:
+    """An event is moved and canceled by the tools of reminders."""
+    family = call.tool.partition("_")[0]
+    return "reminder" if family == "event" else family
 
 
 def _names(call: ToolUse) -> set[str]:

@@ -139,6 +139,7 @@ class Router:
             self._feedback.stop_speaking()
         trace_id = self._runner.submit(request, "voice", heard=utterance.text, silenced=self._silenced)
         self._silenced = False
+        self._addressing.awaits_answer(trace_id, utterance)
         self._spoken = dict([*self._spoken.items(), (trace_id, (utterance, request))][-_REMEMBERED_RUNS:])
         self._publish()
 
@@ -155,6 +156,8 @@ class Router:
             self._addressing.heard(Request(event.text))
         elif isinstance(event, events.RunEvent) and event.trace_id in self._spoken:
             utterance, request = self._spoken[event.trace_id]
+            if isinstance(event, events.ToolCall) and self._runner.standing_of(event.trace_id) is Standing.ALONE:
+                self._addressing.was_new_request()
             match event:
                 case events.Ignored(addressed=False, understood=True):
                     self._addressing.was_refused(utterance)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from assistant import Context, NeedsAnswer, tool
 from assistant.addressing import Addressing, Awaited, Situation
-from assistant.listening.utterances import Utterance
+from assistant.listening.utterances import FuseFired, Utterance
 from assistant.store.runs import Standing
 from support.chat_server import Status, call
 from support.weather_server import WeatherServer
@@ -195,6 +195,7 @@ async def test_a_plain_yes_confirms_nothing_that_cannot_be_undone(room):
     [
         ("Remind me at 11:58 pm to call the bank.", "Make it 11:59."),
         ("Add rice to the shopping list.", "Take that off."),
+        ("Assistant, add lunch with Sam to my calendar tomorrow at noon.", "No, make it one."),
     ],
 )
 async def test_a_follow_up_may_change_the_reminder_or_item_that_was_just_made(room, made, change):
@@ -231,6 +232,29 @@ async def test_an_answer_opens_no_way_to_the_model(chat, room):
 async def test_at_most_two_follow_ups_in_a_row(room):
     answers = await talk(await room(), "What time is it in Tokyo?", "And Shanghai?", "And Paris?", "And Lima?")
     assert list(map(bool, answers)) == [True, True, True, False]
+
+
+async def test_new_commands_in_quick_succession_use_up_no_follow_ups(room):
+    driver = await room()
+    await talk(driver, "What time is it?", TIMER, "Remind me tomorrow at 3 pm to ring the dentist.")
+    answers = await talk(driver, "No, make it four.", "No, make it five.", "No, make it six.")
+    assert ("16:00" in answers[0], "17:00" in answers[1], answers[2]) == (True, True, None)
+
+
+@pytest.mark.parametrize(
+    ("first", "tools"),
+    [
+        ("Assistant, remind me tomorrow at 3 pm to ring the dentist.", ["reminder_add", "reminder_move"]),
+        (GOSSIP[0], []),
+    ],
+)
+async def test_a_correction_that_comes_before_a_slow_answer_follows_up_that_run_only(room, first, tools):
+    driver = await room()
+    await driver.say("remind me tomorrow at 9 am to call the bank")
+    driver.router.route(FuseFired(Utterance(first, 97, 99)))
+    # Nothing has been awaited since, so the first run has not even begun.
+    await driver.speak("No, make it four.", after_seconds=1)
+    assert tools_run(driver)[1:] == tools
 
 
 @pytest.mark.parametrize(("mode", "follows"), [("open", True), ("wake", False)])

@@ -76,6 +76,10 @@ class Runner:
         """The turn of that run, while any of its steps runs."""
         return next((turn for turn in self._turns.values() if turn.run.trace_id == trace_id and turn.is_at_work), None)
 
+    def standing_of(self, trace_id: str) -> Standing | None:
+        """What the deciders have taken that run for, while it is at work."""
+        return next((turn.run.standing for turn in self._turns.values() if turn.run.trace_id == trace_id), None)
+
     def cancel(self, trace_id: str | None = None, *, background: bool = True) -> bool:
         """True if there was something to cancel. A run that is already writing its ending is left to finish."""
         tasks = self.active(trace_id, background=background)

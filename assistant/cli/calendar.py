@@ -47,19 +47,19 @@ def _add(args: argparse.Namespace, database: Database) -> None:
     calendar = subscribe(database, source_of(given), local_now(), args.name)
     for line in _troubles(calendar):
         warn(line)
-    show(f"Added {calendar.name} (events: {calendar.events:,}).")
+    show(f"Added {calendar.name} ({_size(calendar, database)}).")
 
 
 def _list(args: argparse.Namespace, database: Database) -> None:
     calendars = Calendars(database).all()
     if args.json:
-        show_json([_public(each) for each in calendars])
+        show_json([_public(each, database) for each in calendars])
         return
     if not calendars:
         note("No calendar has been added. 'assistant calendar add FILE_OR_URL' adds one.")
     for each in calendars:
         read_at = f"{datetime.fromtimestamp(each.read_at):%Y-%m-%d %H:%M}"
-        show(f"{each.id}  {each.name}  {shown(each.source)}  (events: {each.events:,}, copy of {read_at})")
+        show(f"{each.id}  {each.name}  {shown(each.source)}  ({_size(each, database)}; copy of {read_at})")
         for line in _troubles(each):
             show(f"   {line}")
 
@@ -82,9 +82,15 @@ def _remove(args: argparse.Namespace, database: Database) -> None:
     show(f"Removed {found[0].name}.")
 
 
-def _public(calendar: Calendar) -> dict[str, object]:
-    fields = ("id", "name", "events", "read_at", "problem", "skipped")
-    return {name: getattr(calendar, name) for name in fields} | {"source": shown(calendar.source)}
+def _public(calendar: Calendar, database: Database) -> dict[str, object]:
+    fields = {name: getattr(calendar, name) for name in ("id", "name", "read_at", "problem", "skipped")}
+    counts = {"events": Calendars(database).count_series(calendar.id), "occurrences": calendar.events}
+    return fields | counts | {"source": shown(calendar.source)}
+
+
+def _size(calendar: Calendar, database: Database) -> str:
+    count = Calendars(database).count_series(calendar.id)
+    return f"events: {count:,}" + (f", or {calendar.events:,} with their repeats" if calendar.events > count else "")
 
 
 def _troubles(calendar: Calendar) -> list[str]:

@@ -20,7 +20,10 @@ _OVERLAPPING = f"""
 
 @dataclass(frozen=True)
 class Calendar:
-    """A row of the table `calendars`, where its fields are explained. `source` may be a secret."""
+    """A row of the table `calendars`, where its fields are explained. `source` may be a secret.
+
+    `events` counts every turn of one that repeats.
+    """
 
     id: int
     source: str
@@ -53,6 +56,14 @@ class Calendars:
         with self._database.read() as connection:
             rows = connection.query("SELECT * FROM calendars ORDER BY id")
             return [Calendar(**row | {"skipped": json.loads(row["skipped"])}) for row in rows]
+
+    def count_series(self, calendar_id: int) -> int:
+        """The events of the copy, with one that repeats counted once."""
+        # An identity names the series in 12 characters, and then the day if it repeats.
+        series = "iif(length(identity) > 12, substr(identity, 1, 12), rowid)"
+        with self._database.read() as connection:
+            query = f"SELECT count(DISTINCT {series}) FROM calendar_events WHERE calendar_id = ?"
+            return int(connection.execute(query, [calendar_id]).fetchone()[0])
 
     def add(self, source: str, name: str, default_name: str) -> int:
         """One that is there already keeps its name unless another is given."""

@@ -1,5 +1,7 @@
 import pytest
 
+from assistant.calendars.expander import expand
+from assistant.calendars.reading import look_at
 from assistant.calendars.subscriptions import refresh, subscribe
 from assistant.store.calendars import Calendars
 from support.calendars import calendar, event
@@ -42,3 +44,19 @@ def test_only_what_changed_is_read_again_and_the_copy_is_that_of_a_whole_reading
     in_part = rows(database)
     subscribe(database, str(path), tools.now)
     assert in_part == rows(database)
+
+
+def test_the_lines_that_are_left_out_for_speed_change_nothing(tmp_path):
+    guest = "ATTENDEE;PARTSTAT={}:mailto:{}@example.com".format
+    events = [
+        ("Declined", guest("ACCEPTED", "other"), guest("DECLINED", "me")),
+        ("Accepted", guest("DECLINED", "other"), guest("ACCEPTED", "me"), "DESCRIPTION:No link", "CLASS:PUBLIC"),
+        ("Described", "DESCRIPTION:Join at https://zoom.us/j/1", "X-MICROSOFT-CDO-IMPORTANCE:1", ALARM),
+        ("Linked", "X-GOOGLE-CONFERENCE:https://meet.google.com/abc", "CREATED:20300101T000000Z"),
+    ]
+    text = calendar("X-WR-CALNAME:me@example.com", *(event(*each, "DTSTART:20300305T150000Z") for each in events))
+    (path := tmp_path / "work.ics").write_text(text, newline="")
+    _, read = look_at(str(path), 2030)
+    whole = expand({"work": text}, 2030, 2030, 9)["events"]
+    assert [row[:-1] for row in read({}).events] == [row[:-1] for row in whole]
+    assert [(row[5], bool(row[7])) for row in whole] == [("Accepted", False), ("Described", True), ("Linked", True)]

@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import pytest
 
@@ -122,3 +123,13 @@ def test_a_rule_by_the_minute_is_read_only_if_it_ends_soon(tools, database, tmp_
     (path := tmp_path / "dense.ics").write_text(calendar(*events), newline="")
     added = subscribe(database, str(path), tools.now)
     assert (added.events, added.skipped) == (11, ["Years", "Count"])
+
+
+def test_an_event_that_repeats_is_counted_once(cli, tmp_path):
+    moved = event("Retro", "RECURRENCE-ID:20300306T150000Z", "DTSTART:20300307T170000Z")
+    retro = event("Retro", "DTSTART:20300305T150000Z", "RRULE:FREQ=DAILY;COUNT=5")
+    (path := tmp_path / "work.ics").write_text(calendar(event("Lunch", AT_NOON), retro, moved), newline="")
+    assert cli("calendar", "add", path).stdout == "Added work (events: 2, or 6 with their repeats).\n"
+    assert "(events: 2, or 6 with their repeats; copy of" in cli("calendar", "list").stdout
+    [listed] = json.loads(cli("calendar", "list", "--json").stdout)
+    assert (listed["events"], listed["occurrences"]) == (2, 6)

@@ -11,6 +11,7 @@ from support.search import forget
 
 
 def bytes_in(home):
+    """What is looked for in them must be too long for a time or an id to hold it by chance."""
     return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file()).lower()
 
 
@@ -194,25 +195,25 @@ async def test_an_erased_note_leaves_no_byte(no_models, home, deleted, filler):
 async def test_a_conversation_and_then_all_history_is_erased(no_models, home):
     async with talking() as talk:
         await talk.run("remember", text="the bins go out on Tuesday")
-        await talk.run("calculate", expression="31337 + 1")
+        await talk.run("calculate", expression="314159265358 + 1")
         with talk.assistant.database.write() as connection:
             connection.execute("UPDATE runs SET started_at = started_at - 86400")
-        await talk.run("calculate", expression="271828 + 1")
-        await talk.run("calculate", expression="161803 + 1")
+        await talk.run("calculate", expression="271828182845 + 1")
+        await talk.run("calculate", expression="161803398874 + 1")
         assert len((await approved(talk, "history_erase", scope="last"))["turns"]) == 1
-        assert b"161803" not in bytes_in(home) and b"271828" in bytes_in(home)
+        assert b"161803398874" not in bytes_in(home) and b"271828182845" in bytes_in(home)
         await approved(talk, "history_erase")
-        assert b"271828" not in bytes_in(home) and b"31337" in bytes_in(home)
+        assert b"271828182845" not in bytes_in(home) and b"314159265358" in bytes_in(home)
         assert "all 2 requests" in (await approved(talk, "history_erase", scope="all"))["turns"][0]
-        assert not stored_ids(talk) and b"31337" not in bytes_in(home) and talk.assistant.memory.recent()
+        assert not stored_ids(talk) and b"314159265358" not in bytes_in(home) and talk.assistant.memory.recent()
 
 
 def test_the_erase_command_asks_first(cli, home):
     cli("ask", "take a note: zqxraise is for Dana")
-    cli("ask", "what is 271828 plus 1")
+    cli("ask", "what is 271828182845 plus 1")
     refused = cli("erase", "note", "Dana")
     assert refused.returncode == 1 and "zqxraise" in refused.stderr and b"zqxraise" in bytes_in(home)
     assert cli("erase", "note", "Dana", input="y\n").returncode == 0
-    assert b"zqxrais" not in bytes_in(home) and b"271828" in bytes_in(home)
+    assert b"zqxrais" not in bytes_in(home) and b"271828182845" in bytes_in(home)
     assert cli("erase", "history", "--yes").stdout == "Runs erased: 1\n"
-    assert b"271828" not in bytes_in(home)
+    assert b"271828182845" not in bytes_in(home)

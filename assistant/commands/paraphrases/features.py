@@ -1,8 +1,8 @@
 """What the classifier sees of a sentence, and the tagger of each word."""
 
 import functools
-from collections.abc import Sequence
-from itertools import compress, groupby
+from collections.abc import Iterator, Sequence
+from itertools import compress, groupby, pairwise
 from typing import NamedTuple
 
 from assistant.commands.phrasebook import Phrasebook
@@ -98,4 +98,17 @@ def of_words(seen: Seen, heading: str, tool: str) -> list[list[str]]:
                 *(f">{each}" for each in classes[at + 3 : at + _REACH_WORDS]),
             ]
         )
+    # Two characters on either side show too little of a clause to tell a remark from a request.
+    for own_features, more in zip(found, _of_clauses(seen, tool) if seen.word_length > 1 else (), strict=False):
+        own_features += more
     return found
+
+
+def _of_clauses(seen: Seen, tool: str) -> Iterator[list[str]]:
+    """For each word: how its clause starts and ends, the clause's place, and the word's place in it."""
+    count = len(seen.words)
+    for start, end in pairwise([0, *(at for at in range(1, count) if seen.pauses[at]), count]):
+        place, opening = f"@{start == 0:d}{end == count:d}", " ".join(seen.words[start : start + 2])
+        shared = [place, f"{place} {tool}", f"@^{seen.classes[start]}", f"@^^{opening}", f"@${seen.classes[end - 1]}"]
+        for at in range(start, end):
+            yield [*shared, f"{place}<{min(at - start, _REACH_WORDS)}", f"{place}>{min(end - at, _REACH_WORDS)}"]

@@ -7,6 +7,7 @@ from assistant.commands.accounting import Doubt
 from assistant.commands.paraphrases.features import Seen
 from assistant.commands.paraphrases.marked import ASIDE, UNMARKED
 from assistant.commands.paraphrases.usage import Usage, context_of, symbols_of
+from assistant.commands.references import SORTS
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings, Matches, Template
 
@@ -112,6 +113,9 @@ class Leftovers:
         for at, marks in enumerate(pairwise(self._marks), 1):
             is_border = UNMARKED in marks and not text_marks.isdisjoint(marks)
             is_plain = self._seen.pauses[at] or at in (self._sentence.text_end, self._sentence.starts[0])
+            # A stored name ends where it does, whatever stands beside it.
+            is_stored = [each[1:-1] in SORTS for each in self._seen.classes[at - 1 : at + 1]]
+            is_plain = is_plain or is_stored == [mark in text_marks for mark in marks]
             if is_border and not is_plain and self._pairs[at] not in self._usage.of_tool:
                 yield Doubt.STRANGE_WORD
 

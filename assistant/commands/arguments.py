@@ -18,6 +18,7 @@ from assistant.tools.registry import BUILT_IN, Registry
 _LAST_RESULT = "ANS"
 _CLIPBOARD = "{clipboard}"
 _NUMBER = re.compile(r"\d+(?:[.,:-]\d+)*")
+_CONTRACTED_VERB = re.compile(r"['’]s$")
 _USUAL_STEP = 10
 _MAX_PRONOUN_CHARACTERS = 20
 
@@ -71,6 +72,8 @@ def _amounts(slots: Slots, sentence: Sentence) -> Slots:
         amounts["change"] = _USUAL_STEP
     if "step" in slots and slots.get("change"):
         amounts["change"] = slots["step"] if slots["change"] > 0 else -slots["step"]
+    if slots.get("level") is not None and slots.get("change"):  # "Up to eighty".
+        amounts["change"] = None
     if slots.get("item") and not slots.get("items"):
         amounts["items"] = [str(slots["item"])]
     if isinstance(slots.get("cities"), str):
@@ -85,6 +88,14 @@ def _without_pronouns(slots: Slots, sentence: Sentence) -> Slots:
     texts = {name: slots[name] for name in ("text", "title") if type(slots.get(name)) in (str, Typed)}
     short = {name: sentence.reworded(text) for name, text in texts.items() if len(text) < _MAX_PRONOUN_CHARACTERS}
     return {name: None for name, said in short.items() if len(said) in said.match("unnamed", 0)}
+
+
+def _without_verb(slots: Slots, sentence: Sentence) -> Slots:
+    """In "checkout's at eleven", the "'s" is no part of the name."""
+    names = [name for name in ("title", "about", "text") if isinstance(slots.get(name), str)]
+    if not (names and sentence.has("contracted_subject")):
+        return {}
+    return {name: _CONTRACTED_VERB.sub("", slots[name]) for name in names}
 
 
 def _copied_text(slots: Slots, sentence: Sentence) -> Slots:
@@ -107,8 +118,10 @@ def _tasks(slots: Slots, sentence: Sentence, adds: bool = False) -> Slots:
     return {"items": list(items)}
 
 
-def _list_item(slots: Slots, sentence: Sentence) -> Slots:
+def _list_item(slots: Slots, sentence: Sentence) -> Slots | None:
     """ "It" after a call that named items is the last of them."""
+    if ("side" in slots) != ("other" in slots):
+        return None
     item = slots.get("item") or (slots.get("last_items") or [slots.get("last_to") or slots.get("last_item")])[-1]
     position = f"{slots['side']}:{slots['other']}" if "other" in slots else slots.get("position")
     return {"item": item and str(item), "position": position}
@@ -124,13 +137,17 @@ def _renamed_part(slots: Slots, sentence: Sentence) -> Slots | None:
 
 
 def _corrected_fact(slots: Slots, sentence: Sentence) -> Slots | None:
-    """ "Actually it's 241" is the last fact with that in place of its one number. Alone, it says nothing."""
+    """ "Actually it's 241" is the last fact with that in place of its value. Alone, it says nothing."""
     value = sentence.reworded(str(slots.get("text") or "")).whole(Reference("bare_value"))
     if value is None or "last_call" not in slots:
         return {}
     last = str(slots.get("last_text", ""))
-    is_clear = len(_NUMBER.findall(last)) == 1 and _NUMBER.fullmatch(str(value["value"]))
-    return {"text": _NUMBER.sub(str(value["value"]), last)} if is_clear else None
+    if _NUMBER.fullmatch(new := str(value["value"])):
+        return {"text": _NUMBER.sub(new, last)} if len(_NUMBER.findall(last)) == 1 else None
+    fact = sentence.reworded(last)
+    verbs = [end for _, end in fact.spans("copula")]
+    is_clear = len(verbs) == 1 and len(fact) - verbs[0] == len(sentence.reworded(new))
+    return {"text": last[: fact.tokens[verbs[0]].start] + new} if is_clear else None
 
 
 def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
@@ -149,7 +166,7 @@ def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
     if re.search(r"\$[a-z]", expression):  # A formula lacks one of its parts.
         return None
     if _LAST_RESULT not in expression:
-        return {"expression": expression}
+        return {"expression": expression} if expression or not earlier else None
     if not (earlier and "expression" in earlier.args):
         return None
     data = earlier.data if isinstance(earlier.data, dict) else {}
@@ -161,18 +178,23 @@ def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
     return {"expression": expression.replace(_LAST_RESULT, f"({last})")}
 
 
+def _timer_end(slots: Slots, sentence: Sentence) -> Slots:
+    return {"ends": slots.get("ends") or sentence.has("asks_when") or None}
+
+
 def _options(slots: Slots, sentence: Sentence) -> Slots:
     return {"options": [*slots["options"], slots["option"]]} if "option" in slots else {}
 
 
 _CONVERSIONS: dict[str, list[Callable[[Slots, Sentence], Slots | None]]] = {
     "timer_start": [timing.timer_length],
-    "reminder_add": [timing.reminder_time],
+    "timer_status": [_timer_end],
+    "reminder_add": [_without_verb, timing.reminder_time],
     "reminder_cancel": [timing.which_reminder],
     "reminder_move": [timing.new_time, timing.which_reminder],
     "reminder_rename": [timing.which_reminder, _renamed_part],
     "reminder_list": [timing.listed_reminders],
-    "event_add": [timing.event_time],
+    "event_add": [_without_verb, timing.event_time],
     "agenda": [timing.agenda_time],
     "list_add": [partial(_tasks, adds=True)],
     "list_remove": [_tasks],

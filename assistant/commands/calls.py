@@ -48,6 +48,10 @@ class Circumstances:
     after_miss: bool = False
     # Without the wake word, a follow-up may be any talk that happens to come next.
     addressed: bool = True
+    # The calls of the last few turns, the latest last. A day or a place stays in mind longer than "it" does.
+    recent: Sequence[Call] = ()
+    # One of those turns was missed, so the user may speak of something that was never stored.
+    has_gap: bool = False
 
 
 @dataclass(frozen=True)

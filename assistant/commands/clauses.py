@@ -5,10 +5,12 @@ from dataclasses import replace
 from itertools import groupby
 
 from assistant.commands.calls import Call, Circumstances, Understanding
+from assistant.commands.remarks import is_statement
 from assistant.commands.sentence import Sentence
 from assistant.tools.registry import Registry
 
 _MAX_CUTS = 8
+_ADJUSTING_TOOLS = ("volume", "screen")
 
 ClauseReader = Callable[[Sentence, Circumstances], Understanding]
 
@@ -19,8 +21,8 @@ def read_clauses(
     """The sentence as one command or as several. Every word must belong to a clause that is understood."""
     whole = read(sentence, circumstances)
     # Free text has "and" and commas of its own, so ending it takes a plain sign.
-    if requests := [cut for cut in _cuts(sentence, "second_request") if cut in whole.loose or not whole.calls]:
-        calls = _read_apart(sentence, requests, circumstances, read)
+    if requests := [cut for cut in _cuts(sentence, "second_request") if _parts_requests(sentence, cut, whole)]:
+        calls = _read_apart(sentence, requests, circumstances, read, registry)
         return Understanding([] if _is_torn([], calls, registry) else calls, nearest=whole.nearest)
     is_firm = whole.calls and whole.is_firm
     cuts = _cuts(sentence, "second_time" if is_firm else "second_clause")
@@ -28,12 +30,17 @@ def read_clauses(
         after_times = {end for start in range(len(sentence) * bool(cuts)) for end in sentence.match("when", start)}
         cuts = [cut for cut in cuts if cut in whole.loose & after_times]
     # "It's too dark, turn it up" asks once.
-    calls = [call for call, _ in groupby(_read_apart(sentence, cuts, circumstances, read))]
+    calls = [call for call, _ in groupby(_read_apart(sentence, cuts, circumstances, read, registry))]
     # A command that makes sense whole must survive among the clauses.
-    is_better = calls and (
-        not whole.calls or whole.calls[0] in calls or is_firm or calls[0].tool == whole.calls[0].tool
-    )
+    is_better = calls and (not whole.calls or is_firm or any(call.tool == whole.calls[0].tool for call in calls))
     return Understanding(calls) if is_better and not _is_torn(whole.calls, calls, registry) else whole
+
+
+def _parts_requests(sentence: Sentence, cut: int, whole: Understanding) -> bool:
+    """Whether the words after the cut are a request of their own, even if the sentence makes sense whole."""
+    joins = sentence.match("conjunction", cut) and sentence.match("another_request", cut)
+    follows_request = joins and sentence.has("opens_request")
+    return not whole.calls or cut in whole.loose or bool(follows_request and max(whole.loose, default=0) > cut)
 
 
 def _is_torn(whole: list[Call], parts: list[Call], registry: Registry) -> bool:
@@ -44,14 +51,18 @@ def _is_torn(whole: list[Call], parts: list[Call], registry: Registry) -> bool:
         return True
     if not whole or any(registry[call.tool].missing(call.args) for call in whole):
         return False
-    is_one_question = registry[whole[0].tool].effect == "read" and {call.tool for call in parts} == {whole[0].tool}
-    if is_one_question and whole[0] in parts:
+    asked_for = {(call.tool, call.args.get("show", "time")) for call in (whole[0], *parts)}
+    if registry[whole[0].tool].effect == "read" and len(asked_for) == 1 and whole[0] in parts:
         return True
     return any(registry[call.tool].missing(call.args) for call in parts)
 
 
-def _read_apart(sentence: Sentence, cuts: list[int], circumstances: Circumstances, read: ClauseReader) -> list[Call]:
-    calls = _leaning_forward(sentence, cuts, circumstances, read) or _in_turn(sentence, cuts, circumstances, read)
+def _read_apart(
+    sentence: Sentence, cuts: list[int], circumstances: Circumstances, read: ClauseReader, registry: Registry
+) -> list[Call]:
+    calls = _leaning_forward(sentence, cuts, circumstances, read) or _in_turn(
+        sentence, cuts, circumstances, read, registry
+    )
     # "In five working days" alone asks for a date. Before another command it is that one's time.
     starts_with_time = calls and calls[0].tool == "clock" and sentence.match("time_opening", sentence.starts[0])
     return [] if starts_with_time and calls[-1].tool != "clock" else calls
@@ -67,23 +78,41 @@ def _cuts(sentence: Sentence, kind: str) -> list[int]:
     return cuts[:_MAX_CUTS]
 
 
-def _in_turn(sentence: Sentence, cuts: list[int], circumstances: Circumstances, read: ClauseReader) -> list[Call]:
+def _in_turn(
+    sentence: Sentence, cuts: list[int], circumstances: Circumstances, read: ClauseReader, registry: Registry
+) -> list[Call]:
     """Each clause may follow up the one before it."""
     reached: dict[int, list[Call]] = {0: []}
+    # Where the clauses end that only complain, as "I can barely hear them" does.
+    complaints: set[int] = set()
     for start in [0, *cuts]:
         if (before := reached.get(start)) is None:
             continue
         here = replace(circumstances, previous=before, earlier=circumstances.previous) if before else circumstances
         for end in [len(sentence)] * (start > 0) + [cut for cut in cuts if cut > start]:
-            if end not in reached and (calls := read(sentence.part(start, end), here).calls):
+            clause = sentence.part(start, end)
+            calls = read(clause, here).calls if end not in reached else []
+            if calls and (_is_request(clause, calls[-1], registry) or not (start or is_statement(clause))):
                 leans_on_last_turn = not before or before[-1].follows_up
                 calls = [replace(call, follows_up=call.follows_up and leans_on_last_turn) for call in calls]
                 # A correction of the clause before it takes that one's place, so there is nothing to take back.
-                replaces = before and calls[-1].slots.get("instead")
+                is_remedy = start in complaints and calls[-1].tool == before[-1].tool
+                replaces = before and (calls[-1].slots.get("instead") or is_remedy)
+                if calls[-1].tool in _ADJUSTING_TOOLS and is_statement(clause):
+                    complaints.add(end)
                 reached[end] = before[:-1] + calls[-1:] if replaces else before + calls
                 if end == len(sentence):
                     return reached[end]
     return []
+
+
+def _is_request(clause: Sentence, last: Call, registry: Registry) -> bool:
+    """Whether a clause asks for the call that it could mean alone. "We're out of milk" does, even beside another."""
+    if clause.starts[0] == len(clause):  # A mere "and".
+        return False
+    if last.follows_up and last.tool == "list_add":  # "Add milk to my list and order a pizza" has one item.
+        return not clause.match("other_action", clause.starts[0])
+    return not (is_statement(clause) and (last.follows_up or registry[last.tool].effect == "read"))
 
 
 def _leaning_forward(

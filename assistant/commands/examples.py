@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +54,9 @@ class Intent(NamedTuple):
     @property
     def follows(self) -> bool:
         return bool(self.after) or self.varies
+
+    def may_follow(self, tool: str) -> bool:
+        return any(fnmatchcase(tool, each) for each in self.after) if self.after else self.varies and tool == self.tool
 
 
 def example_files(language: Language) -> list[Path]:

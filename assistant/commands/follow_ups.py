@@ -3,56 +3,53 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from fnmatch import fnmatchcase
 
-from assistant.commands.calls import Call, Slots
+from assistant.commands.calls import Call, Circumstances, Slots
 from assistant.commands.examples import Intent
-from assistant.commands.moments import When, aspects, names_day
+from assistant.commands.moments import When, names_day
 from assistant.commands.references import sort_of
+from assistant.commands.remarks import opening_remark
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings
 from assistant.tools.registry import Registry
 
-_MAX_TEXT_CHARACTERS = 300
-_ISO_DAY = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def antecedent(intent: Intent, calls: Sequence[Call]) -> Call | None:
     """The latest of the calls that the intent can follow."""
-    patterns = (intent.tool,) if intent.varies and not intent.after else intent.after
-    return next((call for call in reversed(calls) if any(fnmatchcase(call.tool, each) for each in patterns)), None)
+    return next((call for call in reversed(calls) if intent.may_follow(call.tool)), None)
 
 
 def inherited(intent: Intent, earlier: Call) -> Bindings:
     """The slots that a follow-up starts with. A heading may take any other argument by its name: `$last_items`."""
     own = earlier.args if intent.varies else _subject(earlier)
+    if "{action=" in intent.slots and intent.varies and f"{{action={own.get('action')}}}" not in intent.slots:
+        own = {}  # "Brighter" takes nothing from "do not disturb for an hour".
     return (*((f"last_{name}", value) for name, value in earlier.args.items()), ("last_call", earlier), *own.items())
 
 
-def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str]) -> Slots:
+def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str], sentence: Sentence) -> Slots:
     """With what was `said` in short made whole from the earlier call."""
     if "count" in slots:
         slots["seconds"] = round(slots["count"] * _unit_seconds(earlier, slots["count"]))
     if intent.varies and "past_the_hour" in said:  # "And another at half past".
         slots["when"], said = {"minute": slots["past_the_hour"]}, said | {"when"}
     if intent.varies and "when" in said and intent.tool in ("reminder_add", "event_add"):
-        slots["when"] = at_another_time(earlier, slots["when"])
+        slots["when"], slots["early_seconds"] = at_another_time(earlier, slots["when"]), None
     if (
         intent.varies and "delay" in said and _ISO_DAY.match(at := earlier.args.get("at", ""))
     ):  # "And one 10 minutes later".
         later = datetime.fromisoformat(at) + timedelta(seconds=slots["delay"])
         slots["at"] = later.isoformat()
+    if intent.tool == "event_add" and said.isdisjoint(("title", "seconds")) and "end" not in slots.get("when", {}):
+        slots["seconds"] = _length_seconds(earlier)  # "The same on Thursday".
+    if "items" not in said and len(items := slots.get("items") or ()) > 1:  # "Ann can't come, take her off".
+        named = {sentence.read("stored_item", start)[end] for start, end in sentence.spans("stored_item")}
+        slots["items"] = [item for item in items if item in named] or items
     if intent.after and "text" in said and "text" in _subject(earlier):  # It names another one than the last.
         slots.pop("at", None)
     return slots
-
-
-def with_that_day(slots: Slots, calls: Sequence[Call], sentence: Sentence) -> Slots:
-    """ "That day" is the latest one that the calls named."""
-    if "that_day" not in (when := slots.get("when") or {}):
-        return slots
-    day = next(filter(None, (_day_named(call, sentence) for call in reversed(calls))), None)
-    return slots | {"when": {part: when[part] for part in when if part != "that_day"} | day} if day else slots
 
 
 def names_another(call: Call, sentence: Sentence) -> bool:
@@ -65,32 +62,13 @@ def names_another(call: Call, sentence: Sentence) -> bool:
     return bool(names) and is_named and not any(name in about for name in names)
 
 
-def last_place(calls: Sequence[Call]) -> str:
-    """The latest that the calls named; empty if there is none."""
-    named = ([call.args.get("city"), call.args.get("from_city"), *call.args.get("cities", ())] for call in calls[::-1])
-    return next((place for places in named for place in places if isinstance(place, str) and place), "")
-
-
-def on_day_in_view(slots: Slots, last: Call, sentence: Sentence) -> Slots:
-    """After "am I free on Friday?", an event that is given no day is on Friday."""
-    when = slots.get("when") or {}
-    is_one_day = last.args.get("until", "")[:10] in ("", last.args.get("at", "")[:10])
-    if last.tool != "agenda" or not is_one_day or aspects(when) & {"day", "after", "freq"}:
-        return slots
-    if not when and "until" not in last.args and "T" in last.args.get("at", ""):
-        moment = datetime.fromisoformat(last.args["at"])
-        when = {"hour": moment.hour, "minute": moment.minute, "padded": True}
-    return slots | {"when": when | day} if (day := _day_named(last, sentence)) else slots
-
-
-def _day_named(call: Call, sentence: Sentence) -> When | None:
-    """In the call's result, in its arguments, or else in its text: "remember that Ana's birthday is on 3 May"."""
-    said = [call.data.get("day") if isinstance(call.data, dict) else None]
-    said += map(call.args.get, ("to", "until", "since", "on", "at", "day"))
-    text = sentence.reworded(str(call.args.get("text", ""))[:_MAX_TEXT_CHARACTERS])
-    said += (text.read("date", start)[end] for start, end in text.spans("date"))
-    found = next(filter(None, (_ISO_DAY.match(str(each)) for each in said)), None)
-    return found and {part: int(number) for part, number in found.groupdict().items()}
+def tells_of_another(call: Call, sentence: Sentence, circumstances: Circumstances) -> bool:
+    """After a missed turn about the dentist, "the dentist rang, move it to four" is not about the last turn."""
+    remark = opening_remark(sentence) if circumstances.has_gap else None
+    if remark is None or remark.has("pronoun_start"):
+        return False
+    about = sentence.reworded(str([list(each.args.values()) for each in (call, *circumstances.previous[-1:])])).words
+    return not any(word in about and not remark.match("function_word", at) for at, word in enumerate(remark.words))
 
 
 def with_retraction(call: Call, earlier: Call, registry: Registry) -> list[Call]:
@@ -117,6 +95,8 @@ def _subject(call: Call) -> Slots:
         return {"text": args.get("text"), "at": None if "early_seconds" in args else args["at"]}
     if call.tool in ("reminder_add", "reminder_move", "reminder_rename", "event_add"):
         return {"text": "last"}
+    if call.tool == "reminder_cancel":
+        return {"text": args.get("text")}
     if call.tool in ("reminder_list", "agenda"):
         text = args.get("text") or args.get("query")
         is_next = args.get("show") == "next" and not text
@@ -126,6 +106,13 @@ def _subject(call: Call) -> Slots:
     if family in ("window", "open"):
         return {"name": args.get("name") or args.get("target")}
     return {"query": args.get("query")} if family == "note" else {}
+
+
+def _length_seconds(event: Call) -> float | None:
+    at, until = event.args.get("at", ""), event.args.get("until", "")
+    if "T" in at and "T" in until:
+        return (datetime.fromisoformat(until) - datetime.fromisoformat(at)).total_seconds()
+    return float(until) if until.startswith("+") else None
 
 
 def _unit_seconds(earlier: Call, count: float) -> int:

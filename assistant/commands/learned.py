@@ -8,6 +8,7 @@ from assistant.commands.accounting import Doubt
 from assistant.commands.calls import Call, Circumstances, Understanding
 from assistant.commands.examples import OUT_OF_SCOPE
 from assistant.commands.matcher import Matcher
+from assistant.commands.paraphrases.opinion import Opinion
 from assistant.commands.paraphrases.reader import ParaphraseReader, Reading
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.sentence import Sentence
@@ -22,6 +23,8 @@ _SAY_AGAIN = "say_again"
 # The confidence that a paraphrase's reading needs: to stand without a second opinion; to be acted on where the examples
 # give nothing firm, as a change or as a question; and to be offered as a guess.
 _SURE, _FAIR_CHANGE, _FAIR_QUESTION, _GUESS = 0.75, 0.66, 0.55, 0.3
+# Below this probability, a tool does not prevail over one that the classifier is sure of.
+_DISPUTED = 0.2
 # Speech without the wake word must leave no room for doubt.
 _OVERHEARD = 0.97
 # A marking that is less certain than this lowers the confidence.
@@ -67,14 +70,20 @@ class Learned:
         likelihood = partial(opinion.likelihood, doubted=is_mistaken or may_silence)
         matched = self._examples().understand(sentence, circumstances, likelihood)
         fair = _FAIR_QUESTION if reading.only_reads else _FAIR_CHANGE
+        if self._is_disputed(matched.calls, reading, opinion) and not may_silence:
+            matched = Understanding()
         # Of two readings, the one that finds a place for more of the words has dropped fewer.
-        is_fuller = _arguments(reading.calls) > _arguments(matched.calls) and may_act and confidence > fair
+        is_fuller = _arguments(reading.calls) > _arguments(matched.calls) and may_act
+        if is_fuller and any(map(self._is_incomplete, matched.calls)):
+            fair = _FAIR_QUESTION
+        is_fuller = is_fuller and confidence > fair
         if may_be_talk or short_reply(sentence.text) or (matched.calls and matched.is_firm and not is_fuller):
             return matched
         if reading.calls and reading.defers and matched.guess and not matched.is_firm:
             return matched
         # What both would guess is good enough, unless it is of a kind that is only ever offered.
-        if may_act and confidence > (_GUESS if matched.guess == reading.calls and matched.is_firm else fair):
+        agree = matched.guess == reading.calls and matched.is_firm and opinion.tools[OUT_OF_SCOPE] < _FAIR_QUESTION
+        if may_act and confidence > (_GUESS if agree else fair):
             return read
         if matched.calls:
             return matched
@@ -83,6 +92,13 @@ class Learned:
         if opinion.tools.get(_SAY_AGAIN, 0) > _SURE:
             return Understanding(asks_to_repeat=True)
         return matched if matched.guess else Understanding(nearest=self._nearest(opinion.tools))
+
+    def _is_disputed(self, calls: list[Call], reading: Reading, opinion: Opinion) -> bool:
+        """Whether the examples would make a change where the classifier has a firm view of another tool."""
+        tool = calls[-1].args.get("tool", calls[-1].tool) if calls else reading.tool
+        is_unlikely = opinion.tools.get(tool, 1) < _DISPUTED and tool not in opinion.cued
+        is_firm = reading.probability > _SURE and reading.certainty > _FULL_CERTAINTY
+        return tool != reading.tool and is_unlikely and is_firm and self._registry[tool].effect != "read"
 
     def _is_incomplete(self, call: Call) -> bool:
         return bool(self._registry[call.tool].missing(call.args))

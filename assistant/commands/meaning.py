@@ -8,6 +8,7 @@ from assistant.commands import follow_ups
 from assistant.commands.arguments import make_call
 from assistant.commands.calls import Call, Circumstances, Slots
 from assistant.commands.examples import Intent
+from assistant.commands.focus import with_focus
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Assignment, Bindings, parse_template, resolve
 from assistant.commands.tokens import words_of
@@ -22,12 +23,11 @@ def calls_of(
     last = follow_ups.antecedent(intent, circumstances.previous)
     earlier = last or follow_ups.antecedent(intent, circumstances.earlier)
     given = (("sentence", sentence.text.strip()), *(follow_ups.inherited(intent, earlier) if earlier else ()))
-    before = [*circumstances.earlier, *circumstances.previous]
-    slots = follow_ups.with_that_day(_slots(intent, said, given), before, sentence)
-    if intent.tool == "event_add" and circumstances.previous:
-        slots = follow_ups.on_day_in_view(slots, circumstances.previous[-1], sentence)
+    slots = with_focus(intent.tool, _slots(intent, said, given), circumstances.previous, circumstances.recent, sentence)
+    if tool.effect == "read" and "that_day" in (slots.get("when") or {}):  # No turn has named one.
+        return []
     if earlier:
-        slots = follow_ups.completed(slots, intent, earlier, {slot for slot, _ in said})
+        slots = follow_ups.completed(slots, intent, earlier, {slot for slot, _ in said}, sentence)
     if not (call := make_call(tool, slots, sentence, registry)):
         return []
     calls = follow_ups.with_retraction(call, earlier, registry) if earlier else [call]

@@ -92,6 +92,8 @@ def day_of(when: When, today: date, *, past: bool = False) -> date | None:
 
 def days_spanned(when: When, today: date, *, past: bool = False) -> tuple[date, date] | None:
     """The first and the last day of a stretch such as "next week". One day is both."""
+    if "that_day" in when:  # No earlier turn has named one.
+        return None
     if coming := when.get("coming"):
         other_end = today + timedelta(days=coming - 1 if coming > 0 else coming)
         return min(today, other_end), max(today, other_end)

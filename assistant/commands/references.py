@@ -68,7 +68,10 @@ def with_referent(sentence: Sentence) -> Sentence | None:
 
 def with_place(sentence: Sentence, place: str) -> Sentence | None:
     """ "What time is it there?" with the place that was last spoken of. None if the sentence points at none."""
-    for start, end in sentence.spans("that_place") if place and len(sentence) > 2 else ():
+    for start, end in sentence.spans("that_place") if len(sentence) > 2 else ():
+        named = [sentence.said(*span) for span in sentence.spans("named_place") if span[1] <= start]
+        if not (place := next(iter(named), place)):
+            return None
         return _with_words(sentence, start, end, sentence.read("that_place", start)[end].replace("PLACE", place))
     return None
 
@@ -91,7 +94,10 @@ def _words(name: str, book: Grammar) -> tuple[str, ...]:
 
 
 def _has_word(name: str, said: str, book: Grammar) -> bool:
-    return any(word == said or _is_same_stem(word, said) for word in _words(name, book) if word[:1] == said[0])
+    little = book.first_words("little_word")
+    alike = (word for word in _words(name, book) if word[:1] == said[0])
+    # "Theo" is no form of "the".
+    return any(word == said or (little.isdisjoint((word, said)) and _is_same_stem(word, said)) for word in alike)
 
 
 def _is_same_stem(one: str, other: str) -> bool:

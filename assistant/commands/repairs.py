@@ -17,7 +17,8 @@ def corrected(sentence: Sentence) -> Sentence:
     if ends := sentence.match("ruled_out", 0):
         sentence = sentence.reworded(_from(sentence, min(ends)))
     for _ in range(_MAX_CORRECTIONS):
-        repairs = (_repair(sentence, start, end) for start, end in sentence.spans("correction") if start)
+        first = sentence.starts[0] * (sentence.starts[0] < len(sentence))
+        repairs = (_repair(sentence, start, end) for start, end in sentence.spans("correction") if start > first)
         text = next((each for each in repairs if each is not None), None)
         if text is None:
             break

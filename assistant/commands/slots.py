@@ -18,6 +18,7 @@ _BASED_NUMBER = re.compile(r"0(?:x[0-9a-f]+|b[01]+|o[0-7]+)(?![0-9a-z])", re.IGN
 _HEX_DIGITS = re.compile(r"[0-9a-f]+(?![0-9a-z])", re.IGNORECASE)
 _NOUN = re.compile(r"[a-z]{3,}(?:[^isu']s|[st]ion|[ae]nce|[ei]ty|ture|sure|ment|ism|ory|ogy)")
 _COMMA = re.compile("[,;，、；\n]")
+_FULL_STOP = re.compile(r"(?<=[^\W\dA-Z]{2})[.。]$")
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "《": "》", "`": "`"}
 
 
@@ -41,6 +42,13 @@ def _text(sentence: Sentence, start: int) -> dict[int, str]:
     inner = range(start + 1, min(last, start + MAX_INNER_WORDS + 1))
     ends = [end for end in inner if end not in sentence.ends] + [last] * (last > start)
     return {end: _quoted(sentence, start, end) for end in ends if not sentence.breaks_off(end)}
+
+
+def _clause_text(sentence: Sentence, start: int) -> dict[int, str]:
+    """A name or a subject, which ends where a remark begins: "the key safe, I have my own key"."""
+    remarks = (at for at in range(start + 1, len(sentence)) if sentence.match("paused_remark", at))
+    last = next(remarks, len(sentence))
+    return {end: text for end, text in sentence.read("text", start).items() if end <= last}
 
 
 def _wording(sentence: Sentence, start: int) -> dict[int, str]:
@@ -120,7 +128,8 @@ def _split(sentence: Sentence, start: int, end: int) -> Items:
         # "Wash and fold the laundry" and "email Ann and Bo" are one task each.
         has_object = tasks[-1][1] not in sentence.match("task_verb", tasks[-1][0])
         is_noun = not sentence.match("task_verb", tasks[-1][0]) and has_commas
-        starts_task = sentence.match("task_start" if _COMMA.search(sentence.gap(low)) else "task_verb", low)
+        is_series = _COMMA.search(sentence.gap(low)) or len(tasks) > 1
+        starts_task = sentence.match("task_start" if is_series else "task_verb", low)
         if (starts_task and has_object) or is_noun:
             tasks.append((low, high))
         else:
@@ -133,13 +142,16 @@ def _split(sentence: Sentence, start: int, end: int) -> Items:
 
 def _pieces(sentence: Sentence, start: int, end: int) -> list[tuple[int, int]]:
     spans, first, position = [], start, start
+    commas = [at for at in range(start + 1, end) if _COMMA.search(sentence.gap(at))]
     while position < end:
-        if position > first and _COMMA.search(sentence.gap(position)):
+        if position > first and position in commas:
             spans.append((first, position))
             first = position
-        if pair := sentence.match("inseparable", position):
-            position = max(pair)
-        elif staple := [at for at in sentence.match("staple", position) if at < end and sentence.match("staple", at)]:
+        pair = max(sentence.match("inseparable", position), default=0)
+        staple = [at for at in sentence.match("staple", position) if at < end and sentence.match("staple", at)]
+        if pair and not any(position < at < pair for at in commas):
+            position = pair
+        elif staple and len(commas) < 2:
             spans.append((first, staple[0]))  # A recogniser may write no comma in "milk eggs and bread".
             first = position = staple[0]
         elif separator := sentence.match("and", position):
@@ -153,7 +165,9 @@ def _pieces(sentence: Sentence, start: int, end: int) -> list[tuple[int, int]]:
 def _named(sentence: Sentence, spans: list[tuple[int, int]]) -> list[str]:
     named = [(low, high) for low, high in spans if high not in sentence.match("unnamed", low)]
     trimmed = [(max(sentence.match("some", low), default=low), high) for low, high in named]
-    return [_item(sentence, low, high) for low, high in trimmed if low < high]
+    items = [_item(sentence, low, high) for low, high in trimmed if low < high]
+    # After several items, a full stop closes the sentence.
+    return [*items[:-1], _FULL_STOP.sub("", items[-1])] if len(items) > 1 else items
 
 
 def _item(sentence: Sentence, start: int, end: int) -> str:
@@ -217,6 +231,7 @@ def _at(start: int, holds: bool) -> dict[int, str]:
 
 READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
     "text": _text,
+    "clause_text": _clause_text,
     "wording": _wording,
     "verbatim": _verbatim,
     "items": _items,
@@ -269,6 +284,7 @@ FREE_READERS = {
     "remark",
     "idle_words",
     "text",
+    "clause_text",
     "wording",
     "verbatim",
     "items",

@@ -20,6 +20,9 @@ from assistant.commands.moments import (
 )
 from assistant.commands.sentence import Sentence
 
+# Without "pm" these are morning, but not for a dinner.
+_EVENING_HOURS = (7, 8, 9)
+
 
 def timer_length(slots: Slots, sentence: Sentence) -> Slots | None:
     """ "Until 10:30" as seconds from now."""
@@ -35,7 +38,7 @@ def timer_length(slots: Slots, sentence: Sentence) -> Slots | None:
 def reminder_time(slots: Slots, sentence: Sentence) -> Slots | None:
     """`about` is something on the agenda, or at `when`, that the reminder comes `early` for."""
     when, early = with_shared_period(slots.get("when") or {}), slots.get("early", 0)
-    text = {"text": slots.get("text") or slots.get("about")}
+    text = {"text": slots.get("text") or slots.get("about") or (slots.get("remark") if when else None)}
     if not when:
         about = slots.get("about") or slots.get("text")
         return text | ({"at": about and f"event:{about}", "early_seconds": early} if early else {})
@@ -60,7 +63,10 @@ def event_time(slots: Slots, sentence: Sentence) -> Slots | None:
     title = {"title": slots.get("title")}
     if not (when := with_shared_period(slots.get("when") or {})):
         return title
-    if _hides_a_time(title["title"], sentence) or not (start := _start(when, slots, sentence.now)):
+    if when.get("hour") in _EVENING_HOURS and not when.keys() & {"period", "padded"}:
+        when = when | {"period": "pm"} if sentence.reworded(str(title["title"] or "")).has("evening_event") else when
+    is_open_ended = "onwards" in when or (when.get("hour") == 0 and "end" in when)  # "After two", "before ten".
+    if is_open_ended or _hides_a_time(title["title"], sentence) or not (start := _start(when, slots, sentence.now)):
         return title | {"at": None}
     length = slots.get("seconds") or (None if recurrence_of(when) else when.get("lasting"))
     if moment := moment_of(when, sentence.now):
@@ -143,7 +149,7 @@ def agenda_time(slots: Slots, sentence: Sentence) -> Slots | None:
         return None
     if moment := moment_of(when, now):
         end = end_of(when, moment) or (moment + timedelta(seconds=slots["seconds"]) if "seconds" in slots else None)
-        if slots.get("onwards"):
+        if slots.get("onwards") or when.get("onwards"):
             end = datetime.combine(moment, time(23, 59))
         return cleared | {"at": moment.isoformat(), "until": end and end.isoformat()}
     days = days_spanned(when, now.date())

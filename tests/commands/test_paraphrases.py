@@ -59,7 +59,7 @@ def test_a_remark_names_what_the_pronoun_means(parser, now):
 
 
 def test_that_day_is_the_one_that_was_worked_out(parser, now):
-    last = Call("clock", {"show": "date", "plus": 10, "unit": "working days"}, data={"day": "2027-03-24"})
+    last = Call("clock", {"show": "date", "plus": 10, "unit": "working days"}, data={"at": "2027-03-24"})
     (call,) = parser.parse("remind me that day at 10 am to chase the invoice", now, previous=[last])
     assert call.args["at"] == "2027-03-24T10:00:00"
 

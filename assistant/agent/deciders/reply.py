@@ -72,7 +72,8 @@ class ReplyDecider:
             return None
         if not turn.history or (asking := turn.history[-1]).outcome != "question":
             return None
-        if meaning == "stop" or (meaning == "no" and asking.decider != "chat"):
+        is_declined = asking.decider != "chat" and (meaning == "no" or await in_thread(self._takes_back, run, asking))
+        if meaning == "stop" or is_declined:
             # Once this turn is stored, the question is no longer the last thing said.
             turn.take_as_reply()
             return Ending("done", turn.say("agent.never_mind"), keep=True)
@@ -92,6 +93,12 @@ class ReplyDecider:
         if approved and not turn.run.addressed and (not tool or tool.effect == "change"):
             return Ending("ignored", why_ignored=_NEEDS_WAKE_WORD)
         return Ending("done", effect=partial(self._continuation.approve, step.id, approved, turn.run.source))
+
+    def _takes_back(self, reply: Run, asking: Run) -> bool:
+        """Whether it says "undo" to a request that still waits for a value, and so means that one. Blocks."""
+        if not asking.steps or any(step.state is State.CHANGED for step in asking.steps):
+            return False
+        return [call.tool for call in self._parser.parse(reply.text, self._context.now())] == ["undo"]
 
     def _confirmed(self, turn: Turn) -> Decision | None:
         """The guess that the last turn offered, unless a miss has come between. Blocks."""

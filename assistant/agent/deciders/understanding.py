@@ -17,8 +17,11 @@ from assistant.tools.registry import Registry
 # The decider that offers guesses.
 LOOK_UP = "look-up"
 
-# "It" may reach back this many turns, past those that changed nothing.
+# "It" may reach back this many turns, past those that changed nothing or only used these tools.
 _MAX_TURNS_BACK = 3
+_PASSING_TOOLS = ("volume", "media", "microphone", "screen", "window", "open", "web_search")
+# "That day" and "there" may reach back this many.
+_MAX_TURNS_IN_MIND = 5
 _AGENDA_DAYS = 14
 # Of each sort, only the first so many names are looked for in a sentence.
 _MAX_NAMES = 300
@@ -31,12 +34,23 @@ def understand(
     missed_at = _missed_at(context, run, history)
     history = [each for each in history if each.started_at > missed_at]
     has_changed = any(step.state is State.CHANGED for each in history for step in each.steps)
-    after_miss = run.started_at - missed_at < GAP_SECONDS and not has_changed
+    is_miss_recent = run.started_at - missed_at < GAP_SECONDS
+    after_miss = is_miss_recent and not has_changed
     # After a question, "it" is what was asked about.
     reaches_back = run.addressed and not (history and history[-1].outcome == "question")
     earlier = _earlier_calls(history[:-1], calls_of(history), context.registry) if reaches_back else []
+    turns = history[-_MAX_TURNS_IN_MIND:] if run.addressed else []
+    recent = [call for each in turns for call in calls_of([each])]
     circumstances = Circumstances(
-        calls_of(history), earlier, _stored_names(context), overheard, run.is_typed, after_miss, run.addressed
+        previous=calls_of(history),
+        earlier=earlier,
+        stored=_stored_names(context),
+        overheard=overheard,
+        typed=run.is_typed,
+        after_miss=after_miss,
+        addressed=run.addressed,
+        recent=recent,
+        has_gap=is_miss_recent and len(history) < _MAX_TURNS_IN_MIND,
     )
     return parser.understand(run.text, now or context.now(), circumstances)
 
@@ -67,11 +81,17 @@ def _missed_at(context: Context, run: Run, history: Sequence[Run]) -> float:
 def _earlier_calls(before_last: Sequence[Run], later: list[Call], registry: Registry) -> list[Call]:
     earlier: list[Call] = []
     for count in range(len(before_last), max(0, len(before_last) - _MAX_TURNS_BACK), -1):
-        if any((tool := registry.get(call.tool)) is None or tool.effect != "read" for call in later):
+        if any(_takes_over(call, registry) for call in later):
             break
         later = calls_of(before_last[:count])
         earlier = later + earlier
     return earlier
+
+
+def _takes_over(call: Call, registry: Registry) -> bool:
+    """Whether "it" can no longer mean anything older."""
+    tool = registry.get(call.tool)
+    return tool is None or (tool.effect != "read" and call.tool not in _PASSING_TOOLS)
 
 
 def _stored_names(context: Context) -> dict[str, list[str]]:

@@ -7,13 +7,13 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 import numpy as np
 
 from assistant.commands.examples import OUT_OF_SCOPE, Intent, example_files
 from assistant.commands.paraphrases import sparse
-from assistant.commands.paraphrases.features import Seen, of_sentence
+from assistant.commands.paraphrases.features import Seen, of_context, of_sentence
 from assistant.commands.paraphrases.marked import Section
 from assistant.commands.paraphrases.samples import Samples
 from assistant.commands.paraphrases.sparse import Checksums, Floats
@@ -21,11 +21,18 @@ from assistant.commands.phrasebook import Phrasebook
 
 _WIDTH = 64
 _EPOCHS = 4
-_BATCH_SIZE = 64
-_FEATURE_RATE, _INTENT_RATE = 0.08, 0.5
+_BATCH_SIZE = 128
+_FEATURE_RATE, _INTENT_RATE = 0.11, 0.5
 _DROPOUT = 0.4
 # This share of the follow-ups is also taught with no turn before it, as no request.
 _ORPHAN_SHARE = 0.3
+_IMPOSSIBLE = -50.0
+
+
+class _Sample(NamedTuple):
+    features: Checksums
+    last_tool: str
+    label: int
 
 
 class Classifier:
@@ -37,11 +44,12 @@ class Classifier:
         self._known, self._features, self._outputs = arrays
         self.intents = [Intent(tool, slots, tuple(after), *more) for tool, slots, after, *more in intents]
 
-    def probabilities(self, seen: Seen, last_tool: str) -> list[float]:
-        """Of each intent."""
-        rows = sparse.batch([sparse.checksums(of_sentence(seen, last_tool))], self._known).rows
+    def probabilities(self, seen: Seen, last_tools: tuple[str, ...]) -> list[float]:
+        """Of each intent, after a turn that called these tools."""
+        features = of_sentence(seen) | of_context(last_tools[-1] if last_tools else "")
+        rows = sparse.batch([sparse.checksums(features)], self._known).rows
         hidden = self._features[rows].sum(axis=0, dtype=np.float32, keepdims=True)
-        return list(_softmax(hidden @ self._outputs.T)[0].tolist())
+        return list(_softmax(hidden @ self._outputs.T + _penalties(self.intents, last_tools))[0].tolist())
 
 
 def _train(book: Phrasebook, sections: Sequence[Section]) -> sparse.Saved:
@@ -56,25 +64,31 @@ def _train(book: Phrasebook, sections: Sequence[Section]) -> sparse.Saved:
         label = labels.setdefault((intent.tool, intent.slots, intent.follows), len(intents))
         intents += [intent] * (label == len(intents))
         labelled.append((seen, label))
-    return _fitted(list(_in_context(labelled, intents)), _traits(intents)), intents
+    return _fitted(list(_in_context(labelled, intents)), intents), intents
 
 
-def _in_context(labelled: list[tuple[Seen, int]], intents: list[Intent]) -> Iterator[tuple[Checksums, int]]:
+def _in_context(labelled: list[tuple[Seen, int]], intents: list[Intent]) -> Iterator[_Sample]:
     """The sentences have no turn before them, so each is given one that fits."""
     chance = random.Random(0)
     tools = [intent.tool for intent in intents if intent.tool != OUT_OF_SCOPE]
     own = [
-        [tool for tool in tools if any(fnmatchcase(tool, name) for name in each.after or [each.tool])]
-        for each in intents
+        [tool for tool in tools if each.may_follow(tool) or tool == each.tool * (not each.after)] for each in intents
     ]
     none = next(label for label, intent in enumerate(intents) if intent.tool == OUT_OF_SCOPE)
     for seen, label in labelled:
         before = (
             own[label] if intents[label].follows else chance.choice([[""], [""], own[label] or tools, tools, tools])
         )
-        yield sparse.checksums(of_sentence(seen, chance.choice(before))), label
+        features = sparse.checksums(of_sentence(seen))
+        yield _Sample(features, chance.choice(before), label)
         if intents[label].follows and chance.random() < _ORPHAN_SHARE:
-            yield sparse.checksums(of_sentence(seen, "")), none
+            yield _Sample(features, "", none)
+
+
+def _penalties(intents: Sequence[Intent], last_tools: Sequence[str]) -> Floats:
+    """Rules out the follow-ups to other tools. Then "cancel it" need not be told from the "cancel it" of each other."""
+    ruled_out = [each.follows and not any(map(each.may_follow, last_tools)) for each in intents]
+    return np.array(ruled_out, np.float32) * _IMPOSSIBLE
 
 
 def _traits(intents: list[Intent]) -> Floats:
@@ -92,22 +106,29 @@ def _traits(intents: list[Intent]) -> Floats:
     return np.hstack([np.eye(len(intents)), [[trait in own for trait in shared] for own in traits]], dtype=np.float32)
 
 
-def _fitted(samples: list[tuple[Checksums, int]], traits: Floats) -> list[np.ndarray]:
+def _fitted(samples: list[_Sample], intents: list[Intent]) -> list[np.ndarray]:
     """The known features, a hidden vector for each, and one for each intent. The seed makes it the same each time."""
-    chance = np.random.default_rng(0)
-    lists, labels = zip(*(samples[index] for index in chance.permutation(len(samples))), strict=True)
-    known, firsts = sparse.vocabulary(lists, least=3), range(0, len(lists), _BATCH_SIZE)
-    batches = [(sparse.batch(lists[at : at + _BATCH_SIZE], known), labels[at : at + _BATCH_SIZE]) for at in firsts]
+    chance, traits = np.random.default_rng(0), _traits(intents)
+    lists, tools, labels = zip(*(samples[index] for index in chance.permutation(len(samples))), strict=True)
+    contexts = {tool: sparse.checksums(of_context(tool)) for tool in set(tools)}
+    penalties = {tool: _penalties(intents, [tool] if tool else []) for tool in contexts}
+    known = sparse.vocabulary([*lists, *map(contexts.__getitem__, tools)], least=3)
+    batches = [
+        (sparse.batch(lists[part], known), sparse.batch([contexts[tool] for tool in tools[part]], known), part)
+        for part in (slice(at, at + _BATCH_SIZE) for at in range(0, len(lists), _BATCH_SIZE))
+    ]
     features, feature_squares = np.zeros((len(known), _WIDTH), np.float32), np.full(len(known), 0.01, np.float32)
     vectors = chance.standard_normal((traits.shape[1], _WIDTH), np.float32) / _WIDTH**0.5
     vector_squares = np.ones(len(vectors), np.float32)
     for index in np.concatenate([chance.permutation(len(batches)) for _ in range(_EPOCHS)]):
-        batch, right = batches[index]
-        present, outputs = batch.matrix(_DROPOUT, chance), traits @ vectors
-        hidden = present @ features[batch.rows]
-        errors = _softmax(hidden @ outputs.T)
-        errors[np.arange(batch.size), right] -= 1
-        sparse.descend(features, feature_squares, batch.rows, present.T @ (errors @ outputs), _FEATURE_RATE)
+        words, context, part = batches[index]
+        # The last turn is never hidden, or a follow-up could not be told from the same words with nothing to follow.
+        inputs, outputs = ((words, words.matrix(_DROPOUT, chance)), (context, context.matrix())), traits @ vectors
+        hidden = np.add(*(present @ features[batch.rows] for batch, present in inputs))
+        errors = _softmax(hidden @ outputs.T + np.array([penalties[tool] for tool in tools[part]]))
+        errors[np.arange(words.size), labels[part]] -= 1
+        for batch, present in inputs:
+            sparse.descend(features, feature_squares, batch.rows, present.T @ (errors @ outputs), _FEATURE_RATE)
         sparse.descend(vectors, vector_squares, slice(None), (errors @ traits).T @ hidden, _INTENT_RATE)
     return [known, features.astype(np.float16), traits @ vectors]
 

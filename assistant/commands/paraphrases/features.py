@@ -57,11 +57,18 @@ class Lexicon:
         return Seen(words, classes, [token.after_pause for token in tokens], telling, self._word_length)
 
 
-def of_sentence(seen: Seen, last_tool: str) -> set[str]:
+def of_context(last_tool: str) -> set[str]:
+    return {f"after {last_tool}", f"after {last_tool.partition('_')[0]}*"}
+
+
+def of_sentence(seen: Seen) -> set[str]:
     words, length = [_EDGE, *seen.words, _EDGE], seen.word_length
     classes = [_EDGE, *(each for each, _ in groupby(seen.classes)), _EDGE]
     telling = [each for each, _ in groupby(compress(seen.classes, seen.is_telling))]
-    features = {f"after {last_tool}", f"after {last_tool.partition('_')[0]}*", f"{min(len(words) // length, 10)} words"}
+    features = {f"{min(len(words) // length, 10)} words", *(f"${each}" for each in seen.classes[-3:])}
+    # Beside a remark, the request is a clause of its own, which its first words tell most about.
+    for start in (at for at, pause in enumerate(seen.pauses) if pause or not at):
+        features.update(f"^^{' '.join(seen.words[start : start + size])}" for size in (length, 2 * length))
     features.update(words, (f"~{each}" for each in classes), (f"^{word}" for word in seen.words[: 3 * length]))
     for size in range(2, length + 2):
         features.update(map(" ".join, zip(*(words[at:] for at in range(size)), strict=False)))

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from assistant.commands.accounting import Doubt
+from assistant.commands.calls import Call
 from assistant.commands.paraphrases.features import Seen
 from assistant.commands.paraphrases.marked import ASIDE, UNMARKED
 from assistant.commands.paraphrases.usage import Usage, context_of, symbols_of
 from assistant.commands.references import SORTS
+from assistant.commands.remarks import is_remark, is_statement, limits_request, may_complete, opening_remark
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings, Matches, Template
 
@@ -20,9 +22,10 @@ class Leftovers:
         self._usage = usage
         runs = [(mark, [at for at, _ in words]) for mark, words in groupby(enumerate(marks), lambda each: each[1])]
         asides = [(words[0], words[-1] + 1) for mark, words in runs if mark == ASIDE]
-        self._asides = [span for span in asides if self._is_set_off(*span)]
+        set_off = [span for span in asides if self._is_set_off(*span)]
+        self.asides = [sentence.part(*span) for span in set_off]
         # The tagger may be wrong about an aside that nothing sets off, so its words are judged one by one.
-        self._run_on = {at for span in asides if span not in self._asides for at in range(*span)}
+        self._run_on = {at for span in asides if span not in set_off for at in range(*span)}
         self._symbols = symbols_of(seen, [UNMARKED if at in self._run_on else mark for at, mark in enumerate(marks)])
         # Each word with the one before it, and last the end of the sentence.
         self._pairs = list(map(" ".join, pairwise(self._symbols)))
@@ -40,18 +43,24 @@ class Leftovers:
                 self._is_open[at:end] = [False] * (end - at)
         return bindings
 
-    def doubts(self, only_reads: bool, text_marks: set[str]) -> list[Doubt]:
+    def doubts(self, calls: Sequence[Call], only_reads: bool, text_marks: set[str]) -> list[Doubt]:
         """A call that changes something is held to more than one that reads."""
         inner = range(self._sentence.starts[0], self._sentence.ends[0])
         found = [self._about_word(at, only_reads) for at in inner if self._is_open[at]]
-        found += (self._about_aside(self._sentence.part(*span), only_reads) for span in self._asides)
+        found += (self._about_aside(aside, calls, only_reads) for aside in self.asides)
         found += [Doubt.IDLE_WORD] * bool(self._run_on)
+        # "He told me to set a timer" only reports a request.
+        found += [Doubt.LEFT_OVER] * (not only_reads and self._sentence.has("reported_order"))
         return [*(doubt for doubt in found if doubt is not None), *self._about_texts(text_marks)]
 
     def may_be_two(self) -> bool:
         """Whether a clause with no value may be a request of its own: it has an "and", or both start as requests do."""
         sentence, marks = self._sentence, self._marks
         starts_request = bool(sentence.match("another_request", sentence.starts[0]))
+        # In "the report is done, what is left?" the remark is a request too.
+        remark = opening_remark(sentence)
+        if remark and remark.has("stored_item") and sentence.match("question_word", len(remark)):
+            return True
         return any(
             sentence.match("conjunction", cut) or (starts_request and sentence.match("another_request", cut))
             for cut in range(sentence.starts[0] + 1, sentence.ends[0])
@@ -75,6 +84,8 @@ class Leftovers:
             return None if len(self._run_on) > self._seen.word_length else Doubt.STRANGE_WORD
         if not only_reads and sentence.match("no_order", at):
             return Doubt.LEFT_OVER
+        if at > sentence.starts[0] and sentence.match("named_place", at):
+            return Doubt.UNSURE
         may_be_object = (at and sentence.match("before_object", at - 1)) or sentence.match("keyword", at + 1)
         means_something = sentence.match("no_idle_word", at) or sentence.match("keyword", at)
         has_object = sentence.has("keyword") or not set(self._marks) <= {UNMARKED, ASIDE}
@@ -102,9 +113,12 @@ class Leftovers:
                     return Doubt.UNSURE
         return None
 
-    def _about_aside(self, aside: Sentence, only_reads: bool) -> Doubt | None:
-        if aside.has("limiting") or aside.match("condition", 0) or aside.match("another_request", 0):
+    def _about_aside(self, aside: Sentence, calls: Sequence[Call], only_reads: bool) -> Doubt | None:
+        if limits_request(aside):
             return Doubt.LEFT_OVER
+        if is_statement(aside):
+            points = not only_reads and any(self._is_unmarked[at] for at, _ in self._sentence.spans("pronoun"))
+            return Doubt.UNSURE if may_complete(aside, calls, points=points) else None
         is_bare = len(aside) <= 2 * aside.book.word_length and (aside.has("reversing") or aside.has("value"))
         return Doubt.UNSURE if not only_reads and (is_bare or aside.has("measure") or aside.has("our_thing")) else None
 
@@ -122,5 +136,7 @@ class Leftovers:
     def _is_set_off(self, start: int, end: int) -> bool:
         """Whether a pause, a "because" or the like parts an aside from the request."""
         sentence = self._sentence
+        tells = is_remark(sentence.part(start, end))
         opens = start <= sentence.starts[0] or any(sentence.match("before_aside", at) for at in (start, start - 1))
-        return opens and (end >= sentence.ends[0] or bool(sentence.match("after_aside", end)))
+        closes = end >= sentence.ends[0] or sentence.match("after_remark" if tells else "after_aside", end)
+        return bool((opens or tells) and closes)

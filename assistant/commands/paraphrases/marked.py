@@ -14,6 +14,8 @@ from assistant.locales import Language
 
 # The marks of the words that carry no value, and of a remark beside the request.
 UNMARKED, ASIDE = "", "aside"
+# The marks of words that are stored as they were said.
+STORED_TEXTS = {"text", "more", "title", "items"}
 
 _MARK = re.compile(r"\[(\w+): ([^][]+)\]")
 _DEFINITION = re.compile(r"\[(\w*)\] = (.+)")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from assistant.commands.moments import has_rival_times
-from assistant.commands.paraphrases.marked import ASIDE, UNMARKED
+from assistant.commands.paraphrases.marked import ASIDE, STORED_TEXTS, UNMARKED
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings, Template
 
@@ -14,11 +14,15 @@ _BEAM_WIDTH = 6
 _WORTH_READING = 0.01
 # The tagger cannot know whether "at" or "for" belongs to the value beside it. The value's reader does.
 _LITTLE_WORD_FLOOR = 0.4
+# An article gains this share for each mark that the tagger thinks it may well have.
+_EITHER_WAY, _WORTH_TAKING = 0.4, 0.3
 # A value of which only some words are taken, such as "at 4" of "at 4 London time", keeps this share.
 _CUT_SHORT = 0.1
 # The share of its probability that an unmarked word keeps inside a value.
 _TAKEN_IN = 0.8
 _IMPOSSIBLE = 1e-6
+# In "11 am Eastern", the time may end where a place with a mark of its own begins.
+_PLACES = {"city", "from_city"}
 
 
 class Marking(NamedTuple):
@@ -35,10 +39,12 @@ def best_marking(
 ) -> Marking:
     """`phrases` read the words of each mark, and those of `text_marks` take any words."""
     rows = [_lenient(row, sentence, at, text_marks) for at, row in enumerate(tagged)]
-    is_free = [max(row, key=row.__getitem__) in (UNMARKED, ASIDE, *text_marks) for row in tagged]
+    is_free = [max(row, key=row.__getitem__) in (UNMARKED, ASIDE, *text_marks - _PLACES) for row in tagged]
     reached: list[list[Marking]] = [[Marking()], *([] for _ in rows)]
     for start in range(len(rows)):
         best = sorted(reached[start], key=lambda each: each.cost)[:_BEAM_WIDTH]
+        # Words that run on from free text belong to it, unless a remark can start there.
+        runs_on = not any(sentence.match("before_remark", at) for at in (start, max(0, start - 1)))
         for mark, end, bindings in _spans(sentence, start, tagged[start : start + 2], phrases):
             shares = [row[mark] for row in rows[start:end]]
             if mark not in (UNMARKED, ASIDE, *text_marks):
@@ -59,11 +65,17 @@ def best_marking(
                 )
                 for each in best
                 if _may_add(each, mark, bindings)
+                and not (mark == ASIDE and runs_on and _ends_in_text(each, text_marks))
+                and not (
+                    mark in STORED_TEXTS and each.marks[-1:] == (ASIDE,) and not sentence.tokens[start].after_pause
+                )
             )
     return min(reached[-1], key=lambda each: each.cost)
 
 
 def _lenient(row: dict[str, float], sentence: Sentence, at: int, text_marks: set[str]) -> dict[str, float]:
+    if sentence.match("article", at):  # With a text or before it, the meaning is the same.
+        row = {mark: min(1, share + _EITHER_WAY * (share > _WORTH_TAKING)) for mark, share in row.items()}
     is_closing = at >= sentence.text_end
     is_little = sentence.match("little_word", at) and sum(row[mark] for mark in text_marks) < _LITTLE_WORD_FLOOR
     if is_closing or is_little:
@@ -90,6 +102,10 @@ def _is_cut(sentence: Sentence, phrase: Template, start: int, end: int, is_free:
         return True
     has_number_before = start and is_free[start - 1] and sentence.match("number", start - 1)
     return bool(has_number_before) and end in phrase.match(sentence, start - 1)
+
+
+def _ends_in_text(marking: Marking, text_marks: set[str]) -> bool:
+    return next((mark for mark in reversed(marking.marks) if mark != UNMARKED), UNMARKED) in text_marks & STORED_TEXTS
 
 
 def _may_add(marking: Marking, mark: str, bindings: Bindings) -> bool:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from assistant.commands.accounting import Doubt
 from assistant.commands.calls import Call, Circumstances
-from assistant.commands.follow_ups import antecedent
 from assistant.commands.meaning import calls_of
 from assistant.commands.paraphrases.classifier import Classifier
 from assistant.commands.paraphrases.features import Lexicon, Seen
@@ -20,6 +19,7 @@ from assistant.commands.paraphrases.opinion import Opinion
 from assistant.commands.paraphrases.tagger import Tagger
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.references import SORTS
+from assistant.commands.remarks import is_statement
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings
 from assistant.commands.tokens import Token
@@ -74,12 +74,8 @@ class ParaphraseReader:
 
     def understand(self, sentence: Sentence, circumstances: Circumstances) -> tuple[Opinion, Reading]:
         seen = self._lexicon.see(self._in_bundled_words(sentence), _stored_sorts(sentence))
-        last_tool = circumstances.previous[-1].tool if circumstances.previous else ""
-        intents, count = self._classifier.intents, len(self._sections)
-        shares = [
-            (intent, share if not intent.follows or antecedent(intent, circumstances.previous) else 0)
-            for intent, share in zip(intents, self._classifier.probabilities(seen, last_tool), strict=True)
-        ]
+        probabilities = self._classifier.probabilities(seen, tuple(call.tool for call in circumstances.previous))
+        shares, count = list(zip(self._classifier.intents, probabilities, strict=True)), len(self._sections)
         cues = self._book.cues.items()
         cued = {tool for tool, cue in cues if self._book.phrase(cue).match(sentence, sentence.starts[0])}
         likely = [
@@ -101,12 +97,17 @@ class ParaphraseReader:
         marking = best_marking(sentence, tagger.probabilities(seen, section), phrases, text_marks)
         leftovers = Leftovers(sentence, seen, marking.marks, tagger.usage(section))
         bindings = (leftovers.take(phrases[UNMARKED]) if UNMARKED in phrases else ()) + marking.bindings
+        if intent.tool == "reminder_add" and len(leftovers.asides) == 1 and is_statement(aside := leftovers.asides[0]):
+            bindings += (("remark", aside.said(aside.starts[0], aside.text_end)),)
         make = partial(calls_of, intent, sentence=sentence, circumstances=circumstances, registry=self._registry)
         # With nothing said, it would only repeat the last call.
         calls = make(bindings) if bindings or intent.slots or not intent.varies else []
         only_reads = intent.reads or self._registry[intent.tool].effect == "read"
-        doubts = leftovers.doubts(only_reads, text_marks) + [Doubt.UNSURE] * intent.asks
+        doubts = leftovers.doubts(calls, only_reads, text_marks) + [Doubt.UNSURE] * intent.asks
         if not only_reads and set(marking.marks) <= {ASIDE, *text_marks}:  # No word asks for anything.
+            doubts.append(Doubt.UNSURE)
+        # A follow-up is short, so a word that it cannot explain may well be the subject of another question.
+        if intent.follows and intent.tool != "calculate" and Doubt.STRANGE_WORD in doubts:
             doubts.append(Doubt.UNSURE)
         # A stray word may have meant only some of them, or may be what a new one is called.
         if doubts and any(call.args.get("all") or (intent.varies and call.tool.endswith("_add")) for call in calls):

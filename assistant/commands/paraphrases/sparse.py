@@ -38,7 +38,7 @@ class Batch(NamedTuple):
 
 def checksums(features: Iterable[str]) -> Checksums:
     """Sorted, as the order of a set of strings differs from one process to the next."""
-    return np.array(sorted([zlib.crc32(each.encode(errors="replace")) for each in features]), np.uint32)
+    return np.array(sorted(map(zlib.crc32, "\n".join(features).encode(errors="replace").split(b"\n"))), np.uint32)
 
 
 def vocabulary(lists: Sequence[Checksums], least: int) -> Checksums:

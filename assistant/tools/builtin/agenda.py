@@ -38,7 +38,7 @@ from assistant.tools.builtin.arguments import (
 )
 from assistant.tools.builtin.references import without
 from assistant.tools.builtin.reminder_titles import title_of
-from assistant.tools.builtin.scheduling import drafted, insert_reminder, planned
+from assistant.tools.builtin.scheduling import drafted, insert_reminder, moment_data, planned
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
@@ -107,7 +107,7 @@ def event_add(context: Context, title: str, at: str, until: str = "", repeat: st
     with context.undoable(said := Message("agenda.added", title=title_of(context, event))) as change:
         insert_reminder(change, event)
     parts = [context.tell(said), context.reply("agenda.clash", count=clashes) if clashes else ""]
-    return Result(wording.sentences(parts, context.language))
+    return Result(wording.sentences(parts, context.language), moment_data(event))
 
 
 @tool(outside_text=True)

@@ -58,7 +58,8 @@ def clock(
             _difference(context, moment.astimezone(at_source.tzinfo), from_city, moment.astimezone(now.tzinfo), city)
         )
     if at and isinstance(point, datetime):
-        return Result(_converted(context, point, from_city, point.astimezone(now.tzinfo), city))
+        local = {"at": point.astimezone(here.tzinfo).replace(tzinfo=None).isoformat()}
+        return Result(_converted(context, point, from_city, point.astimezone(now.tzinfo), city), local)
     if point:
         return Result(context.reply("clock.that_day", date=wording.full_date(_day(point), context.language)))
     place = city and context.reply("clock.in_place", place=city)
@@ -183,7 +184,7 @@ def _added(context: Context, point: date | None, count: int, unit: Unit, now: da
         context.reply("clock.that_day", date=plain),
         *(context.reply("clock.with_holidays", answer=each) for each in others),
     ]
-    return Result(wording.sentences(parts, context.language), {"day": days[0].isoformat()})
+    return Result(wording.sentences(parts, context.language), {"at": days[0].isoformat()})
 
 
 def _require_countable(context: Context, count: int) -> None:

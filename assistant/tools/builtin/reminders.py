@@ -30,7 +30,7 @@ from assistant.tools.builtin.arguments import (
 from assistant.tools.builtin.holiday_dates import holiday_named
 from assistant.tools.builtin.reminder_names import Entry, kind_named, matching, only, reference, span_of, table_of
 from assistant.tools.builtin.reminder_titles import title_of, titles_of
-from assistant.tools.builtin.scheduling import drafted, insert_reminder, planned, will_ring
+from assistant.tools.builtin.scheduling import drafted, insert_reminder, moment_data, planned, will_ring
 from assistant.tools.builtin.timers import timer_change, timer_rename
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
@@ -66,7 +66,7 @@ def reminder_add(
     said = Message("reminders.added", title=title, capitalised_title=wording.capitalised(title))
     with context.undoable(said) as change:
         insert_reminder(change, reminder)
-    result = will_ring(context, said)
+    result = will_ring(context, said, moment_data(reminder))
     if not item:
         return result
     event = context.reply("agenda.reminder_for", item=agenda_items.named(context, item))
@@ -147,7 +147,8 @@ def reminder_move(context: Context, to: str, text: str = "", at: str = "", once:
                 change.update("reminders", old.id, new.row())
             if new.kind == "event":
                 follow_own_event(context.database, change, old, new, now)
-    return Result(context.tell(said)) if new.kind == "event" else will_ring(context, said)
+    data = moment_data(new)
+    return Result(context.tell(said), data) if new.kind == "event" else will_ring(context, said, data)
 
 
 @tool(effect="undoable")
@@ -185,7 +186,9 @@ def reminder_list(context: Context, day: str = "", until: str = "", text: str = 
     lines = [wording.capitalised(title_of(context, each)) for each in found[:_MAX_LISTED] or [only(context, [])]]
     if (later := len(found) - len(lines)) > 0:
         lines.append(context.reply("reminders.more_later", count=later))
-    return Result("\n".join(lines))
+    return Result(
+        "\n".join(lines), moment_data(found[0]) if len(found) == 1 and isinstance(found[0], Reminder) else None
+    )
 
 
 def tick_off(context: Context, found: Sequence[Entry]) -> Result:

@@ -21,10 +21,16 @@ MAX_TIMER_DAYS = 366
 _GRACE_SECONDS = 10
 
 
-def will_ring(context: Context, said: Message) -> Result:
+def will_ring(context: Context, said: Message, data: Any = None) -> Result:
     """The reply, with a warning if nothing is running that would ring."""
     warning = "" if context.will_ring() else context.reply("alerts.will_not_ring")
-    return Result(wording.sentences([context.tell(said), warning], context.language))
+    return Result(wording.sentences([context.tell(said), warning], context.language), data)
+
+
+def moment_data(entry: Reminder) -> dict[str, str]:
+    """The `data` of a result about one reminder or event. The next turn's "that day" and "before it" rest on it."""
+    at = entry.at.date() if entry.all_day else entry.at.replace(tzinfo=None)
+    return {"at": at.isoformat()} | ({"event": entry.text} if entry.kind == "event" else {})
 
 
 def require_sensible(context: Context, seconds: float) -> None:

@@ -1,6 +1,7 @@
 """Countdown timers."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Literal
 
 from assistant import wording
@@ -96,14 +97,15 @@ def timer_cancel(context: Context, name: str = "", all: bool = False) -> Result:
 
 
 @tool(effect="read")
-def timer_status(context: Context, name: str = "") -> Result:
-    """Time left on a timer, or on all of them."""
+def timer_status(context: Context, name: str = "", ends: bool = False) -> Result:
+    """Time left on a timer, or on all of them. With `ends`, also the time at which it rings."""
     timers = _find(context, name)
     data = [
         {"name": _name(context, each), "seconds_left": round(each.remaining_seconds), "paused": each.paused}
         for each in timers
     ]
-    return Result(wording.sentences((_status(context, timer) for timer in timers), context.language), data)
+    told = (_ending(context, timer) if ends and not timer.paused else _status(context, timer) for timer in timers)
+    return Result(wording.sentences(told, context.language), data)
 
 
 def _restart(context: Context, name: str, seconds: float) -> Result:
@@ -205,6 +207,12 @@ def _status(context: Context, timer: Timer) -> str:
     return _about(context, "timers.status_paused" if timer.paused else "timers.status", timer)
 
 
-def _about(context: Context, reply: str, timer: Timer) -> str:
+def _ending(context: Context, timer: Timer) -> str:
+    now = context.now()
+    at = datetime.fromtimestamp(now.timestamp() + timer.remaining_seconds, now.tzinfo)
+    return _about(context, "timers.ends", timer, when=wording.moment(at, now, context.language))
+
+
+def _about(context: Context, reply: str, timer: Timer, **more: str) -> str:
     left = wording.duration(timer.remaining_seconds, context.language)
-    return context.reply(reply, title=title_of(context, timer), left=left)
+    return context.reply(reply, title=title_of(context, timer), left=left, **more)

@@ -1,0 +1,133 @@
+"""The day, the time and the place that the talk is about: "that day", "the night before", "then", "over there"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, time, timedelta
+from typing import NamedTuple
+
+from assistant.commands.calls import Call, Slots
+from assistant.commands.moments import DAY_SECONDS, When, aspects, weekdays_of
+from assistant.commands.sentence import Sentence
+
+_MAX_TEXT_CHARACTERS = 300
+_ISO_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d))?")
+# A question that gives a day or a time of its own has one of these.
+_CLOCK_MOMENTS = ("when", "on", "at", "until", "since", "plus")
+
+
+class Moment(NamedTuple):
+    day: date
+    time: time | None
+    # The title of the event that it belongs to, if any.
+    event: str
+
+    def as_day(self) -> When:
+        return {"year": self.day.year, "month": self.day.month, "day": self.day.day}
+
+    def as_time(self) -> When:
+        return {"hour": self.time.hour, "minute": self.time.minute, "padded": True} if self.time else {}
+
+    def as_said(self) -> When:
+        return self.as_day() | self.as_time()
+
+
+def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequence[Call], sentence: Sentence) -> Slots:
+    """With what the slots lean on filled in. "That day" reaches back to `recent`, a gap only to `previous`."""
+    last = next(_moments(previous, sentence), None)
+    latest = last or next(_moments(recent, sentence), None)
+    if tool == "reminder_add" and slots.get("early") and not slots.get("about"):
+        slots = _ahead_of(slots, latest, sentence)
+    elif tool == "reminder_add" and last and not slots.get("when") and sentence.has("for_then"):
+        slots = slots | {"when": last.as_said()}
+    elif tool == "event_add" and last and previous[-1].tool in ("agenda", "clock"):
+        slots = _event_at(slots, last, previous[-1].tool)
+    elif tool == "clock" and not any(map(slots.get, _CLOCK_MOMENTS)):
+        is_open = sentence.has("that_moment") or (last and slots.get("counting") == "until")
+        slots = _question_about(slots, last) if is_open else slots
+    pointing = [slot for slot in ("when", "new", "last") if "that_day" in (slots.get(slot) or {})]
+    return slots | {slot: _on(slots[slot], latest, sentence.now.date()) for slot in pointing} if latest else slots
+
+
+def last_place(calls: Sequence[Call], sentence: Sentence) -> str:
+    """The latest that the calls named; empty if there is none. Of two in one call, it is the one further away."""
+    for call in reversed(calls):
+        named = [call.args.get("city"), call.args.get("from_city"), *call.args.get("cities", ())]
+        if places := [place for place in named if isinstance(place, str) and place]:
+            return min(places, key=lambda place: call.tool == "clock" and _has_our_time(place, sentence))
+    return ""
+
+
+def _has_our_time(place: str, sentence: Sentence) -> bool:
+    from assistant.tools.builtin.places import zones_of
+
+    return any(sentence.now.astimezone(zone).utcoffset() == sentence.now.utcoffset() for zone in zones_of(place))
+
+
+def _ahead_of(slots: Slots, latest: Moment | None, sentence: Sentence) -> Slots:
+    """ "Remind me an hour before" and "two days before, at nine" do not say before what."""
+    when = slots.get("when") or {}
+    if when:
+        lacks_day = not (aspects(when) & {"day", "after", "freq"} or slots["early"] % DAY_SECONDS)
+        return slots | {"when": when | {"that_day": True}} if lacks_day else slots
+    if not latest or sentence.reworded(str(slots.get("text") or "")).has("stored_reminder"):
+        return slots
+    return slots | ({"about": latest.event} if latest.event else {"when": latest.as_said(), "has_own_day": True})
+
+
+def _event_at(slots: Slots, last: Moment, last_tool: str) -> Slots:
+    """After "am I free on Friday at four?", an event that is given no day or time is then."""
+    when = slots.get("when") or {}
+    if aspects(when) == {"day"} and last_tool == "clock":  # A time from another zone, booked for some day.
+        return slots | {"when": when | last.as_time()}
+    if aspects(when) & {"day", "after", "freq"}:
+        return slots
+    return slots | {"when": when | last.as_day() if when or last.event else last.as_said()}
+
+
+def _question_about(slots: Slots, last: Moment | None) -> Slots:
+    """ "Which week is that?" asks about a day, and "what is that in Oslo?" about the time in the last turn."""
+    if slots.get("show") in ("date", "week"):
+        return slots | {"when": {"that_day": True}}
+    if slots.get("show") == "difference" or not (last and last.time):
+        return slots
+    return slots | {"when": last.as_said(), "telling": True, "from_city": None}
+
+
+def _on(when: When, moment: Moment, today: date) -> When:
+    """`side` is -1 in "the Friday before", and 1 in "the Friday after". Without it, a weekday is of the same week."""
+    rest = {part: value for part, value in when.items() if part not in ("that_day", "that_time", "side")}
+    day = moment.day
+    if when.get("whole") == "month":
+        return rest | {"year": day.year, "month": day.month}
+    if weekdays := weekdays_of(when):
+        side, days = when.get("side", 0), weekdays[0] - day.weekday()
+        day += timedelta(days=side * ((side * days - 1) % 7 + 1) if side else days)
+    if weekdays or "whole" in when:
+        return rest | {"weeks": ((day - today).days + today.weekday()) // 7}
+    keeps_time = when.keys() & {"that_time", "same_time"} and "hour" not in when
+    return rest | (moment.as_said() if keeps_time else moment.as_day())
+
+
+def _moments(calls: Sequence[Call], sentence: Sentence) -> Iterator[Moment]:
+    """One for each call that has one, the latest first."""
+    for call in reversed(calls):
+        for said, event in _named_by(call, sentence):
+            if found := _ISO_MOMENT.match(str(said)):
+                yield Moment(date.fromisoformat(found[1]), time.fromisoformat(found[2]) if found[2] else None, event)
+                break
+
+
+def _named_by(call: Call, sentence: Sentence) -> Iterator[tuple[object, str]]:
+    """In the call's result, in its arguments, or else in its text: "remember that Ana's birthday is on 3 May"."""
+    args, data = call.args, call.data
+    if isinstance(data, dict):
+        yield data.get("at"), data.get("event", "")
+    if call.tool == "agenda":
+        if data and (args.get("query") or args.get("show") == "next"):
+            yield data[0]["start"], data[0]["title"] * (data[0]["kind"] == "event")
+        if args.get("until", "")[:10] not in ("", args.get("at", "")[:10]):  # Several days.
+            return
+    names = ("at",) if call.tool == "event_add" else ("to", "at", "until", "since", "on", "day")
+    yield from ((args.get(name), args.get("title", "")) for name in names)
+    text = sentence.reworded(str(args.get("text", ""))[:_MAX_TEXT_CHARACTERS])
+    yield from ((text.read("date", start)[end], "") for start, end in text.spans("date"))

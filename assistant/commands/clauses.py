@@ -92,7 +92,7 @@ def _in_turn(
         for end in [len(sentence)] * (start > 0) + [cut for cut in cuts if cut > start]:
             clause = sentence.part(start, end)
             calls = read(clause, here).calls if end not in reached else []
-            if calls and (_is_request(clause, calls[-1], registry) or not (start or is_statement(clause))):
+            if calls and _is_request(clause, calls[-1], registry, is_first=not start):
                 leans_on_last_turn = not before or before[-1].follows_up
                 calls = [replace(call, follows_up=call.follows_up and leans_on_last_turn) for call in calls]
                 # A correction of the clause before it takes that one's place, so there is nothing to take back.
@@ -106,12 +106,14 @@ def _in_turn(
     return []
 
 
-def _is_request(clause: Sentence, last: Call, registry: Registry) -> bool:
+def _is_request(clause: Sentence, last: Call, registry: Registry, *, is_first: bool) -> bool:
     """Whether a clause asks for the call that it could mean alone. "We're out of milk" does, even beside another."""
     if clause.starts[0] == len(clause):  # A mere "and".
         return False
     if last.follows_up and last.tool == "list_add":  # "Add milk to my list and order a pizza" has one item.
-        return not clause.match("other_action", clause.starts[0])
+        return is_first or not clause.match("other_action", clause.starts[0])
+    if last.follows_up and last.tool in _ADJUSTING_TOOLS and not (clause.has("opens_request") or clause.has("value")):
+        return bool(clause.match("conjunction", 0))  # "Whoa, no" before the request is none of its own.
     return not (is_statement(clause) and (last.follows_up or registry[last.tool].effect == "read"))
 
 

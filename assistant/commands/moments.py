@@ -109,7 +109,7 @@ def days_spanned(when: When, today: date, *, past: bool = False) -> tuple[date, 
 
 def hours_spanned(when: When) -> tuple[int, int]:
     """The hours at which the named part of the day starts and ends."""
-    return _PERIOD_HOURS[when["period"]]
+    return _PERIOD_HOURS["night" if "evening" in when else when["period"]]
 
 
 def moment_of(when: When, now: datetime, purpose: str = "") -> datetime | None:

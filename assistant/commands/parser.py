@@ -292,5 +292,7 @@ class Parser:
             return found if sentence.has("plain_undo") else Understanding(nearest=["undo"])
         points_back = any(start not in found.loose for start, _ in sentence.spans("pointing_back"))
         changes = (call for call in found.calls if self._registry[call.tool].effect != "read")
-        is_open = any(call.tool.startswith(_STORING_TOOLS) and not call.follows_up for call in changes)
+        # In "we're out of milk, put it on the list", the sentence itself says what "it" is.
+        leaning = (call for call in changes if not (call.tool.endswith("_add") and opening_remark(sentence)))
+        is_open = any(call.tool.startswith(_STORING_TOOLS) and not call.follows_up for call in leaning)
         return Understanding(guess=found.calls) if points_back and is_open else found

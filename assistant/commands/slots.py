@@ -248,7 +248,17 @@ READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
     # These take no words. They match where the sentence has that kind anywhere.
     **{
         f"has_{kind}": partial(_if_has, kind=kind)
-        for kind in ("reminder_noun", "item_noun", "a_list", "until", "share_word", "web_word", "wish", "sum_question")
+        for kind in (
+            "reminder_noun",
+            "item_noun",
+            "a_list",
+            "until",
+            "share_word",
+            "average_word",
+            "web_word",
+            "wish",
+            "sum_question",
+        )
     },
     "stored_items": partial(_series, kind="the_stored_item"),
     "integer": numerals.read_integer,

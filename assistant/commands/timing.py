@@ -234,6 +234,8 @@ def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
         return {"until": days[1].isoformat()}
     if counting:
         return {counting: (day if day > now.date() or past else days[1]).isoformat()}
+    if days[0] < days[1] and when.get("whole") == "year":  # Some day of it was meant, whose name is unknown.
+        return None
     return {"on": day.isoformat() if day != now.date() else None}
 
 

@@ -84,7 +84,7 @@ class Leftovers:
             return None if len(self._run_on) > self._seen.word_length else Doubt.STRANGE_WORD
         if not only_reads and sentence.match("no_order", at):
             return Doubt.LEFT_OVER
-        if at > sentence.starts[0] and sentence.match("named_place", at):
+        if at > sentence.starts[0] and sentence.match("capital", at):
             return Doubt.UNSURE
         may_be_object = (at and sentence.match("before_object", at - 1)) or sentence.match("keyword", at + 1)
         means_something = sentence.match("no_idle_word", at) or sentence.match("keyword", at)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from assistant.commands.accounting import Doubt
 from assistant.commands.calls import Call, Circumstances
+from assistant.commands.examples import OUT_OF_SCOPE, Intent
 from assistant.commands.meaning import calls_of
 from assistant.commands.paraphrases.classifier import Classifier
 from assistant.commands.paraphrases.features import Lexicon, Seen
@@ -74,10 +75,11 @@ class ParaphraseReader:
 
     def understand(self, sentence: Sentence, circumstances: Circumstances) -> tuple[Opinion, Reading]:
         seen = self._lexicon.see(self._in_bundled_words(sentence), _stored_sorts(sentence))
-        probabilities = self._classifier.probabilities(seen, tuple(call.tool for call in circumstances.previous))
-        shares, count = list(zip(self._classifier.intents, probabilities, strict=True)), len(self._sections)
         cues = self._book.cues.items()
         cued = {tool for tool, cue in cues if self._book.phrase(cue).match(sentence, sentence.starts[0])}
+        probabilities = self._classifier.probabilities(seen, tuple(call.tool for call in circumstances.previous))
+        shares = _with_cues(list(zip(self._classifier.intents, probabilities, strict=True)), cued)
+        count = len(self._sections)
         likely = [
             (share, section)
             for (intent, share), section in zip(shares, self._sections, strict=False)
@@ -152,6 +154,15 @@ class ParaphraseReader:
             if path not in self._taggers:
                 self._taggers[path] = Tagger(self._book, self._files[path])
             return self._taggers[path]
+
+
+def _with_cues(shares: list[tuple[Intent, float]], cued: set[str]) -> list[tuple[Intent, float]]:
+    """The tools that the sentence names in so many words take the probability of all other tools."""
+    own = sum(share for intent, share in shares if intent.tool in cued)
+    if not own:
+        return shares
+    factors = dict.fromkeys(cued, sum(share for intent, share in shares if intent.tool != OUT_OF_SCOPE) / own)
+    return [(intent, share * factors.get(intent.tool, intent.tool == OUT_OF_SCOPE)) for intent, share in shares]
 
 
 def _best_of(readings: list[Reading], opinion: Opinion) -> Reading:

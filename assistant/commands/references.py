@@ -5,6 +5,7 @@ from itertools import islice
 
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Grammar
+from assistant.commands.tokens import joined
 
 SORTS = ("timer", "reminder", "list", "item")
 
@@ -62,7 +63,7 @@ def with_referent(sentence: Sentence) -> Sentence | None:
         if pronoun and len(names) == 1 and not any(map(remark.has, ("limiting", "measure", "changing"))):
             after = max(sentence.match("pronoun", pronoun))
             pieces = sentence.said(cut, pronoun), names.pop(), sentence.said(after, len(sentence))
-            return sentence.reworded(" ".join(pieces))
+            return sentence.reworded(joined(*pieces))
     return None
 
 

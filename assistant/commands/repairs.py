@@ -4,7 +4,7 @@ import functools
 
 from assistant.commands.moments import aspects
 from assistant.commands.sentence import Sentence
-from assistant.commands.tokens import Token
+from assistant.commands.tokens import Token, joined
 
 _MAX_CORRECTIONS = 4
 # How far before a correction the words that it replaces may lie.
@@ -104,7 +104,7 @@ def _replace_value(sentence: Sentence, start: int, end: int, plain: bool) -> str
         old_start, old_end = max(old, key=lambda span: (span[1], -span[0]))
         said_again = sentence.word(old_end) == sentence.word(new_end)
         kept = "" if said_again else sentence.said(old_end, start)
-        return f"{_before(sentence, old_start)}{sentence.said(end, new_end)} {kept} {_from(sentence, new_end)}"
+        return joined(_before(sentence, old_start) + sentence.said(end, new_end), kept, _from(sentence, new_end))
     return None
 
 

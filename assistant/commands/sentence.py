@@ -75,8 +75,9 @@ class Sentence:
         return _LEADING_PUNCTUATION.sub("", self.text[first:last]).rstrip()
 
     def gap(self, position: int) -> str:
-        """The spaces and punctuation before a word."""
-        return self.text[self.tokens[position - 1].end if position else 0 : self.tokens[position].start]
+        """The spaces and punctuation before a word. Spaces that make a pause count as a comma."""
+        gap = self.text[self.tokens[position - 1].end if position else 0 : self.tokens[position].start]
+        return "," if gap.isspace() and self.tokens[position].after_pause else gap
 
     def said(self, start: int, end: int) -> str:
         """The user's own writing of these words, less the fillers among them."""

@@ -258,6 +258,7 @@ READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
             "web_word",
             "wish",
             "sum_question",
+            "complaint",
         )
     },
     "stored_items": partial(_series, kind="the_stored_item"),

@@ -5,21 +5,24 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
+from assistant.text import HAN
+
 Words = tuple[str, ...]
 
 # One character for one, so that positions still point into the user's own text.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("’‘−–×÷", "''--*/")
 _TOKEN = re.compile(
-    r"""(?P<word>[aApP]\.[mM]\b\.?
+    rf"""(?P<word>[aApP]\.[mM]\b\.?
         | [a-zA-ZÀ-ɏ]+(?:'[a-zA-Z]+)?
-        | (?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)? | (?<!\w)\.[0-9]+
+        | (?:[0-9]{{1,3}}(?:,[0-9]{{3}})+(?![0-9])|[0-9]+)(?:\.[0-9]+)? | (?<!\w)\.[0-9]+
         | (?<=[0-9]):(?=[0-9]) | (?<!\S)[~.](?=\.?/)
         | (?<![a-zA-Z])-(?=\ ?[-(.0-9]) )
-      | (?P<pause>[,.;:!?。、…—\n])
+      | (?P<pause>[,.;:!?。、…—\n] | (?<=[{HAN}])[\ \u3000]+(?=[{HAN}]))
       | [-"'“”「」『』《》·~_]
       | (?P<sign>\S)""",
     re.VERBOSE,
 )
+_SEAM = re.compile(rf"(?<=[{HAN}])\0+|\0+(?=[{HAN}])")
 
 
 class Token(NamedTuple):
@@ -30,7 +33,7 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str) -> list[Token]:
-    """Lower-case words, numerals and signs. Punctuation only marks the word after it."""
+    """Lower-case words, numerals and signs. Punctuation only marks the word after it, as a space in Chinese does."""
     tokens = []
     after_pause = False
     for found in _TOKEN.finditer(text.translate(_PLAIN)):
@@ -42,6 +45,11 @@ def tokenize(text: str) -> list[Token]:
             tokens.append(Token(word, found.start(), found.end(), after_pause))
             after_pause = False
     return tokens
+
+
+def joined(*pieces: str) -> str:
+    """With spaces between them, but none that would be a pause."""
+    return _SEAM.sub("", "\0".join(pieces)).replace("\0", " ")
 
 
 def words_of(text: str) -> Words:

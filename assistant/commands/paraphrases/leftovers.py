@@ -53,6 +53,11 @@ class Leftovers:
         found += [Doubt.LEFT_OVER] * (not only_reads and self._sentence.has("reported_order"))
         return [*(doubt for doubt in found if doubt is not None), *self._about_texts(text_marks)]
 
+    def may_name_subject(self) -> bool:
+        """Whether words that were taken for an aside open the request itself, with no pause after them."""
+        first, pauses = self._sentence.starts[0], self._seen.pauses
+        return first in self._run_on and not any(pauses[first + 1 :])
+
     def may_be_two(self) -> bool:
         """Whether a clause with no value may be a request of its own: it has an "and", or both start as requests do."""
         sentence, marks = self._sentence, self._marks

@@ -111,6 +111,8 @@ class ParaphraseReader:
         # A follow-up is short, so a word that it cannot explain may well be the subject of another question.
         if intent.follows and intent.tool != "calculate" and Doubt.STRANGE_WORD in doubts:
             doubts.append(Doubt.UNSURE)
+        if intent.follows and not only_reads and leftovers.may_name_subject():
+            doubts.append(Doubt.UNSURE)
         # A stray word may have meant only some of them, or may be what a new one is called.
         if doubts and any(call.args.get("all") or (intent.varies and call.tool.endswith("_add")) for call in calls):
             doubts.append(Doubt.UNSURE)

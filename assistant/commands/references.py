@@ -70,8 +70,9 @@ def with_referent(sentence: Sentence) -> Sentence | None:
 def with_place(sentence: Sentence, place: str) -> Sentence | None:
     """ "What time is it there?" with the place that was last spoken of. None if the sentence points at none."""
     for start, end in sentence.spans("that_place") if len(sentence) > 2 else ():
-        named = [sentence.said(*span) for span in sentence.spans("named_place") if span[1] <= start]
-        if not (place := next(iter(named), place)):
+        named = {span[1]: sentence.said(*span) for span in sentence.spans("named_place") if span[1] <= start}
+        # Right after a place, the word only goes with it.
+        if start in named or not (place := next(iter(named.values()), place)):
             return None
         return _with_words(sentence, start, end, sentence.read("that_place", start)[end].replace("PLACE", place))
     return None

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from assistant.commands.calls import Call, Circumstances, Slots
 from assistant.commands.examples import Intent
 from assistant.commands.moments import When, names_day
-from assistant.commands.references import sort_of
+from assistant.commands.references import SORTS, sort_of
 from assistant.commands.remarks import opening_remark
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings
@@ -53,10 +53,11 @@ def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str], sente
 
 
 def names_another(call: Call, sentence: Sentence) -> bool:
-    """Whether the sentence names stored things of the call's sort, and the call is about none of them."""
-    kind = f"stored_{sort_of(call.tool)}"
-    spans = sentence.spans(kind) if sort_of(call.tool) else ()
-    names = [sentence.read(kind, start)[end].casefold() for start, end in spans]
+    """Whether the sentence names stored things that could be meant, and the call is about none of them."""
+    # Anything can be got rid of, so then a thing of another sort could be meant too.
+    sorts = SORTS if call.tool.endswith("_cancel") else filter(None, [sort_of(call.tool)])
+    kinds = [f"stored_{sort}" for sort in sorts]
+    names = [sentence.read(kind, start)[end].casefold() for kind in kinds for start, end in sentence.spans(kind)]
     about = str(list(call.args.values())).casefold()
     is_named = not {call.args.get("text"), call.args.get("name")} & {"last", "next"}
     return bool(names) and is_named and not any(name in about for name in names)

@@ -54,9 +54,11 @@ class Leftovers:
         return [*(doubt for doubt in found if doubt is not None), *self._about_texts(text_marks)]
 
     def may_name_subject(self) -> bool:
-        """Whether words that were taken for an aside open the request itself, with no pause after them."""
+        """Whether words that nothing explains open the request itself, with no pause after them."""
         first, pauses = self._sentence.starts[0], self._seen.pauses
-        return first in self._run_on and not any(pauses[first + 1 :])
+        opening = range(first, min(first + 2, len(pauses)))
+        is_unknown = len(opening) == 2 and all(self._is_open[at] and not self._is_known(at) for at in opening)
+        return (is_unknown or first in self._run_on) and not any(pauses[first + 1 :])
 
     def may_be_two(self) -> bool:
         """Whether a clause with no value may be a request of its own: it has an "and", or both start as requests do."""

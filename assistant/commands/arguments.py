@@ -72,8 +72,8 @@ def _amounts(slots: Slots, sentence: Sentence) -> Slots:
         amounts["change"] = _USUAL_STEP
     if "step" in slots and slots.get("change"):
         amounts["change"] = slots["step"] if slots["change"] > 0 else -slots["step"]
-    if slots.get("level") is not None and slots.get("change"):  # "Up to eighty".
-        amounts["change"] = None
+    if slots.get("change") and (slots.get("level") is not None or ("step" in slots and sentence.has("to_level"))):
+        amounts |= {"change": None, "level": slots.get("step", slots.get("level"))}  # "Up to eighty".
     if slots.get("item") and not slots.get("items"):
         amounts["items"] = [str(slots["item"])]
     if isinstance(slots.get("cities"), str):

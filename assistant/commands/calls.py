@@ -9,6 +9,9 @@ from assistant.commands.slots import Typed, Verbatim
 
 Slots = dict[str, Any]
 
+# The tools that act on one of several stored things.
+STORING_TOOLS = ("timer_", "reminder_", "event_", "list_", "note_")
+
 
 @dataclass(frozen=True)
 class Call:

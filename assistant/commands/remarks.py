@@ -21,9 +21,8 @@ def without_remarks(sentence: Sentence) -> Iterator[tuple[Sentence, list[Sentenc
     ends = [at for at in inner if sentence.match("before_remark", at) and is_remark(sentence.part(at, len(sentence)))]
     spans = [(start, end) for start in [0, *starts[:_MAX_CUTS]] for end in [*ends[:_MAX_CUTS], len(sentence)]]
     for start, end in sorted(spans, key=lambda span: span[0] - span[1])[1:]:
-        is_set_off = (not start or sentence.match("after_aside", start)) and (
-            end == len(sentence) or sentence.match("before_aside", end)
-        )
+        opens = not start or sentence.match("after_aside", start)
+        is_set_off = opens and (end == len(sentence) or sentence.match("before_aside", end))
         # Where nothing sets the remark off, only an order is plainly no part of it.
         if start < end and (is_set_off or sentence.part(start, end).has("opens_order")):
             remarks = [sentence.part(*span) for span in ((0, start), (end, len(sentence))) if span[0] < span[1]]
@@ -50,9 +49,8 @@ def limits_request(remark: Sentence) -> bool:
     is_condition = remark.match("condition", 0) and not remark.match("meanwhile", 0)
     # In "I've only just started", the "only" is the statement's own, but not in "I only want one".
     is_about_other_things = is_statement(remark) and not remark.has("about_request")
-    return remark.has("restriction" if is_about_other_things else "limiting") or bool(
-        is_condition or remark.match("another_request", 0)
-    )
+    has_limit = remark.has("restriction" if is_about_other_things else "limiting")
+    return bool(has_limit or is_condition or remark.match("another_request", 0))
 
 
 def may_complete(remark: Sentence, calls: Sequence[Call], *, points: bool) -> bool:
@@ -77,6 +75,7 @@ def may_complete(remark: Sentence, calls: Sequence[Call], *, points: bool) -> bo
 
 
 def is_remark(part: Sentence) -> bool:
+    """Whether it only tells something."""
     return is_statement(part) and not (limits_request(part) or part.has("request_verb") or part.has("reporting"))
 
 

@@ -165,3 +165,34 @@ async def test_the_days_in_a_month_are_not_the_days_until_it(start):
 async def test_a_unit_is_not_cut_short(start):
     driver = await start()
     assert "12.5" in await driver.say("一百兆比特等于多少兆字节")
+
+
+async def test_a_time_from_another_zone_is_booked_and_reminded_of(start):
+    driver = await start()
+    converted = await driver.say("what is 10 am tomorrow in Tokyo in my time")
+    local = converted.rpartition(" is ")[2][:5]
+    assert local in await driver.say("put that in my calendar as the supplier call")
+    await driver.say("move it to next Friday")
+    assert "supplier call" in await driver.say("remind me ten minutes before it starts")
+    assert driver.results == [("reminder_add", "success")]
+
+
+async def test_that_day_outlasts_a_turn_about_something_else(start):
+    driver = await start()
+    day = (await driver.say("what date is it in 40 days")).removeprefix("That is ").rpartition(" ")[0]
+    await driver.say("add milk to the shopping list")
+    assert day in await driver.say("remind me that day at 9 am to pay the invoice")
+
+
+async def test_undo_after_a_question_takes_back_that_request_and_nothing_older(start):
+    driver = await start()
+    await driver.say("add milk to the shopping list")
+    assert await driver.say("remind me tomorrow to call Jo") == "For what time?"
+    await driver.say("no, undo that")
+    assert "milk" in await driver.say("what is on the shopping list")
+
+
+async def test_a_timer_tells_when_it_will_ring(start):
+    driver = await start()
+    await driver.say("set a bread timer for two hours")
+    assert "The bread timer rings at " in await driver.say("what time will that be done")

@@ -114,7 +114,8 @@ def _is_request(clause: Sentence, last: Call, registry: Registry, *, is_first: b
         return is_first or not clause.match("other_action", clause.starts[0])
     if last.follows_up and last.tool in _ADJUSTING_TOOLS and not (clause.has("opens_request") or clause.has("value")):
         return bool(clause.match("conjunction", 0))  # "Whoa, no" before the request is none of its own.
-    return not (is_statement(clause) and (last.follows_up or registry[last.tool].effect == "read"))
+    tells = is_statement(clause) or (is_first and clause.has("opens_with_subject"))
+    return not (tells and (last.follows_up or registry[last.tool].effect == "read"))
 
 
 def _leaning_forward(

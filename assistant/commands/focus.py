@@ -11,6 +11,7 @@ from assistant.commands.sentence import Sentence
 
 _MAX_TEXT_CHARACTERS = 300
 _ISO_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d))?")
+_DAY_SLOTS = ("when", "new", "last")
 # A question that gives a day or a time of its own has one of these.
 _CLOCK_MOMENTS = ("when", "on", "at", "until", "since", "plus")
 
@@ -33,7 +34,7 @@ class Moment(NamedTuple):
 
 def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequence[Call], sentence: Sentence) -> Slots:
     """With what the slots lean on filled in. "That day" reaches back to `recent`, a gap only to `previous`."""
-    last = next(_moments(previous, sentence), None)
+    said, last = slots, next(_moments(previous, sentence), None)
     latest = last or next(_moments(recent, sentence), None)
     if tool == "reminder_add" and slots.get("early") and not slots.get("about"):
         slots = _ahead_of(slots, latest, sentence)
@@ -44,8 +45,11 @@ def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequen
     elif tool == "clock" and not any(map(slots.get, _CLOCK_MOMENTS)):
         is_open = sentence.has("that_moment") or (last and slots.get("counting") == "until")
         slots = _question_about(slots, last) if is_open else slots
-    pointing = [slot for slot in ("when", "new", "last") if "that_day" in (slots.get(slot) or {})]
-    return slots | {slot: _on(slots[slot], latest, sentence.now.date()) for slot in pointing} if latest else slots
+    pointing = [slot for slot in _DAY_SLOTS if "that_day" in (slots.get(slot) or {})]
+    if latest and pointing:
+        slots = slots | {slot: _on(slots[slot], latest, sentence.now.date()) for slot in pointing}
+    # A remark in this very sentence may have a better claim, so the call must tell that its day was not said.
+    return slots | {"has_earlier_day": True} if any(slots.get(slot) != said.get(slot) for slot in _DAY_SLOTS) else slots
 
 
 def last_place(calls: Sequence[Call], sentence: Sentence) -> str:

@@ -43,7 +43,7 @@ class Interpreter:
             found = self._without_typos(sentence, circumstances) or found
         if not (found.calls or circumstances.overheard) and circumstances.addressed:
             beside = self._beside_remarks(said, sentence, circumstances)
-            found = beside or self._after_earlier(sentence, circumstances) or found
+            found = beside or self._after_earlier(sentence, circumstances, found) or found
         found = replace(found, calls=self._without_headings(found.calls))
         return checked(found, sentence, circumstances, self._registry)
 
@@ -89,11 +89,15 @@ class Interpreter:
         found = self._clauses(remark, replace(circumstances, previous=())) if remark else None
         return not found or bool(found.calls or found.guess)
 
-    def _after_earlier(self, sentence: Sentence, circumstances: Circumstances) -> Understanding | None:
+    def _after_earlier(
+        self, sentence: Sentence, circumstances: Circumstances, missed: Understanding
+    ) -> Understanding | None:
         """As a follow-up to a turn before the last. Any words could be one more item, so adding must name the list."""
-        subjects = {call.tool.partition("_")[0]: call for call in circumstances.earlier}
-        for call in circumstances.previous:
-            subjects.pop(call.tool.partition("_")[0], None)
+        last = {_family(call.tool) for call in circumstances.previous if call.tool.startswith(_LASTING_TOOLS)}
+        # What comes near to a follow-up to the last turn is not about an earlier one.
+        if not last.isdisjoint(map(_family, [*missed.nearest[:1], *(call.tool for call in missed.guess)])):
+            return None
+        subjects = {_family(call.tool): call for call in circumstances.earlier if _family(call.tool) not in last}
         lasting = [call for call in reversed(subjects.values()) if call.tool.startswith(_LASTING_TOOLS)]
         for call in lasting[:_MAX_EARLIER_SUBJECTS]:
             found = self._clauses(sentence, replace(circumstances, previous=[call], earlier=()))
@@ -122,3 +126,7 @@ class Interpreter:
         return [
             call for call in calls if call.args or not (call.tool in told and self._registry[call.tool].missing({}))
         ]
+
+
+def _family(tool: str) -> str:
+    return tool.partition("_")[0]

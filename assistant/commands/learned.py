@@ -28,7 +28,7 @@ _DISPUTED = 0.2
 # Speech without the wake word must leave no room for doubt.
 _OVERHEARD = 0.97
 # A marking that is less certain than this lowers the confidence.
-_FULL_CERTAINTY = 0.8
+_FULL_CERTAINTY = 0.7
 # Below this certainty, the words do not fit the intent.
 _MISFIT = 0.25
 # The share of its probability that a reading keeps for each word that its tool's sentences lack.

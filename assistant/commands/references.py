@@ -67,10 +67,15 @@ def with_referent(sentence: Sentence) -> Sentence | None:
     return None
 
 
+def places_named(sentence: Sentence) -> dict[int, str]:
+    """What is known or likely to be a place, by the position at which it ends."""
+    return {end: sentence.read("likely_place", start)[end] for start, end in sentence.spans("likely_place")}
+
+
 def with_place(sentence: Sentence, place: str) -> Sentence | None:
     """ "What time is it there?" with the place that was last spoken of. None if the sentence points at none."""
     for start, end in sentence.spans("that_place") if len(sentence) > 2 else ():
-        named = {span[1]: sentence.said(*span) for span in sentence.spans("named_place") if span[1] <= start}
+        named = {after: name for after, name in places_named(sentence).items() if after <= start}
         # Right after a place, the word only goes with it.
         if start in named or not (place := next(iter(named.values()), place)):
             return None
@@ -80,7 +85,7 @@ def with_place(sentence: Sentence, place: str) -> Sentence | None:
 
 def with_day(sentence: Sentence) -> Sentence | None:
     """ "Which weekday is that?" as "which weekday is that day?". None if the sentence is not like that."""
-    for start, end in sentence.spans("that_date") if sentence.has("asks_for_day") else ():
+    for start, end in sentence.spans("that_date") if sentence.has("asks_for_day") and not sentence.has("day") else ():
         return _with_words(sentence, start, end, sentence.read("that_date", start)[end])
     return None
 

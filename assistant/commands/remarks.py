@@ -5,6 +5,7 @@ from datetime import date
 
 from assistant.commands.calls import Call
 from assistant.commands.moments import When, aspects, days_spanned
+from assistant.commands.references import places_named
 from assistant.commands.sentence import Sentence
 
 _MAX_CUTS = 3
@@ -27,6 +28,16 @@ def without_remarks(sentence: Sentence) -> Iterator[tuple[Sentence, list[Sentenc
         if start < end and (is_set_off or sentence.part(start, end).has("opens_order")):
             remarks = [sentence.part(*span) for span in ((0, start), (end, len(sentence))) if span[0] < span[1]]
             yield sentence.part(start, end), remarks
+
+
+def telling_clause(sentence: Sentence) -> range:
+    """Where a remark stands before a plain request, as in "I ordered the balloons last night, tick them off"."""
+    for cut in range(sentence.starts[0] + 2, sentence.ends[0]):
+        if sentence.match("after_aside", cut) and sentence.part(cut, len(sentence)).has("opens_request"):
+            remark = sentence.part(0, cut)
+            is_refusal = remark.has("about_request") and remark.has("reversing")
+            return range(cut if is_remark(remark) and not is_refusal else 0)
+    return range(0)
 
 
 def opening_remark(sentence: Sentence) -> Sentence | None:
@@ -58,7 +69,9 @@ def may_complete(remark: Sentence, calls: Sequence[Call], *, points: bool) -> bo
 
     If the request `points` with "it", the statement may also say what that is: "the TV is too loud, mute it".
     """
-    if points and remark.has("our_thing"):
+    # A window that is not named is the one in front, whichever the remark speaks of.
+    is_unnamed = any(call.tool == "window" and "name" not in call.args for call in calls)
+    if points and (is_unnamed or remark.has("our_thing")):
         return True
     times = [remark.read("when", start)[end] for start, end in remark.spans("when")]
     for call in calls:
@@ -66,8 +79,8 @@ def may_complete(remark: Sentence, calls: Sequence[Call], *, points: bool) -> bo
             return True
         if call.tool.startswith(_DATED_TOOLS) and remark.match("meanwhile", 0):
             return True
-        has_place = call.args.keys() & {"city", "cities", "from_city"}
-        if call.tool in _PLACED_TOOLS and not has_place and remark.has("named_place"):
+        places = str([call.args.get(name) for name in ("city", "cities", "from_city")])
+        if call.tool in _PLACED_TOOLS and any(place not in places for place in places_named(remark).values()):
             return True
         if call.tool == "calculate" and not call.follows_up and remark.has("amount_word"):
             return True
@@ -82,6 +95,9 @@ def is_remark(part: Sentence) -> bool:
 def _lacks(call: Call, when: When, today: date) -> bool:
     said = aspects(when)
     own = set().union(*(aspects(call.slots.get(slot) or {}) for slot in ("when", "new")))
+    leans_on_day = call.slots.get("has_earlier_day") or (call.follows_up and call.tool in _PLACED_TOOLS and not own)
+    if leans_on_day and said & {"day", "freq"}:
+        return True
     has_time = own & {"hour", "after"} or call.slots.keys() & {"seconds", "delay", "early"}
     # "The call is at three, mute my mic" may mean then.
     if said & {"hour", "after"} and not has_time and not call.tool.startswith(("list_", "note_")):

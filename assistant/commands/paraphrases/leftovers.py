@@ -9,7 +9,14 @@ from assistant.commands.paraphrases.features import Seen
 from assistant.commands.paraphrases.marked import ASIDE, UNMARKED
 from assistant.commands.paraphrases.usage import Usage, context_of, symbols_of
 from assistant.commands.references import SORTS
-from assistant.commands.remarks import is_remark, is_statement, limits_request, may_complete, opening_remark
+from assistant.commands.remarks import (
+    is_remark,
+    is_statement,
+    limits_request,
+    may_complete,
+    opening_remark,
+    telling_clause,
+)
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings, Matches, Template
 
@@ -46,7 +53,12 @@ class Leftovers:
     def doubts(self, calls: Sequence[Call], only_reads: bool, text_marks: set[str]) -> list[Doubt]:
         """A call that changes something is held to more than one that reads."""
         inner = range(self._sentence.starts[0], self._sentence.ends[0])
-        found = [self._about_word(at, only_reads) for at in inner if self._is_open[at]]
+        # A remark may hold a value of the call. Its other words are then judged together, as an aside's are.
+        told = [at for at in telling_clause(self._sentence) if self._is_open[at]]
+        found = [self._about_word(at, only_reads) for at in inner if self._is_open[at] and at not in told]
+        if told:
+            rest = self._sentence.reworded(self._sentence.text, [self._sentence.tokens[at] for at in told])
+            found.append(self._about_statement(rest, calls, only_reads))
         found += (self._about_aside(aside, calls, only_reads) for aside in self.asides)
         found += [Doubt.IDLE_WORD] * bool(self._run_on)
         # "He told me to set a timer" only reports a request.
@@ -108,7 +120,9 @@ class Leftovers:
         for kind in ("reversing", "value", "our_thing", "keyword", "other_action"):
             end = max(self._ends(self._sentence.match(kind, at), at, self._is_unmarked), default=at)
             # "All" is typical where all timers are cancelled.
-            is_typical = kind != "reversing" and self._usage.of_intent.issuperset(self._seen.words[at:end])
+            # So is "before" after the time by which a reminder comes early.
+            may_be_typical = kind != "reversing" or self._symbols[at] == "[early]"
+            is_typical = may_be_typical and self._usage.of_intent.issuperset(self._seen.words[at:end])
             if end > at and not is_typical:
                 is_strict = not only_reads and kind in ("reversing", "value")
                 before, *inner, after = (pair in self._usage.of_tool for pair in self._pairs[at : end + 1])
@@ -124,10 +138,13 @@ class Leftovers:
         if limits_request(aside):
             return Doubt.LEFT_OVER
         if is_statement(aside):
-            points = not only_reads and any(self._is_unmarked[at] for at, _ in self._sentence.spans("pronoun"))
-            return Doubt.UNSURE if may_complete(aside, calls, points=points) else None
+            return self._about_statement(aside, calls, only_reads)
         is_bare = len(aside) <= 2 * aside.book.word_length and (aside.has("reversing") or aside.has("value"))
         return Doubt.UNSURE if not only_reads and (is_bare or aside.has("measure") or aside.has("our_thing")) else None
+
+    def _about_statement(self, words: Sentence, calls: Sequence[Call], only_reads: bool) -> Doubt | None:
+        points = not only_reads and any(self._is_unmarked[at] for at, _ in self._sentence.spans("pronoun"))
+        return Doubt.UNSURE if may_complete(words, calls, points=points) else None
 
     def _about_texts(self, text_marks: set[str]) -> Iterator[Doubt]:
         """Free text beside a word that never borders on such text has probably lost or gained a word."""

@@ -55,6 +55,8 @@ class Circumstances:
     recent: Sequence[Call] = ()
     # One of those turns was missed, so the user may speak of something that was never stored.
     has_gap: bool = False
+    # The calls of the last turn before that miss. A question about them, or one more timer, can do no harm.
+    before_gap: Sequence[Call] = ()
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,9 @@ def _may_not_be_meant(calls: list[Call], sentence: Sentence, circumstances: Circ
     if call.follows_up:
         may_be_another = names_another(call, sentence) or tells_of_another(call, sentence, circumstances)
         return may_be_another and not call.tool.endswith(("_add", "_start", "_rename"))
+    is_unnamed = call.args.keys().isdisjoint(("name", "text", "title", "items", "item", "query", "list", "at", "all"))
+    if is_unnamed and not call.tool.endswith(("_add", "_start")) and tells_of_another(call, sentence, circumstances):
+        return True
     asks = sentence.text.rstrip().endswith(("?", "？")) and not call.tool.endswith(("_add", "_start"))
     return asks and not (sentence.has("request") or sentence.has("polite_question"))
 

@@ -65,7 +65,11 @@ def _read_apart(
     )
     # "In five working days" alone asks for a date. Before another command it is that one's time.
     starts_with_time = calls and calls[0].tool == "clock" and sentence.match("time_opening", sentence.starts[0])
-    return [] if starts_with_time and calls[-1].tool != "clock" else calls
+    # "I have to drive to Leeds, will it rain?" asks a question, and adds no task.
+    ends_in_question = calls and calls[-1].tool in ("clock", "weather", "calculate")
+    is_story = ends_in_question and calls[0].tool.endswith("_add") and not sentence.has("opens_request")
+    is_story = is_story and is_statement(sentence) and not sentence.has("request_verb")
+    return [] if is_story or (starts_with_time and calls[-1].tool != "clock") else calls
 
 
 def _cuts(sentence: Sentence, kind: str) -> list[int]:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, time, timedelta
+from itertools import chain
 from typing import NamedTuple
 
 from assistant.commands.calls import Call, Slots
 from assistant.commands.moments import DAY_SECONDS, When, aspects, weekdays_of
+from assistant.commands.remarks import opening_remark
 from assistant.commands.sentence import Sentence
 
 _MAX_TEXT_CHARACTERS = 300
@@ -35,7 +37,9 @@ class Moment(NamedTuple):
 def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequence[Call], sentence: Sentence) -> Slots:
     """With what the slots lean on filled in. "That day" reaches back to `recent`, a gap only to `previous`."""
     said, last = slots, next(_moments(previous, sentence), None)
-    latest = last or next(_moments(recent, sentence), None)
+    # In "he comes on Friday, will it rain that day?" the sentence names the day itself.
+    own = (Moment(date.fromisoformat(day), None, "") for day in _dates_in(opening_remark(sentence)))
+    latest = next(chain(own, _moments([*recent, *previous], sentence)), None)
     if tool == "reminder_add" and slots.get("early") and not slots.get("about"):
         slots = _ahead_of(slots, latest, sentence)
     elif tool == "reminder_add" and last and not slots.get("when") and sentence.has("for_then"):
@@ -133,5 +137,8 @@ def _named_by(call: Call, sentence: Sentence) -> Iterator[tuple[object, str]]:
             return
     names = ("at",) if call.tool == "event_add" else ("to", "at", "until", "since", "on", "day")
     yield from ((args.get(name), args.get("title", "")) for name in names)
-    text = sentence.reworded(str(args.get("text", ""))[:_MAX_TEXT_CHARACTERS])
-    yield from ((text.read("date", start)[end], "") for start, end in text.spans("date"))
+    yield from ((day, "") for day in _dates_in(sentence.reworded(str(args.get("text", ""))[:_MAX_TEXT_CHARACTERS])))
+
+
+def _dates_in(text: Sentence | None) -> Iterator[str]:
+    yield from (text.read("date", start)[end] for start, end in text.spans("date")) if text else ()

@@ -43,7 +43,8 @@ class Interpreter:
             found = self._without_typos(sentence, circumstances) or found
         if not (found.calls or circumstances.overheard) and circumstances.addressed:
             beside = self._beside_remarks(said, sentence, circumstances)
-            found = beside or self._after_earlier(sentence, circumstances, found) or found
+            beside = beside or self._after_earlier(sentence, circumstances, found)
+            found = beside or self._across_gap(sentence, circumstances) or found
         found = replace(found, calls=self._without_headings(found.calls))
         return checked(found, sentence, circumstances, self._registry)
 
@@ -105,6 +106,14 @@ class Interpreter:
             if found.calls and not adds and all(each.tool.startswith(_LASTING_TOOLS) for each in found.calls):
                 return found
         return None
+
+    def _across_gap(self, sentence: Sentence, circumstances: Circumstances) -> Understanding | None:
+        """As a follow-up to the turn before a miss, if it leaves all that is stored as it is."""
+        if not any(call.tool.startswith(_LASTING_TOOLS) for call in circumstances.before_gap):
+            return None
+        found = self._clauses(sentence, replace(circumstances, previous=circumstances.before_gap))
+        changes = {call.tool for call in found.calls if self._registry[call.tool].effect != "read"}
+        return found if found.calls and changes <= {"timer_start"} else None
 
     def _clauses(self, sentence: Sentence, circumstances: Circumstances) -> Understanding:
         return read_clauses(sentence, circumstances, self._clause, self._registry)

@@ -97,7 +97,7 @@ class Learned:
         """Whether the examples would make a change where the classifier has a firm view of another tool."""
         tool = calls[-1].args.get("tool", calls[-1].tool) if calls else reading.tool
         is_unlikely = opinion.tools.get(tool, 1) < _DISPUTED and tool not in opinion.cued
-        is_firm = reading.probability > _SURE and reading.certainty > _FULL_CERTAINTY
+        is_firm = reading.probability > _SURE and (reading.only_reads or reading.certainty > _FULL_CERTAINTY)
         return tool != reading.tool and is_unlikely and is_firm and self._registry[tool].effect != "read"
 
     def _is_incomplete(self, call: Call) -> bool:

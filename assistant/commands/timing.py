@@ -107,6 +107,9 @@ def which_reminder(slots: Slots, sentence: Sentence) -> Slots | None:
 
 
 def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
+    length = slots.get("delay") or (slots.get("new") or {}).get("after")
+    if length and _is_about_event(slots) and sentence.has("new_length"):  # "Make it two hours".
+        return {"to": "+0", "length_seconds": length}
     if "delay" in slots or "minutes" in slots:
         delay = slots.get("delay") or slots["minutes"] * 60
         return {"to": f"{round(-delay if slots.get('earlier') else delay):+}"}
@@ -237,6 +240,11 @@ def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
     if days[0] < days[1] and when.get("whole") == "year":  # Some day of it was meant, whose name is unknown.
         return None
     return {"on": day.isoformat() if day != now.date() else None}
+
+
+def _is_about_event(slots: Slots) -> bool:
+    last = slots.get("last_call")
+    return last is not None and (last.tool == "event_add" or (isinstance(last.data, dict) and "event" in last.data))
 
 
 def _start(when: When, slots: Slots, now: datetime) -> Slots | None:

@@ -196,3 +196,18 @@ async def test_a_timer_tells_when_it_will_ring(start):
     driver = await start()
     await driver.say("set a bread timer for two hours")
     assert "The bread timer rings at " in await driver.say("what time will that be done")
+
+
+async def test_a_bare_duration_is_the_length_of_an_event(start):
+    driver = await start()
+    await driver.say("put lunch with Jo in my calendar tomorrow at noon")
+    assert "from 12:00 to 14:00" in await driver.say("make it two hours")
+
+
+async def test_after_a_miss_a_question_still_follows_up_but_a_change_does_not(start):
+    driver = await start()
+    await driver.say("set a tea timer for 4 minutes")
+    await driver.say("why is the sky blue")
+    await driver.say("make it ten")
+    assert driver.results == []
+    assert "The tea timer has" in await driver.say("how long has it got left")

@@ -32,6 +32,7 @@ def understand(
 ) -> Understanding:
     """Blocks. Only addressed speech may refer to a turn before the last, and none to a turn before a miss."""
     missed_at = _missed_at(context, run, history)
+    before_gap = calls_of([each for each in history if each.started_at < missed_at and each.steps])
     history = [each for each in history if each.started_at > missed_at]
     has_changed = any(step.state is State.CHANGED for each in history for step in each.steps)
     is_miss_recent = run.started_at - missed_at < GAP_SECONDS
@@ -51,6 +52,7 @@ def understand(
         addressed=run.addressed,
         recent=recent,
         has_gap=is_miss_recent and len(history) < _MAX_TURNS_IN_MIND,
+        before_gap=[] if history else before_gap,
     )
     return parser.understand(run.text, now or context.now(), circumstances)
 

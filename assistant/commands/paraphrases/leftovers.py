@@ -55,7 +55,9 @@ class Leftovers:
         inner = range(self._sentence.starts[0], self._sentence.ends[0])
         # A remark may hold a value of the call. Its other words are then judged together, as an aside's are.
         told = [at for at in telling_clause(self._sentence) if self._is_open[at]]
-        found = [self._about_word(at, only_reads) for at in inner if self._is_open[at] and at not in told]
+        fillers = self._sentence.spans("for_now") if only_reads else ()
+        spared = {*told, *(at for span in fillers for at in range(*span))}
+        found = [self._about_word(at, only_reads) for at in inner if self._is_open[at] and at not in spared]
         if told:
             rest = self._sentence.reworded(self._sentence.text, [self._sentence.tokens[at] for at in told])
             found.append(self._about_statement(rest, calls, only_reads))

@@ -126,7 +126,9 @@ class ParaphraseReader:
             only_reads and not intent.follows and any(intent.tool == each.tool for each in circumstances.previous)
         )
         takes_all = any(call.args.get("all") for call in calls)
-        defers = may_go_on or takes_all or bool(intent.needs and not sentence.stored.get(intent.needs))
+        # What was taken for a remark may be the value that is missing.
+        may_lack = ASIDE in marking.marks and any(self._registry[call.tool].missing(call.args) for call in calls)
+        defers = may_lack or may_go_on or takes_all or bool(intent.needs and not sentence.stored.get(intent.needs))
         is_firm = not leftovers.may_be_two()
         return Reading(
             calls, probability, marking.certainty, doubts, only_reads, loose, is_firm, defers, ASIDE in marking.marks

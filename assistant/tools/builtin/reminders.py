@@ -36,7 +36,7 @@ from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
 _MAX_LISTED = 30
-_MAX_EARLY_DAYS = 366
+_MAX_EARLY_DAYS = _MAX_EVENT_DAYS = 366
 _SHIFT = re.compile(r"[-+][0-9]{1,9}")
 
 
@@ -115,8 +115,13 @@ def reminder_cancel(
 
 
 @tool(effect="undoable")
-def reminder_move(context: Context, to: str, text: str = "", at: str = "", once: bool = False) -> Result:
-    """Move a reminder, alarm or event, picked by `text` or `at`, `to` an ISO date, time or both, or by +SECONDS."""
+def reminder_move(
+    context: Context, to: str, text: str = "", at: str = "", once: bool = False, length_seconds: float = 0
+) -> Result:
+    """Move a reminder, alarm or event, picked by `text` or `at`, `to` an ISO date, time or both, or by +SECONDS.
+
+    An event can also get a new length; "+0" leaves its start.
+    """
     with context.database.write():
         old = only(context, _without_followers(matching(context, text, at)))
         if isinstance(old, Timer):
@@ -129,6 +134,10 @@ def reminder_move(context: Context, to: str, text: str = "", at: str = "", once:
         moved = _moved(context, old.at, to)
         if old.all_day and moved.time() != time():
             old = replace(old, all_day=False, length_seconds=3600)
+        if length_seconds:
+            if old.kind != "event" or not 0 < length_seconds <= _MAX_EVENT_DAYS * 86_400:
+                raise AssistantError(context.reply("reminders.bad_length", days=_MAX_EVENT_DAYS))
+            old = replace(old, all_day=False, length_seconds=length_seconds)
         wall = old.on_its_clock(moved).replace(tzinfo=None)
         if old.repeat and not once:
             new = _with_time_of_day(context, old, wall - old.on_its_clock(old.at).replace(tzinfo=None))

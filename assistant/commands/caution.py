@@ -12,6 +12,9 @@ from assistant.tools.registry import Registry
 def checked(
     found: Understanding, sentence: Sentence, circumstances: Circumstances, registry: Registry
 ) -> Understanding:
+    # As "don't wake me until ten" sets an alarm, the readers may overlook the "don't" in "don't wake me at ten".
+    if sentence.has("negated_order") and any(call.tool.endswith(("_add", "_start")) for call in found.calls):
+        return Understanding()
     if not circumstances.overheard and _may_not_be_meant(found.calls, sentence, circumstances, registry):
         found = Understanding(guess=found.calls)
     return found if _is_whole(found.calls or found.guess, sentence, registry) else replace(found, calls=[], guess=[])

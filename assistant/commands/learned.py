@@ -59,7 +59,7 @@ class Learned:
         bearable = Doubt.bearable(reading.only_reads)
         may_act = all(doubt <= bearable for doubt in reading.doubts) and not opinion.cued - {reading.tool}
         may_be_talk = circumstances.overheard or not circumstances.addressed
-        is_plain = confidence > _OVERHEARD and not (reading.has_aside or any(map(self._is_incomplete, reading.calls)))
+        is_plain = confidence > _OVERHEARD and not (reading.aside or any(map(self._is_incomplete, reading.calls)))
         is_sure = is_plain if may_be_talk else confidence > _SURE and may_act
         # "Be quiet" and "five more minutes" are for what rings or runs. Only the examples know that.
         may_silence = bool(sentence.stored.get("ringing")) or short_reply(sentence.text) == "stop"

@@ -25,6 +25,12 @@ class Seen(NamedTuple):
     is_telling: list[bool]
     word_length: int
 
+    def without(self, positions: set[int]) -> "Seen":
+        kept = [at not in positions for at in range(len(self.words))]
+        words, classes = (list(compress(each, kept)) for each in (self.words, self.classes))
+        pauses, is_telling = (list(compress(each, kept)) for each in (self.pauses, self.is_telling))
+        return Seen(words, classes, pauses, is_telling, self.word_length)
+
 
 class Lexicon:
     """Lets what was learned of one word hold for its synonyms, and for the others of its class."""

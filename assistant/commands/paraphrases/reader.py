@@ -29,6 +29,9 @@ from assistant.tools.registry import Registry
 _MAX_READINGS = 3
 _WORTH_READING = 0.08
 
+# Each intent with its probability.
+Shares = list[tuple[Intent, float]]
+
 
 class Reading(NamedTuple):
     calls: list[Call]
@@ -41,7 +44,8 @@ class Reading(NamedTuple):
     is_firm: bool
     # The examples know better, if they have a reading.
     defers: bool
-    has_aside: bool
+    # The positions of the words of a remark.
+    aside: set[int]
 
     @property
     def tool(self) -> str:
@@ -52,7 +56,7 @@ class Reading(NamedTuple):
         return self.probability * min(1, 2 * self.certainty)
 
 
-NO_READING = Reading([], 0, 0, [], True, set(), True, True, False)
+NO_READING = Reading([], 0, 0, [], True, set(), True, True, set())
 
 
 class ParaphraseReader:
@@ -77,18 +81,31 @@ class ParaphraseReader:
         seen = self._lexicon.see(self._in_bundled_words(sentence), _stored_sorts(sentence))
         cues = self._book.cues.items()
         cued = {tool for tool, cue in cues if self._book.phrase(cue).match(sentence, sentence.starts[0])}
-        probabilities = self._classifier.probabilities(seen, tuple(call.tool for call in circumstances.previous))
-        shares = _with_cues(list(zip(self._classifier.intents, probabilities, strict=True)), cued)
-        count = len(self._sections)
+        last_tools = tuple(call.tool for call in circumstances.previous)
+        shares = _with_cues(self._shares(seen, last_tools), cued)
+        opinion, readings = self._readings(shares, cued, sentence, seen, circumstances)
+        best = _best_of(readings, opinion)
+        # A remark may mislead: in "start the stopwatch, the kids are back", nothing is to be resumed.
+        if best.aside and len(best.aside) < len(sentence) and sum(each.tool == best.tool for each in readings) > 1:
+            shares = _refined(shares, self._shares(seen.without(best.aside), last_tools), best.tool)
+            opinion, readings = self._readings(shares, cued, sentence, seen, circumstances)
+            best = _best_of(readings, opinion)
+        return opinion, best
+
+    def _shares(self, seen: Seen, last_tools: tuple[str, ...]) -> Shares:
+        return list(zip(self._classifier.intents, self._classifier.probabilities(seen, last_tools), strict=True))
+
+    def _readings(
+        self, shares: Shares, cued: set[str], sentence: Sentence, seen: Seen, circumstances: Circumstances
+    ) -> tuple[Opinion, list[Reading]]:
         likely = [
             (share, section)
             for (intent, share), section in zip(shares, self._sections, strict=False)
             if share > _WORTH_READING and self._registry.built_in(intent.tool)
         ]
-        opinion = Opinion(seen, shares[:count], shares[count:], cued)
-        likeliest = sorted(likely, key=lambda each: -each[0])[:_MAX_READINGS]
-        readings = [self._read(section, share, sentence, seen, circumstances) for share, section in likeliest]
-        return opinion, _best_of([each for each in readings if each.calls], opinion)
+        likeliest, count = sorted(likely, key=lambda each: -each[0])[:_MAX_READINGS], len(self._sections)
+        readings = (self._read(section, share, sentence, seen, circumstances) for share, section in likeliest)
+        return Opinion(seen, shares[:count], shares[count:], cued), [each for each in readings if each.calls]
 
     def _read(
         self, section: Section, probability: float, sentence: Sentence, seen: Seen, circumstances: Circumstances
@@ -99,8 +116,8 @@ class ParaphraseReader:
         marking = best_marking(sentence, tagger.probabilities(seen, section), phrases, text_marks)
         leftovers = Leftovers(sentence, seen, marking.marks, tagger.usage(section))
         bindings = (leftovers.take(phrases[UNMARKED]) if UNMARKED in phrases else ()) + marking.bindings
-        if intent.tool == "reminder_add" and len(leftovers.asides) == 1 and is_statement(aside := leftovers.asides[0]):
-            bindings += (("remark", aside.said(aside.starts[0], aside.text_end)),)
+        if intent.tool == "reminder_add" and len(leftovers.asides) == 1 and is_statement(told := leftovers.asides[0]):
+            bindings += (("remark", told.said(told.starts[0], told.text_end)),)
         make = partial(calls_of, intent, sentence=sentence, circumstances=circumstances, registry=self._registry)
         # With nothing said, it would only repeat the last call.
         calls = make(bindings) if bindings or intent.slots or not intent.varies else []
@@ -127,12 +144,11 @@ class ParaphraseReader:
         )
         takes_all = any(call.args.get("all") for call in calls)
         # What was taken for a remark may be the value that is missing.
-        may_lack = ASIDE in marking.marks and any(self._registry[call.tool].missing(call.args) for call in calls)
+        aside = {at for at, mark in enumerate(marking.marks) if mark == ASIDE}
+        may_lack = bool(aside) and any(self._registry[call.tool].missing(call.args) for call in calls)
         defers = may_lack or may_go_on or takes_all or bool(intent.needs and not sentence.stored.get(intent.needs))
         is_firm = not leftovers.may_be_two()
-        return Reading(
-            calls, probability, marking.certainty, doubts, only_reads, loose, is_firm, defers, ASIDE in marking.marks
-        )
+        return Reading(calls, probability, marking.certainty, doubts, only_reads, loose, is_firm, defers, aside)
 
     def _ignores_a_value(
         self, calls: list[Call], bindings: Bindings, marking: Marking, make: Callable[[Bindings], list[Call]]
@@ -160,7 +176,17 @@ class ParaphraseReader:
             return self._taggers[path]
 
 
-def _with_cues(shares: list[tuple[Intent, float]], cued: set[str]) -> list[tuple[Intent, float]]:
+def _refined(shares: Shares, others: Shares, tool: str) -> Shares:
+    """The tool keeps its probability, and parts it among its intents by both opinions."""
+    own = [(share, other) for (intent, share), (_, other) in zip(shares, others, strict=True) if intent.tool == tool]
+    if not (both := sum(share * other for share, other in own)):
+        return shares
+    factor = sum(share for share, _ in own) / both
+    pairs = zip(shares, others, strict=True)
+    return [(intent, share * other * factor if intent.tool == tool else share) for (intent, share), (_, other) in pairs]
+
+
+def _with_cues(shares: Shares, cued: set[str]) -> Shares:
     """The tools that the sentence names in so many words take the probability of all other tools."""
     own = sum(share for intent, share in shares if intent.tool in cued)
     if not own:

@@ -170,7 +170,8 @@ class _Words:
         values = [arc for arc in self._path.arcs if arc.role is Role.VALUE]
         follows_amount = any(arc.end == at and sentence.match("number", at - 1) for arc in values)
         precedes_time = any(arc.start == strange.end and sentence.match("day", arc.start) for arc in values)
-        is_name = at > sentence.starts[0] and sentence.match("capital", at)
+        may_be_place = self._path.model.intent.tool == "weather" and at > sentence.starts[0]
+        is_name = may_be_place and sentence.match("capital", at)
         if self._path.model.intent.follows or follows_amount or precedes_time or is_name:
             return Doubt.UNSURE
         has_object = any(sentence.match("keyword", arc.start) for arc in self._path.arcs if arc is not strange)

@@ -11,7 +11,6 @@ from assistant.commands.paraphrases.usage import Usage, context_of, symbols_of
 from assistant.commands.references import SORTS
 from assistant.commands.remarks import (
     is_remark,
-    is_statement,
     limits_request,
     may_complete,
     opening_remark,
@@ -58,6 +57,10 @@ class Leftovers:
         fillers = self._sentence.spans("for_now") if only_reads else ()
         spared = {*told, *(at for span in fillers for at in range(*span))}
         found = [self._about_word(at, only_reads) for at in inner if self._is_open[at] and at not in spared]
+        # A name that the tagger has passed over may be the place, or the holiday, that was asked about.
+        if any(call.tool in ("clock", "weather") and call.args.keys().isdisjoint(("city", "cities")) for call in calls):
+            names = (at for at in inner[1:] if self._sentence.match("capital", at) and not self._is_known(at))
+            found += (Doubt.UNSURE for at in names if self._is_open[at])
         if told:
             rest = self._sentence.reworded(self._sentence.text, [self._sentence.tokens[at] for at in told])
             found.append(self._about_statement(rest, calls, only_reads))
@@ -105,8 +108,6 @@ class Leftovers:
             return None if len(self._run_on) > self._seen.word_length else Doubt.STRANGE_WORD
         if not only_reads and sentence.match("no_order", at):
             return Doubt.LEFT_OVER
-        if at > sentence.starts[0] and sentence.match("capital", at):
-            return Doubt.UNSURE
         may_be_object = (at and sentence.match("before_object", at - 1)) or sentence.match("keyword", at + 1)
         means_something = sentence.match("no_idle_word", at) or sentence.match("keyword", at)
         has_object = sentence.has("keyword") or not set(self._marks) <= {UNMARKED, ASIDE}
@@ -139,7 +140,7 @@ class Leftovers:
     def _about_aside(self, aside: Sentence, calls: Sequence[Call], only_reads: bool) -> Doubt | None:
         if limits_request(aside):
             return Doubt.LEFT_OVER
-        if is_statement(aside):
+        if aside.has("telling_aside"):
             return self._about_statement(aside, calls, only_reads)
         is_bare = len(aside) <= 2 * aside.book.word_length and (aside.has("reversing") or aside.has("value"))
         return Doubt.UNSURE if not only_reads and (is_bare or aside.has("measure") or aside.has("our_thing")) else None

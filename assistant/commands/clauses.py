@@ -116,6 +116,8 @@ def _is_request(clause: Sentence, last: Call, registry: Registry, *, is_first: b
         return False
     if last.follows_up and last.tool == "list_add":  # "Add milk to my list and order a pizza" has one item.
         return is_first or not clause.match("other_action", clause.starts[0])
+    if last.follows_up and last.tool == "calculate" and not is_first:  # Else it only asks about the same sum.
+        return bool(clause.match("conjunction", 0) or clause.match("next_step", clause.starts[0]))
     if last.follows_up and last.tool in _ADJUSTING_TOOLS and not (clause.has("opens_request") or clause.has("value")):
         return bool(clause.match("conjunction", 0))  # "Whoa, no" before the request is none of its own.
     tells = is_statement(clause) or (is_first and clause.has("opens_with_subject"))

@@ -225,7 +225,9 @@ def _about_asides(path: Path, sentence: Sentence) -> Iterator[Doubt]:
     )
     for aside in asides:
         has_measure = not has_own_day and _holds(sentence, aside, "measure")
-        if _holds(sentence, aside, "limiting"):
+        # Words that a comma parts from an item may as well be another.
+        may_be_items = "items" in dict(path.bindings) and not sentence.match("remark_after_item", aside.start)
+        if may_be_items or _holds(sentence, aside, "limiting"):
             yield Doubt.LEFT_OVER
         elif has_measure or (not path.only_reads and _holds(sentence, aside, "our_thing")):
             yield Doubt.UNSURE

@@ -19,6 +19,7 @@ _LAST_RESULT = "ANS"
 _CLIPBOARD = "{clipboard}"
 _NUMBER = re.compile(r"\d+(?:[.,:-]\d+)*")
 _CONTRACTED_VERB = re.compile(r"['’]s$")
+_SHARE = re.compile(r"share\([^,]+, ([^,]+)\)")
 _USUAL_STEP = 10
 _MAX_PRONOUN_CHARACTERS = 20
 
@@ -127,6 +128,11 @@ def _list_item(slots: Slots, sentence: Sentence) -> Slots | None:
     return {"item": item and str(item), "position": position}
 
 
+def _asked_item(slots: Slots, sentence: Sentence) -> Slots | None:
+    """ "What is the landlord's name?" does not ask whether the list has an item about him."""
+    return None if slots.get("item") and sentence.has("open_question") else {}
+
+
 def _renamed_part(slots: Slots, sentence: Sentence) -> Slots | None:
     """ "No, Sarah" replaces the one name in the reminder that was just set."""
     if not slots.get("name_only") or "old" in slots:
@@ -156,6 +162,8 @@ def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
     if "target" in slots and not expression and earlier:  # "And in miles?"
         source, converts, _ = earlier.args.get("expression", "").rpartition(" to ")
         expression = f"{source if converts else _LAST_RESULT} to {slots['target']}"
+    if earlier and "other_amount" in slots and (whole := _SHARE.fullmatch(earlier.args.get("expression", ""))):
+        return {"expression": f"share({slots['other_amount']}, {whole[1]})"}
     if earlier and slots.keys() & {"other_amount", "other_quantity"}:  # "And 10?", "and 3 pounds?"
         found = re.fullmatch(r"-?[\d.]+ (.*)(to .+)", earlier.args.get("expression", ""))
         source = found and (slots.get("other_quantity") or f"{slots['other_amount']} {found[1]}".strip())
@@ -173,7 +181,7 @@ def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
     last = earlier.args["expression"]
     if tipped := re.fullmatch(r"tip\((.+), ([^,]+)\)", last):  # What is shared or added to is the bill with its tip.
         last = f"{tipped[1]} * (1 + {tipped[2]} / 100)"
-    elif "value" in data and (" to " in last or "," in last):
+    elif "value" in data and ("unit" in data or " to " in last or "," in last):
         last = str(data["value"])
     return {"expression": expression.replace(_LAST_RESULT, f"({last})")}
 
@@ -200,7 +208,7 @@ _CONVERSIONS: dict[str, list[Callable[[Slots, Sentence], Slots | None]]] = {
     "list_remove": [_tasks],
     "list_check": [_tasks],
     "list_edit": [_list_item],
-    "list_show": [timing.past_days],
+    "list_show": [timing.past_days, _asked_item],
     "note_search": [timing.past_days],
     "file_find": [timing.past_days],
     "meeting_summary": [timing.past_days],

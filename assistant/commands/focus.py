@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import chain
 from typing import NamedTuple
 
@@ -33,6 +33,11 @@ class Moment(NamedTuple):
     def as_said(self) -> When:
         return self.as_day() | self.as_time()
 
+    def as_coming(self, now: datetime) -> When:
+        """A time from another zone is told for today, even if it has passed. To book it is to book the next."""
+        has_passed = self.time and datetime.combine(self.day, self.time) < now.replace(tzinfo=None)
+        return self.as_time() if has_passed else self.as_said()
+
 
 def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequence[Call], sentence: Sentence) -> Slots:
     """With what the slots lean on filled in. "That day" reaches back to `recent`, a gap only to `previous`."""
@@ -43,9 +48,9 @@ def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequen
     if tool == "reminder_add" and slots.get("early") and not slots.get("about"):
         slots = _ahead_of(slots, latest, sentence)
     elif tool == "reminder_add" and last and not slots.get("when") and sentence.has("for_then"):
-        slots = slots | {"when": last.as_said()}
+        slots = slots | {"when": last.as_coming(sentence.now)}
     elif tool == "event_add" and last and previous[-1].tool in ("agenda", "clock"):
-        slots = _event_at(slots, last, previous[-1].tool)
+        slots = _event_at(slots, last, previous[-1].tool, sentence.now)
     elif tool == "clock" and not any(map(slots.get, _CLOCK_MOMENTS)):
         is_open = sentence.has("that_moment") or (last and slots.get("counting") == "until")
         slots = _question_about(slots, last) if is_open else slots
@@ -82,14 +87,14 @@ def _ahead_of(slots: Slots, latest: Moment | None, sentence: Sentence) -> Slots:
     return slots | ({"about": latest.event} if latest.event else {"when": latest.as_said(), "has_own_day": True})
 
 
-def _event_at(slots: Slots, last: Moment, last_tool: str) -> Slots:
+def _event_at(slots: Slots, last: Moment, last_tool: str, now: datetime) -> Slots:
     """After "am I free on Friday at four?", an event that is given no day or time is then."""
     when = slots.get("when") or {}
     if aspects(when) == {"day"} and last_tool == "clock":  # A time from another zone, booked for some day.
         return slots | {"when": when | last.as_time()}
     if aspects(when) & {"day", "after", "freq"}:
         return slots
-    return slots | {"when": when | last.as_day() if when or last.event else last.as_said()}
+    return slots | {"when": when | last.as_day() if when or last.event else last.as_coming(now)}
 
 
 def _question_about(slots: Slots, last: Moment | None) -> Slots:
@@ -133,9 +138,12 @@ def _named_by(call: Call, sentence: Sentence) -> Iterator[tuple[object, str]]:
     if call.tool == "agenda":
         if data and (args.get("query") or args.get("show") == "next"):
             yield data[0]["start"], data[0]["title"] * (data[0]["kind"] == "event")
-        if args.get("until", "")[:10] not in ("", args.get("at", "")[:10]):  # Several days.
+        is_evening = "T" in args.get("at", "") and args.get("until", "").endswith("T00:00:00")
+        if not is_evening and args.get("until", "")[:10] not in ("", args.get("at", "")[:10]):  # Several days.
             return
     names = ("at",) if call.tool == "event_add" else ("to", "at", "until", "since", "on", "day")
+    if call.tool == "agenda" and "until" in args:  # The start of an afternoon is no time that was named.
+        yield args.get("at", "")[:10], ""
     yield from ((args.get(name), args.get("title", "")) for name in names)
     yield from ((day, "") for day in _dates_in(sentence.reworded(str(args.get("text", ""))[:_MAX_TEXT_CHARACTERS])))
 

@@ -66,7 +66,7 @@ def names_another(call: Call, sentence: Sentence) -> bool:
 def tells_of_another(call: Call, sentence: Sentence, circumstances: Circumstances) -> bool:
     """After a missed turn about the dentist, "the dentist rang, move it to four" is not about the last turn."""
     remark = opening_remark(sentence) if circumstances.has_gap else None
-    if remark is None or remark.has("pronoun_start") or remark.has("pronoun"):
+    if remark is None or any(map(remark.has, ("pronoun_start", "pronoun", "plain_correction"))):
         return False
     about = sentence.reworded(str([list(each.args.values()) for each in (call, *circumstances.previous[-1:])])).words
     return not any(word in about and not remark.match("function_word", at) for at, word in enumerate(remark.words))

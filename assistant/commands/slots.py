@@ -255,6 +255,7 @@ READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
             "until",
             "share_word",
             "average_word",
+            "added_percent",
             "web_word",
             "wish",
             "sum_question",

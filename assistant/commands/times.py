@@ -97,4 +97,5 @@ def read_moment(sentence: Sentence, start: int) -> dict[int, str]:
 def _holidays(book: Grammar) -> dict[Words, str]:
     from assistant.tools.builtin.holiday_dates import holiday_names
 
-    return {words: key for name, key in holiday_names().items() if (words := book.spelling.words(name))}
+    names = {each: key for name, key in holiday_names().items() for each in (name, name.replace("'", ""))}
+    return {words: key for name, key in names.items() if (words := book.spelling.words(name))}

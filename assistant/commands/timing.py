@@ -108,7 +108,7 @@ def which_reminder(slots: Slots, sentence: Sentence) -> Slots | None:
 
 def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
     length = slots.get("delay") or (slots.get("new") or {}).get("after")
-    if length and _is_about_event(slots) and sentence.has("new_length"):  # "Make it two hours".
+    if length and _is_about_event(slots) and not sentence.has("shifting"):  # "Make it two hours".
         return {"to": "+0", "length_seconds": length}
     if "delay" in slots or "minutes" in slots:
         delay = slots.get("delay") or slots["minutes"] * 60

@@ -2,10 +2,13 @@
 
 import itertools
 import random
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from assistant import commands
 from assistant.commands.calls import Call, Circumstances
 from assistant.commands.paraphrases import tagger
 from assistant.commands.paraphrases.marked import marked_files, read_sections
@@ -67,3 +70,12 @@ def test_that_day_is_the_one_that_was_worked_out(parser, now):
 def test_other_words_for_say_that_again(parser, now):
     assert parser.understand("sorry, could you run that by me once more?", now, Circumstances()).asks_to_repeat
     assert not parser.understand("run the dishwasher once more", now, Circumstances()).asks_to_repeat
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_each_kind_that_the_code_asks_for_is_defined(language):
+    code = "".join(path.read_text(encoding="utf-8") for path in Path(commands.__file__).parent.rglob("*.py"))
+    asked_for = set(re.findall(r'\.(?:match|has|spans|read)\("(\w+)"', code))
+    book = Phrasebook(language)
+    assert len(asked_for) > 100
+    assert {kind for kind in asked_for if not (book.knows(kind) or kind in book.readers)} == set()

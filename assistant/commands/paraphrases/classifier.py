@@ -24,8 +24,8 @@ _EPOCHS = 4
 _BATCH_SIZE = 128
 _FEATURE_RATE, _INTENT_RATE = 0.11, 0.5
 _DROPOUT = 0.4
-# This share of the follow-ups is also taught with no turn before it, as no request.
-_ORPHAN_SHARE = 0.3
+# This share of the short follow-ups is also taught with no turn before it, as no request. Longer ones may stand alone.
+_ORPHAN_SHARE, _MAX_FRAGMENT_WORDS = 0.3, 4
 _IMPOSSIBLE = -50.0
 
 
@@ -81,7 +81,8 @@ def _in_context(labelled: list[tuple[Seen, int]], intents: list[Intent]) -> Iter
         )
         features = sparse.checksums(of_sentence(seen))
         yield _Sample(features, chance.choice(before), label)
-        if intents[label].follows and chance.random() < _ORPHAN_SHARE:
+        is_fragment = intents[label].follows and len(seen.words) <= _MAX_FRAGMENT_WORDS * seen.word_length
+        if is_fragment and chance.random() < _ORPHAN_SHARE:
             yield _Sample(features, "", none)
 
 

@@ -43,8 +43,6 @@ def best_marking(
     reached: list[list[Marking]] = [[Marking()], *([] for _ in rows)]
     for start in range(len(rows)):
         best = sorted(reached[start], key=lambda each: each.cost)[:_BEAM_WIDTH]
-        # Words that run on from free text belong to it, unless a remark can start there.
-        runs_on = not any(sentence.match("before_remark", at) for at in (start, max(0, start - 1)))
         for mark, end, bindings in _spans(sentence, start, tagged[start : start + 2], phrases):
             shares = [row[mark] for row in rows[start:end]]
             if mark not in (UNMARKED, ASIDE, *text_marks):
@@ -52,6 +50,11 @@ def best_marking(
                 taken_in = [row[mark] + _TAKEN_IN * row[UNMARKED] for row in tagged[start:end]]
                 shares = [*map(max, shares, taken_in), max(row[mark] for row in tagged[start:end])]
                 shares += [_CUT_SHORT] * _is_cut(sentence, phrases[mark], start, end, is_free)
+            elif mark in text_marks & STORED_TEXTS:
+                # What cannot be an aside, as no remark has begun, is more of the text.
+                opening = (at for at in range(start + 1, end) if sentence.match(_remark_kind(mark), at))
+                for at in range(start + 1, next(opening, end)):
+                    shares[at - start] += rows[at][ASIDE]
             shares = [max(share, _IMPOSSIBLE) for share in shares]
             cost = -sum(map(math.log, shares))
             # Neither of these is a value, so it does not matter which is right.
@@ -64,11 +67,7 @@ def best_marking(
                     each.bindings + bindings,
                 )
                 for each in best
-                if _may_add(each, mark, bindings)
-                and not (mark == ASIDE and runs_on and _ends_in_text(each, text_marks))
-                and not (
-                    mark in STORED_TEXTS and each.marks[-1:] == (ASIDE,) and not sentence.tokens[start].after_pause
-                )
+                if _may_add(each, mark, bindings) and not _drops_words(sentence, each.marks, mark, text_marks)
             )
     return min(reached[-1], key=lambda each: each.cost)
 
@@ -104,8 +103,19 @@ def _is_cut(sentence: Sentence, phrase: Template, start: int, end: int, is_free:
     return bool(has_number_before) and end in phrase.match(sentence, start - 1)
 
 
-def _ends_in_text(marking: Marking, text_marks: set[str]) -> bool:
-    return next((mark for mark in reversed(marking.marks) if mark != UNMARKED), UNMARKED) in text_marks & STORED_TEXTS
+def _drops_words(sentence: Sentence, marks: tuple[str, ...], mark: str, text_marks: set[str]) -> bool:
+    """Whether words that border on a stored text would go to an aside, although no remark begins or ends there."""
+    at, stored = len(marks), text_marks & STORED_TEXTS
+    if mark in stored:
+        return marks[-1:] == (ASIDE,) and not sentence.tokens[at].after_pause
+    last = next((each for each in reversed(marks) if each != UNMARKED), UNMARKED)
+    opening = _remark_kind(marks[-1] if marks else UNMARKED)
+    return mark == ASIDE and last in stored and not (sentence.match(opening, at) or sentence.match(opening, at - 1))
+
+
+def _remark_kind(last_mark: str) -> str:
+    """The kind with which a remark can begin. A comma after an item may as well lead to the next one."""
+    return "remark_after_item" if last_mark == "items" else "before_remark"
 
 
 def _may_add(marking: Marking, mark: str, bindings: Bindings) -> bool:

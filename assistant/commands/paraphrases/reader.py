@@ -143,9 +143,10 @@ class ParaphraseReader:
             only_reads and not intent.follows and any(intent.tool == each.tool for each in circumstances.previous)
         )
         takes_all = any(call.args.get("all") for call in calls)
-        # What was taken for a remark may be the value that is missing.
+        # A value that is missing may be in what was taken for a remark, or in the last turn.
         aside = {at for at, mark in enumerate(marking.marks) if mark == ASIDE}
-        may_lack = bool(aside) and any(self._registry[call.tool].missing(call.args) for call in calls)
+        is_elsewhere = aside or circumstances.previous
+        may_lack = bool(is_elsewhere) and any(self._registry[call.tool].missing(call.args) for call in calls)
         defers = may_lack or may_go_on or takes_all or bool(intent.needs and not sentence.stored.get(intent.needs))
         is_firm = not leftovers.may_be_two()
         return Reading(calls, probability, marking.certainty, doubts, only_reads, loose, is_firm, defers, aside)

@@ -19,7 +19,7 @@ _LAST_RESULT = "ANS"
 _CLIPBOARD = "{clipboard}"
 _NUMBER = re.compile(r"\d+(?:[.,:-]\d+)*")
 _CONTRACTED_VERB = re.compile(r"['’]s$")
-_SHARE = re.compile(r"share\([^,]+, ([^,]+)\)")
+_SHARE = re.compile(r"share\(([^,]+), ([^,]+)\)")
 _USUAL_STEP = 10
 _MAX_PRONOUN_CHARACTERS = 20
 
@@ -163,7 +163,7 @@ def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
         source, converts, _ = earlier.args.get("expression", "").rpartition(" to ")
         expression = f"{source if converts else _LAST_RESULT} to {slots['target']}"
     if earlier and "other_amount" in slots and (whole := _SHARE.fullmatch(earlier.args.get("expression", ""))):
-        return {"expression": f"share({slots['other_amount']}, {whole[1]})"}
+        return {"expression": f"share({slots['other_amount']}, {whole[2]})"}
     if earlier and slots.keys() & {"other_amount", "other_quantity"}:  # "And 10?", "and 3 pounds?"
         found = re.fullmatch(r"-?[\d.]+ (.*)(to .+)", earlier.args.get("expression", ""))
         source = found and (slots.get("other_quantity") or f"{slots['other_amount']} {found[1]}".strip())
@@ -173,6 +173,9 @@ def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
         return found and {"expression": f"{found[1]}{slots['other_people']}{found[2]}"}
     if re.search(r"\$[a-z]", expression):  # A formula lacks one of its parts.
         return None
+    # A story may tell the whole first: "the book has 400 pages and I have read 100".
+    if (share := _SHARE.fullmatch(expression)) and not sentence.has("part_first") and _is_larger(*share.groups()):
+        expression = f"share({share[2]}, {share[1]})"
     if _LAST_RESULT not in expression:
         return {"expression": expression} if expression or not earlier else None
     if not (earlier and "expression" in earlier.args):
@@ -188,6 +191,10 @@ def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
 
 def _timer_end(slots: Slots, sentence: Sentence) -> Slots:
     return {"ends": slots.get("ends") or sentence.has("asks_when") or None}
+
+
+def _is_larger(one: str, other: str) -> bool:
+    return all(each.replace(".", "", 1).isdecimal() for each in (one, other)) and float(one) > float(other) > 1
 
 
 def _options(slots: Slots, sentence: Sentence) -> Slots:

@@ -15,6 +15,10 @@ def checked(
     # As "don't wake me until ten" sets an alarm, the readers may overlook the "don't" in "don't wake me at ten".
     if sentence.has("negated_order") and any(call.tool.endswith(("_add", "_start")) for call in found.calls):
         return Understanding()
+    # A call that names no list takes the usual one, which "the old list" is not.
+    empties = (call for call in found.calls or found.guess if call.tool == "list_remove" and call.args.get("all"))
+    if any("list" not in call.args for call in empties) and sentence.has("which_list"):
+        return Understanding(nearest=["list_remove"])
     if not circumstances.overheard and _may_not_be_meant(found.calls, sentence, circumstances, registry):
         found = Understanding(guess=found.calls)
     return found if _is_whole(found.calls or found.guess, sentence, registry) else replace(found, calls=[], guess=[])

@@ -51,6 +51,8 @@ def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequen
         slots = slots | {"when": last.as_coming(sentence.now)}
     elif tool == "event_add" and last and previous[-1].tool in ("agenda", "clock"):
         slots = _event_at(slots, last, previous[-1].tool, sentence.now)
+    elif tool == "agenda" and last and not slots.get("when") and previous[-1].tool == "clock":
+        slots = slots | {"when": last.as_coming(sentence.now)} if sentence.has("just_then") else slots
     elif tool == "clock" and not any(map(slots.get, _CLOCK_MOMENTS)):
         is_open = sentence.has("that_moment") or (last and slots.get("counting") == "until")
         slots = _question_about(slots, last) if is_open else slots

@@ -100,7 +100,7 @@ def _lacks(call: Call, when: When, today: date) -> bool:
         return True
     has_time = own & {"hour", "after"} or call.slots.keys() & {"seconds", "delay", "early"}
     # "The call is at three, mute my mic" may mean then.
-    if said & {"hour", "after"} and not has_time and not call.tool.startswith(("list_", "note_")):
+    if said & {"hour", "after"} and not has_time and not call.tool.startswith(("list_", "note_", "undo")):
         return True
     if not call.tool.startswith(_DATED_TOOLS) or own & {"day", "after", "freq"} or not said & {"day", "freq"}:
         return False

@@ -18,6 +18,8 @@ _BASED_NUMBER = re.compile(r"0(?:x[0-9a-f]+|b[01]+|o[0-7]+)(?![0-9a-z])", re.IGN
 _HEX_DIGITS = re.compile(r"[0-9a-f]+(?![0-9a-z])", re.IGNORECASE)
 _NOUN = re.compile(r"[a-z]{3,}(?:[^isu']s|[st]ion|[ae]nce|[ei]ty|ture|sure|ment|ism|ory|ogy)")
 _COMMA = re.compile("[,;，、；\n]")
+# Chinese has a comma that only ever parts the things of a list.
+_LISTING_COMMA = "、"
 _FULL_STOP = re.compile(r"(?<=[^\W\dA-Z]{2})[.。]$")
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "《": "》", "`": "`"}
 
@@ -130,7 +132,7 @@ def _split(sentence: Sentence, start: int, end: int) -> Items:
         is_noun = not sentence.match("task_verb", tasks[-1][0]) and has_commas
         is_series = _COMMA.search(sentence.gap(low)) or len(tasks) > 1
         starts_task = sentence.match("task_start" if is_series else "task_verb", low)
-        if (starts_task and has_object) or is_noun:
+        if (starts_task and has_object) or is_noun or _LISTING_COMMA in sentence.gap(low):
             tasks.append((low, high))
         else:
             tasks[-1] = (tasks[-1][0], high)

@@ -213,7 +213,7 @@ def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
                 moment -= timedelta(hours=12 if is_open else 24)
         if counting:
             return {counting: moment.isoformat()} if moment else None
-        if not (slots.get("telling") or "after" in when or "zone" in when or "at" in slots):
+        if not (slots.get("telling") or when.keys() & {"after", "zone", "shift_seconds"} or "at" in slots):
             return {"show": "time"}  # "Is it five yet?" asks for the time now.
         source = when.get("zone") or slots.get("from_city")
         if "hour" in when and not names_day(when):  # It is today's, whether or not that has passed.

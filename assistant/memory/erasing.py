@@ -1,11 +1,13 @@
 """Erasing memories, notes and conversations for good: first what would go, so that it can be shown, then the act."""
 
 import json
+import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from assistant.locales import pattern
 from assistant.memory.facts import Fact, Memory
 from assistant.memory.history import RECENT_SECONDS, deleted_notes, recent_runs
 from assistant.memory.quotes import Kind, Quotes, strings_in, with_runs_quoting
@@ -91,7 +93,7 @@ class Eraser:
         if is_phrase(query, "that"):
             facts, notes = self._just_mentioned()
         else:
-            facts = self._memory.holding_all(query)
+            facts = self._memory.holding_all(query) or self._outdated(query)
             notes = [] if facts else self._notes_holding_all(query)
             facts = facts if facts or notes else self._memory.relevant(query, 1)
         return self.memories(facts) if facts else self.notes(notes)
@@ -102,6 +104,12 @@ class Eraser:
         if query.strip() and not is_phrase(query, "that"):
             return self.notes(self._notes_holding_all(query))
         return self.notes(self._just_mentioned(memories=False)[1] or Notes(self._database).recent(1))
+
+    def _outdated(self, query: str) -> list[Fact]:
+        """ "The old locker code" is each memory of the locker code but the newest."""
+        subject = re.sub(pattern("retrieval", "outdated"), " ", query, flags=re.IGNORECASE)
+        facts = self._memory.holding_all(subject) if subject != query else []
+        return sorted(facts, key=lambda fact: (fact.created_at, fact.id))[:-1]
 
     def _notes_holding_all(self, query: str) -> list[Note]:
         notes = self.every_note()

@@ -211,3 +211,12 @@ async def test_after_a_miss_a_question_still_follows_up_but_a_change_does_not(st
     await driver.say("make it ten")
     assert driver.results == []
     assert "The tea timer has" in await driver.say("how long has it got left")
+
+
+async def test_a_canceled_event_takes_its_reminder_with_it(start):
+    driver = await start()
+    await driver.say("put the design review in my calendar tomorrow at 2 pm")
+    await driver.say("remind me ten minutes before it starts")
+    await driver.say("cancel the design review")
+    assert driver.results == [("reminder_cancel", "success")]
+    assert "design review" not in await driver.say("what is on my calendar tomorrow")

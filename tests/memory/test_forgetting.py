@@ -110,6 +110,12 @@ def test_what_a_request_to_forget_means(no_models, memory, database, query, mean
     assert [fact.id for fact in Eraser(database, memory).meant_by(query).rows] == meant
 
 
+def test_the_old_one_is_all_but_the_newest(no_models, memory, database):
+    memory.add("my locker code is 1234")
+    memory.add("the locker code is now 9876")
+    assert [fact.id for fact in Eraser(database, memory).meant_by("the old locker code").rows] == [1]
+
+
 def test_a_number_that_could_mean_two_memories_erases_neither(cli, memory):
     for text in ("the bins go out on Tuesday", "I park on level 1"):
         memory.add(text)

@@ -96,7 +96,9 @@ def reminder_cancel(
         if isinstance(spared, Result):
             return spared
         found = spared
-    found = found if all and found else [only(context, found, **({"series": series} if series else {}))]
+    if not (all and found):
+        found = [only(context, _without_followers(found), **({"series": series} if series else {}))]
+        found += [] if once or until else _followers(context, found[0])
     said = Message("reminders.canceled", titles=titles_of(context, found))
     repeating = [each for each in found if isinstance(each, Reminder) and each.repeat] if once or until else []
     if repeating and until:
@@ -263,9 +265,16 @@ def _sparing_what_rang(
 
 
 def _without_followers(found: list[Entry]) -> list[Entry]:
-    """Words that fit an event and its reminder mean the event, since the reminder moves with it."""
+    """Words that fit an event and its reminder mean the event, since the reminder goes with it."""
     events = {each.identity for each in found if isinstance(each, Reminder) and each.kind == "event"}
     return [each for each in found if isinstance(each, Timer) or each.follows not in events]
+
+
+def _followers(context: Context, entry: Entry) -> list[Entry]:
+    """The reminders that were set for an event. They go when it does."""
+    if isinstance(entry, Timer) or entry.kind != "event":
+        return []
+    return [each for each in Schedule(context.database).reminders(context.now()) if each.follows == entry.identity]
 
 
 def _moved(context: Context, old: datetime, to: str) -> datetime:

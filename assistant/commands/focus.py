@@ -47,12 +47,15 @@ def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequen
     latest = next(chain(own, _moments([*recent, *previous], sentence)), None)
     if tool == "reminder_add" and slots.get("early") and not slots.get("about"):
         slots = _ahead_of(slots, latest, sentence)
-    elif tool == "reminder_add" and last and not slots.get("when") and sentence.has("for_then"):
-        slots = slots | {"when": last.as_coming(sentence.now)}
+    elif tool == "reminder_add" and last and _lacks_day(slots) and sentence.has("for_then"):
+        when = slots.get("when")
+        slots = slots | {"when": when | last.as_day() if when else last.as_coming(sentence.now)}
     elif tool == "event_add" and last and previous[-1].tool in ("agenda", "clock"):
         slots = _event_at(slots, last, previous[-1].tool, sentence.now)
     elif tool == "agenda" and last and not slots.get("when") and previous[-1].tool == "clock":
         slots = slots | {"when": last.as_coming(sentence.now)} if sentence.has("just_then") else slots
+    elif tool == "agenda" and last and last.event and _lacks_day(slots) and "hour" in (slots.get("when") or {}):
+        slots = slots | {"when": slots["when"] | last.as_day()}  # "Am I free at three?", after an event on Friday.
     elif tool == "clock" and not any(map(slots.get, _CLOCK_MOMENTS)):
         is_open = sentence.has("that_moment") or (last and slots.get("counting") == "until")
         slots = _question_about(slots, last) if is_open else slots
@@ -78,11 +81,15 @@ def _has_our_time(place: str, sentence: Sentence) -> bool:
     return any(sentence.now.astimezone(zone).utcoffset() == sentence.now.utcoffset() for zone in zones_of(place))
 
 
+def _lacks_day(slots: Slots) -> bool:
+    return not aspects(slots.get("when") or {}) & {"day", "after", "freq"}
+
+
 def _ahead_of(slots: Slots, latest: Moment | None, sentence: Sentence) -> Slots:
     """ "Remind me an hour before" and "two days before, at nine" do not say before what."""
     when = slots.get("when") or {}
     if when:
-        lacks_day = not (aspects(when) & {"day", "after", "freq"} or slots["early"] % DAY_SECONDS)
+        lacks_day = _lacks_day(slots) and not slots["early"] % DAY_SECONDS
         return slots | {"when": when | {"that_day": True}} if lacks_day else slots
     if not latest or sentence.reworded(str(slots.get("text") or "")).has("stored_reminder"):
         return slots
@@ -94,7 +101,7 @@ def _event_at(slots: Slots, last: Moment, last_tool: str, now: datetime) -> Slot
     when = slots.get("when") or {}
     if aspects(when) == {"day"} and last_tool == "clock":  # A time from another zone, booked for some day.
         return slots | {"when": when | last.as_time()}
-    if aspects(when) & {"day", "after", "freq"}:
+    if not _lacks_day(slots):
         return slots
     return slots | {"when": when | last.as_day() if when or last.event else last.as_coming(now)}
 

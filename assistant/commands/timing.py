@@ -112,7 +112,9 @@ def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
         return {"to": "+0", "length_seconds": length}
     if "delay" in slots or "minutes" in slots:
         delay = slots.get("delay") or slots["minutes"] * 60
-        return {"to": f"{round(-delay if slots.get('earlier') else delay):+}"}
+        # Both directions are asked for in much the same words, so the classifier alone is not trusted with this.
+        is_earlier = slots.get("earlier") and sentence.has("toward_earlier")
+        return {"to": f"{round(-delay if is_earlier else delay):+}"}
     if slots.get("half_day"):  # "No, pm".
         said = re.search(r"(\d\d):(\d\d)", str(slots.get("last_at") or slots.get("last_to")))
         return said and {"to": f"{int(said[1]) % 12 + 12 * (slots['period'] == 'pm'):02}:{said[2]}"}

@@ -10,6 +10,7 @@ from assistant.locales import DEFAULT, Language, word_lists
 from assistant.text import printable
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?")
+_SHIFT = re.compile(r"[+-][1-9]\d{0,8}")
 _MAX_ITEMS = 20
 _MAX_CHARACTERS = 400
 
@@ -51,6 +52,8 @@ def _plain(name: str, value: Any, language: Language) -> str:
             return f"{words.get(name, name.replace('_', ' '))} {value}"
         case str() if name == "repeat":
             return words[name]
+        case str() if name in ("to", "until") and _SHIFT.fullmatch(value):
+            return value[0].replace("-", "−") + wording.duration(int(value[1:]), language)
         case str():
             return _date(value, language) or value
         case list():

@@ -101,6 +101,11 @@ def test_any_call_reads_as_one_printable_line(tool, args, language):
     assert "\x1b" not in line
 
 
+@pytest.mark.parametrize(("to", "shown"), [("+3600", "+1 hour"), ("-1800", "−30 minutes")])
+def test_a_shift_reads_as_a_duration(to, shown):
+    assert step_details("reminder_move", {"to": to}, "en") == shown
+
+
 async def test_completion_offers_history_then_commands_but_no_password():
     async with screen() as user:
         await user.finish("what is 12 times 12")

@@ -104,6 +104,8 @@ class Leftovers:
         starts_request = any(self._is_open[cut] and sentence.match("new_clause", cut) for cut in range(1, at + 1))
         if starts_request or not word[0].isalpha():
             return Doubt.LEFT_OVER
+        if self._may_be_item(at):
+            return Doubt.UNSURE
         if at in self._run_on:
             return None if len(self._run_on) > self._seen.word_length else Doubt.STRANGE_WORD
         if not only_reads and sentence.match("no_order", at):
@@ -112,6 +114,11 @@ class Leftovers:
         means_something = sentence.match("no_idle_word", at) or sentence.match("keyword", at)
         has_object = sentence.has("keyword") or not set(self._marks) <= {UNMARKED, ASIDE}
         return Doubt.IDLE_WORD if has_object and not (may_be_object or means_something) else Doubt.STRANGE_WORD
+
+    def _may_be_item(self, at: int) -> bool:
+        """Whether it starts what follows a comma after the items."""
+        starts = range(max(1, at + 1 - self._seen.word_length), at + 1)
+        return any(self._marks[start - 1] == "items" and self._seen.pauses[start] for start in starts)
 
     def _is_known(self, at: int) -> bool:
         """One Chinese character says little, so it must be known beside a neighbour."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from assistant.commands.decoder import Path
 from assistant.commands.lattice import Arc, Role
-from assistant.commands.moments import aspects
+from assistant.commands.moments import DAY_ASPECTS, aspects
 from assistant.commands.sentence import Sentence
 from assistant.commands.training import END, START
 
@@ -220,9 +220,7 @@ class _Words:
 def _about_asides(path: Path, sentence: Sentence) -> Iterator[Doubt]:
     asides = [arc for arc in path.arcs if arc.role is Role.ASIDE]
     # "The sofa comes on Tuesday, remind me on Monday" says its own day.
-    has_own_day = any(
-        slot in ("when", "new") and aspects(when) & {"day", "after", "freq"} for slot, when in path.bindings
-    )
+    has_own_day = any(slot in ("when", "new") and aspects(when) & DAY_ASPECTS for slot, when in path.bindings)
     for aside in asides:
         has_measure = not has_own_day and _holds(sentence, aside, "measure")
         # Words that a comma parts from an item may as well be another.

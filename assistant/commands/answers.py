@@ -3,7 +3,7 @@
 from assistant.commands.arguments import make_call
 from assistant.commands.calls import Call
 from assistant.commands.custom import CustomPhrases
-from assistant.commands.moments import amended, aspects
+from assistant.commands.moments import DAY_ASPECTS, amended, aspects
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Reference, Series, Template
 from assistant.text import short_reply
@@ -22,7 +22,7 @@ def answered(
         if slots := reply.whole(template):
             if "when" in slots:
                 # The day is asked for where the text may hide one, and this settles it.
-                slots["has_own_day"] = "text" not in slots and bool(aspects(slots["when"]) & {"day", "after", "freq"})
+                slots["has_own_day"] = "text" not in slots and bool(aspects(slots["when"]) & DAY_ASPECTS)
                 slots["when"] = amended(call.slots.get("when") or {}, slots["when"])
             return make_call(tool, call.slots | call.args | slots, reply, registry)
     return None

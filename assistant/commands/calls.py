@@ -27,6 +27,11 @@ class Call:
     data: Any = field(default=None, compare=False, repr=False)
 
     @property
+    def creates(self) -> bool:
+        """Whether it makes a new thing, and so touches none that is stored."""
+        return self.tool.endswith(("_add", "_start"))
+
+    @property
     def is_verbatim(self) -> bool:
         return any(isinstance(value, Verbatim) for value in self.args.values())
 

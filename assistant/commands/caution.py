@@ -13,7 +13,7 @@ def checked(
     found: Understanding, sentence: Sentence, circumstances: Circumstances, registry: Registry
 ) -> Understanding:
     # As "don't wake me until ten" sets an alarm, the readers may overlook the "don't" in "don't wake me at ten".
-    if sentence.has("negated_order") and any(call.tool.endswith(("_add", "_start")) for call in found.calls):
+    if sentence.has("negated_order") and any(call.creates for call in found.calls):
         return Understanding()
     # A call that names no list takes the usual one, which "the old list" is not.
     empties = (call for call in found.calls or found.guess if call.tool == "list_remove" and call.args.get("all"))
@@ -45,9 +45,9 @@ def _may_not_be_meant(calls: list[Call], sentence: Sentence, circumstances: Circ
         may_be_another = names_another(call, sentence) or tells_of_another(call, sentence, circumstances)
         return may_be_another and not call.tool.endswith(("_add", "_start", "_rename"))
     is_unnamed = call.args.keys().isdisjoint(("name", "text", "title", "items", "item", "query", "list", "at", "all"))
-    if is_unnamed and not call.tool.endswith(("_add", "_start")) and tells_of_another(call, sentence, circumstances):
+    if is_unnamed and not call.creates and tells_of_another(call, sentence, circumstances):
         return True
-    asks = sentence.text.rstrip().endswith(("?", "？")) and not call.tool.endswith(("_add", "_start"))
+    asks = sentence.text.rstrip().endswith(("?", "？")) and not call.creates
     return asks and not (sentence.has("request") or sentence.has("polite_question"))
 
 

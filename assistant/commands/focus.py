@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from assistant.commands.calls import Call, Slots
-from assistant.commands.moments import DAY_SECONDS, When, aspects, weekdays_of
+from assistant.commands.moments import DAY_ASPECTS, DAY_SECONDS, When, aspects, weekdays_of
 from assistant.commands.remarks import opening_remark
 from assistant.commands.sentence import Sentence
 
@@ -82,7 +82,7 @@ def _has_our_time(place: str, sentence: Sentence) -> bool:
 
 
 def _lacks_day(slots: Slots) -> bool:
-    return not aspects(slots.get("when") or {}) & {"day", "after", "freq"}
+    return not aspects(slots.get("when") or {}) & DAY_ASPECTS
 
 
 def _ahead_of(slots: Slots, latest: Moment | None, sentence: Sentence) -> Slots:

@@ -102,7 +102,7 @@ class Interpreter:
         lasting = [call for call in reversed(subjects.values()) if call.tool.startswith(_LASTING_TOOLS)]
         for call in lasting[:_MAX_EARLIER_SUBJECTS]:
             found = self._clauses(sentence, replace(circumstances, previous=[call], earlier=()))
-            adds = any(each.tool.endswith(("_add", "_start")) for each in found.calls) and not sentence.has("that_list")
+            adds = any(each.creates for each in found.calls) and not sentence.has("that_list")
             if found.calls and not adds and all(each.tool.startswith(_LASTING_TOOLS) for each in found.calls):
                 return found
         return None

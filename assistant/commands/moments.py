@@ -12,6 +12,8 @@ from assistant.commands.templates import Bindings
 When = dict[str, Any]
 
 DAY_SECONDS = 86_400
+# The `aspects` of which any one settles the day.
+DAY_ASPECTS = {"day", "after", "freq"}
 WEEKDAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
 _DAY_PARTS = {"days", "weekday", "day", "month", "months", "years", "nth", "holiday", "that_day"}

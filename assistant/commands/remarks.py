@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from assistant.commands.calls import Call
-from assistant.commands.moments import When, aspects, days_spanned
+from assistant.commands.moments import DAY_ASPECTS, When, aspects, days_spanned
 from assistant.commands.references import places_named
 from assistant.commands.sentence import Sentence
 
@@ -102,7 +102,7 @@ def _lacks(call: Call, when: When, today: date) -> bool:
     # "The call is at three, mute my mic" may mean then.
     if said & {"hour", "after"} and not has_time and not call.tool.startswith(("list_", "note_", "undo")):
         return True
-    if not call.tool.startswith(_DATED_TOOLS) or own & {"day", "after", "freq"} or not said & {"day", "freq"}:
+    if not call.tool.startswith(_DATED_TOOLS) or own & DAY_ASPECTS or not said & {"day", "freq"}:
         return False
     if "freq" in said or not (days := days_spanned(when, today)):
         return True

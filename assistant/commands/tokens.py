@@ -37,11 +37,11 @@ def tokenize(text: str) -> list[Token]:
     tokens = []
     after_pause = False
     for found in _TOKEN.finditer(text.translate(_PLAIN)):
-        if found.lastgroup == "pause":
+        if (kind := found.lastgroup) == "pause":
             after_pause = True
-        elif found.lastgroup:
-            word = found[0].lower()
-            word = word.replace(".", "") if word[0].isalpha() else word.replace(",", "")
+        elif kind:
+            if not (word := found[0].lower()).isalpha():
+                word = word.replace(".", "") if word[0].isalpha() else word.replace(",", "")
             tokens.append(Token(word, found.start(), found.end(), after_pause))
             after_pause = False
     return tokens
@@ -73,18 +73,21 @@ class Spelling:
 
     def tokens(self, text: str) -> list[Token]:
         written = tokenize(text)
-        words = tuple(token.word for token in written)
+        words = tuple([token.word for token in written])
         tokens: list[Token] = []
-        index = 0
-        while index < len(written):
+        done = 0
+        for index in [index for index, word in enumerate(words) if word in self._by_first_word]:
+            if index < done:
+                continue
             first = written[index]
             other, usual = self._variant(words, index)
             if not usual and text[first.start : first.end].isupper():  # "ER" is no hesitation.
                 usual = other
-            index += len(other)
-            end = written[index - 1].end
+            tokens += written[done:index]
+            done = index + len(other)
+            end = written[done - 1].end
             tokens += [Token(word, first.start, end, first.after_pause and not n) for n, word in enumerate(usual)]
-        return tokens
+        return tokens + written[done:]
 
     def words(self, text: str) -> Words:
         words = words_of(text)

@@ -10,7 +10,7 @@ import pytest
 
 from assistant import commands
 from assistant.commands.calls import Call, Circumstances
-from assistant.commands.paraphrases import tagger
+from assistant.commands.paraphrases import features, sparse, tagger
 from assistant.commands.paraphrases.marked import marked_files, read_sections
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.templates import TemplateError
@@ -79,3 +79,23 @@ def test_each_kind_that_the_code_asks_for_is_defined(language):
     book = Phrasebook(language)
     assert len(asked_for) > 100
     assert {kind for kind in asked_for if not (book.knows(kind) or kind in book.readers)} == set()
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_sentence_has_the_same_features_alone_as_among_others(language):
+    book = Phrasebook(language)
+    texts = ["stop", "well, set a timer for 5 minutes", "", "the", ", 好的，明天七点叫我", "no no no"]
+    sentences = [features.Lexicon(book).see(each, [""] * len(each)) for each in map(book.spelling.tokens, texts)]
+    together, counts = features.of_sentences(sentences)
+    for seen, own in zip(sentences, np.split(together, counts.cumsum()), strict=False):
+        assert np.array_equal(features.of_sentences([seen])[0], own)
+    alone = [features.of_words([seen], [text], ["tool"]) for seen, text in zip(sentences, texts, strict=True)]
+    assert np.array_equal(features.of_words(sentences, texts, ["tool"] * len(texts)), np.concatenate(alone))
+
+
+def test_a_rare_or_unknown_feature_has_the_row_that_learns_nothing():
+    known = sparse.vocabulary(np.array([9, 5, 7, 9, 5], np.uint32), least=2)
+    lines = sparse.rows_of(np.array([[9, 7, 5], [1, 9, 12]], np.uint32), known)
+    assert lines.tolist() == [[2, 0, 1], [0, 2, 0]]
+    rows, gradient = sparse.by_row(lines, np.array([[1], [10]], np.float32))
+    assert dict(zip(rows.tolist(), gradient[:, 0].tolist(), strict=True)) == {1: 1, 2: 11}

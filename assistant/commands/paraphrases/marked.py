@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from assistant.commands.examples import Intent
+from assistant.commands.paraphrases.features import Seen
 from assistant.commands.phrasebook import folder_of
 from assistant.commands.templates import TemplateError
 from assistant.commands.tokens import Spelling, Token
@@ -36,21 +37,26 @@ class Section:
     heading: str
     definitions: dict[str, str]
     lines: list[str] = field(default_factory=list)
+    # Each sentence with its marks, from when the classifier is trained until the tagger is: they are read only once.
+    seen: list[tuple[Seen, list[str]]] = field(default_factory=list, repr=False)
 
     @property
     def intent(self) -> Intent:
         return Intent.of(self.heading)
 
     def sentences(self, spelling: Spelling) -> Iterator[Marked]:
+        defined = {UNMARKED, ASIDE, *self.definitions}
         for line in self.lines:
             # Between the pieces of plain text stand a mark and its words.
-            pieces = _MARK.split(line)
-            texts = [piece for index, piece in enumerate(pieces) if index % 3 != 1]
-            marks = [UNMARKED if index % 2 == 0 else pieces[index // 2 * 3 + 1] for index in range(len(texts))]
-            if unknown := set(marks) - {UNMARKED, ASIDE, *self.definitions}:
-                raise TemplateError(f"{self.path}: nothing defines [{unknown.pop()}] in '{line}'")
-            by_character = [mark for mark, text in zip(marks, texts, strict=True) for _ in text]
-            if tokens := spelling.tokens("".join(texts)):
+            text, *pieces = _MARK.split(line)
+            by_character = [UNMARKED] * len(text)
+            for at in range(0, len(pieces), 3):
+                mark, value, plain = pieces[at : at + 3]
+                if mark not in defined:
+                    raise TemplateError(f"{self.path}: nothing defines [{mark}] in '{line}'")
+                text += value + plain
+                by_character += [mark] * len(value) + [UNMARKED] * len(plain)
+            if tokens := spelling.tokens(text):
                 yield Marked(tokens, [by_character[token.start] for token in tokens])
 
 

@@ -1,5 +1,6 @@
 """What the classifier and the taggers learn from: the marked sentences, and sentences drawn from the examples."""
 
+import functools
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -30,12 +31,14 @@ class Samples:
         self._book = book
         self._lexicon = Lexicon(book)
         self._chance = random.Random(0)
+        self._takes_text = functools.cache(book.takes_text)
         # The words that the marked sentences have for a slot: by tool and slot, and by slot alone.
         self._values: dict[tuple[str, str], list[Sequence[Token]]] = defaultdict(list)
 
-    def marked(self, section: Section) -> Iterator[tuple[Seen, list[str]]]:
-        """Each sentence, with the mark of each word."""
-        tool = section.intent.tool
+    def marked(self, section: Section) -> list[tuple[Seen, list[str]]]:
+        """Each sentence, with the mark of each word. They are the same whatever was read before."""
+        self._chance.seed(section.heading)
+        tool, found = section.intent.tool, []
         for tokens, marks in section.sentences(self._book.spelling):
             stored: list[str] = []
             for mark, words in groupby(marks):
@@ -43,7 +46,8 @@ class Samples:
                 stored += [self._sort(section.definitions[mark]) if mark not in (UNMARKED, ASIDE) else ""] * len(value)
                 for key in ((tool, mark), ("", mark)) if mark != UNMARKED else ():
                     self._values[key].append(value)
-            yield self._lexicon.see(tokens, stored), marks
+            found.append((self._lexicon.see(tokens, stored), marks))
+        return found
 
     def with_other_texts(self, section: Section, others: Section) -> Iterator[Seen]:
         """Some of the sentences again, with one of the others as their text: what is to be stored may be anything."""
@@ -74,9 +78,9 @@ class Samples:
 
     def _sort(self, phrase: str) -> str:
         """The sort of stored thing that the words of a slot happen to name, if any."""
-        if sorts := [sort for sort in SORTS if f":stored_{sort}" in phrase or f":{sort}_name" in phrase]:
-            return sorts[0] * (self._chance.random() < _STORED_SHARE)
-        is_stored = self._book.takes_text(phrase) and self._chance.random() < _STORED_BY_CHANCE
+        if sort := _sort_named_in(phrase):
+            return sort * (self._chance.random() < _STORED_SHARE)
+        is_stored = self._takes_text(phrase) and self._chance.random() < _STORED_BY_CHANCE
         return self._chance.choice(SORTS) * is_stored
 
     def _draw(self, template: Template, tool: str, depth: int) -> Iterator[tuple[Token, str]]:
@@ -96,3 +100,8 @@ class Samples:
         elif isinstance(template, Series):
             for part in template.parts:
                 yield from self._draw(part, tool, depth)
+
+
+@functools.cache
+def _sort_named_in(phrase: str) -> str:
+    return next((sort for sort in SORTS if f":stored_{sort}" in phrase or f":{sort}_name" in phrase), "")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from assistant import wording
-from assistant.commands import timing
+from assistant.commands import sums, timing
 from assistant.commands.calls import Call, Slots
 from assistant.commands.sentence import Sentence
 from assistant.commands.slots import Items, Typed, unquoted
@@ -14,12 +14,10 @@ from assistant.commands.templates import Reference
 from assistant.tools.definition import Tool
 from assistant.tools.registry import BUILT_IN, Registry
 
-# Stands in a sum for the last result, and in an argument for what is on the clipboard.
-_LAST_RESULT = "ANS"
+# Stands in an argument for what is on the clipboard.
 _CLIPBOARD = "{clipboard}"
 _NUMBER = re.compile(r"\d+(?:[.,:-]\d+)*")
 _CONTRACTED_VERB = re.compile(r"['’]s$")
-_SHARE = re.compile(r"share\(([^,]+), ([^,]+)\)")
 _USUAL_STEP = 10
 _MAX_PRONOUN_CHARACTERS = 20
 
@@ -156,45 +154,8 @@ def _corrected_fact(slots: Slots, sentence: Sentence) -> Slots | None:
     return {"text": last[: fact.tokens[verbs[0]].start] + new} if is_clear else None
 
 
-def _expression(slots: Slots, sentence: Sentence) -> Slots | None:
-    """With the last result in place of "that"."""
-    earlier, expression = slots.get("last_call"), str(slots.get("expression") or "")
-    if "target" in slots and not expression and earlier:  # "And in miles?"
-        source, converts, _ = earlier.args.get("expression", "").rpartition(" to ")
-        expression = f"{source if converts else _LAST_RESULT} to {slots['target']}"
-    if earlier and "other_amount" in slots and (whole := _SHARE.fullmatch(earlier.args.get("expression", ""))):
-        return {"expression": f"share({slots['other_amount']}, {whole[2]})"}
-    if earlier and slots.keys() & {"other_amount", "other_quantity"}:  # "And 10?", "and 3 pounds?"
-        found = re.fullmatch(r"-?[\d.]+ (.*)(to .+)", earlier.args.get("expression", ""))
-        source = found and (slots.get("other_quantity") or f"{slots['other_amount']} {found[1]}".strip())
-        return found and {"expression": f"{source} {found[2]}"}
-    if earlier and "other_people" in slots:  # "What if there are five of us?"
-        found = re.fullmatch(r"(split\(.+?, )\d+(.*)", earlier.args.get("expression", ""))
-        return found and {"expression": f"{found[1]}{slots['other_people']}{found[2]}"}
-    if re.search(r"\$[a-z]", expression):  # A formula lacks one of its parts.
-        return None
-    # A story may tell the whole first: "the book has 400 pages and I have read 100".
-    if (share := _SHARE.fullmatch(expression)) and not sentence.has("part_first") and _is_larger(*share.groups()):
-        expression = f"share({share[2]}, {share[1]})"
-    if _LAST_RESULT not in expression:
-        return {"expression": expression} if expression or not earlier else None
-    if not (earlier and "expression" in earlier.args):
-        return None
-    data = earlier.data if isinstance(earlier.data, dict) else {}
-    last = earlier.args["expression"]
-    if tipped := re.fullmatch(r"tip\((.+), ([^,]+)\)", last):  # What is shared or added to is the bill with its tip.
-        last = f"{tipped[1]} * (1 + {tipped[2]} / 100)"
-    elif "value" in data and ("unit" in data or " to " in last or "," in last):
-        last = str(data["value"])
-    return {"expression": expression.replace(_LAST_RESULT, f"({last})")}
-
-
 def _timer_end(slots: Slots, sentence: Sentence) -> Slots:
     return {"ends": slots.get("ends") or sentence.has("asks_when") or None}
-
-
-def _is_larger(one: str, other: str) -> bool:
-    return all(each.replace(".", "", 1).isdecimal() for each in (one, other)) and float(one) > float(other) > 1
 
 
 def _options(slots: Slots, sentence: Sentence) -> Slots:
@@ -225,6 +186,6 @@ _CONVERSIONS: dict[str, list[Callable[[Slots, Sentence], Slots | None]]] = {
     "screen": [timing.timer_length],
     "clipboard": [_copied_text],
     "remember": [_corrected_fact],
-    "calculate": [_expression],
+    "calculate": [sums.expression],
     "random_pick": [_options],
 }

@@ -12,6 +12,7 @@ from assistant.commands.paraphrases.opinion import Opinion
 from assistant.commands.paraphrases.reader import ParaphraseReader, Reading
 from assistant.commands.phrasebook import Phrasebook
 from assistant.commands.sentence import Sentence
+from assistant.commands.word_problems import last_sum, solved
 from assistant.text import short_reply
 from assistant.tools.registry import Registry
 
@@ -54,6 +55,15 @@ class Learned:
         if not 0 < len(sentence) <= MAX_WORDS:
             return Understanding()
         opinion, reading = self._paraphrases.understand(sentence, circumstances)
+        found = self._weighed(opinion, reading, sentence, circumstances)
+        may_be_sum = opinion.tools["calculate"] + opinion.tools[OUT_OF_SCOPE] * bool(last_sum(circumstances)) > _FAIR_QUESTION
+        if may_be_sum and circumstances.addressed and not circumstances.overheard and self._registry.built_in("calculate"):
+            return solved(sentence, circumstances, found, self._registry)
+        return found
+
+    def _weighed(
+        self, opinion: Opinion, reading: Reading, sentence: Sentence, circumstances: Circumstances
+    ) -> Understanding:
         read = Understanding(reading.calls, loose=reading.loose, is_firm=reading.is_firm)
         confidence = _confidence(reading, sentence)
         bearable = Doubt.bearable(reading.only_reads)

@@ -1,5 +1,6 @@
 """Remarks beside a request: "they close at six, make it five", "take the bread off, there's a loaf in the freezer"."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
@@ -82,7 +83,7 @@ def may_complete(remark: Sentence, calls: Sequence[Call], *, points: bool) -> bo
         places = str([call.args.get(name) for name in ("city", "cities", "from_city")])
         if call.tool in _PLACED_TOOLS and any(place not in places for place in places_named(remark).values()):
             return True
-        if call.tool == "calculate" and not call.follows_up and remark.has("amount_word"):
+        if call.tool == "calculate" and _has_other_number(remark, call):
             return True
     return False
 
@@ -90,6 +91,12 @@ def may_complete(remark: Sentence, calls: Sequence[Call], *, points: bool) -> bo
 def is_remark(part: Sentence) -> bool:
     """Whether it only tells something."""
     return is_statement(part) and not (limits_request(part) or part.has("request_verb") or part.has("reporting"))
+
+
+def _has_other_number(remark: Sentence, call: Call) -> bool:
+    """ "There are three of them, so times three" only says its number twice."""
+    used = {float(each) for each in re.findall(r"\d+(?:\.\d+)?", call.args.get("expression", ""))}
+    return any(remark.read("number", start)[end] not in used for start, end in remark.spans("number") if remark.match("amount_word", start))
 
 
 def _lacks(call: Call, when: When, today: date) -> bool:

@@ -1,0 +1,104 @@
+"""The expression of a sum, which may go on from the last one or vary it: "plus VAT", "what if there are five of us?"."""
+
+import re
+
+from assistant.commands.calls import Call, Slots
+from assistant.commands.sentence import Sentence
+
+# Stands in an expression for the last result.
+LAST_RESULT = "ANS"
+
+_SHARE = re.compile(r"share\(([^,]+), ([^,]+)\)")
+_SPLIT = re.compile(r"split\((?P<bill>.+?), (?P<people>\d+)(?:, (?P<tip>[\d.]+))?\)")
+_TIP = re.compile(r"tip\((?P<bill>.+), (?P<tip>[^,]+)\)")
+_BRACKETED = re.compile(r"\([^()]*\)")
+# Where the last expression has a figure of each sort, for a follow-up to put another in its place.
+_PLACES = {
+    "percent": r"(?<=\(1 [-+] )[\d.]+(?= / 100\))|^[\d.]+(?= / 100 \* )",
+    "kept": r"(?<=\* )[\d.]+ / 100?(?=$|, \d+\)$)",
+    "count": r"^[\d.]+(?= \* [\d.]+$)",
+    "rate": r"(?<=\d \* )[\d.]+$",
+}
+
+
+def grouped(expression: str, *, tightly: bool = False) -> str:
+    """In brackets if a product would otherwise break it up, or `tightly` if a division would."""
+    outer, count = expression, 1
+    while count:
+        outer, count = _BRACKETED.subn("", outer)
+    return f"({expression})" if re.search(" " if tightly else " [-+%] ", outer) else expression
+
+
+def with_other_figure(last: Call, sort: str, value: str, sign: str) -> str:
+    """The last expression with another figure in the place of the one of that sort; empty if it has none or several."""
+    before = str(last.args.get("expression", ""))
+    places = list(re.finditer(_PLACES[sort], before)) if sort in _PLACES else []
+    if len(places) != 1 or (sign and not before[: places[0].start()].endswith(f"(1 {sign} ")):
+        return ""
+    return before[: places[0].start()] + value + " / 100" * (sort == "kept") + before[places[0].end() :]
+
+
+def expression(slots: Slots, sentence: Sentence) -> Slots | None:
+    """With the last result in place of "that"."""
+    last, said = slots.get("last_call"), str(slots.get("expression") or "")
+    before = last.args.get("expression", "") if last else ""
+    if last and not said and "target" in slots:  # "And in miles?"
+        source, converts, _ = before.rpartition(" to ")
+        said = f"{source if converts else LAST_RESULT} to {slots['target']}"
+    if last and slots.keys() & {"other_amount", "other_quantity", "other_people"}:
+        return {"expression": varied} if (varied := _varied(before, slots)) else None
+    if re.search(r"\$[a-z]", said):  # A formula lacks one of its parts.
+        return None
+    # A story may tell the whole first: "the book has 400 pages and I have read 100".
+    if (share := _SHARE.fullmatch(said)) and not sentence.has("part_first") and _is_larger(*share.groups()):
+        said = f"share({share[2]}, {share[1]})"
+    if LAST_RESULT not in said:
+        return {"expression": said} if said or not last else None
+    if not (last and before):
+        return None
+    return {"expression": _on_whole_bill(said, before, sentence) or said.replace(LAST_RESULT, f"({_result(last)})")}
+
+
+def _varied(before: str, slots: Slots) -> str:
+    """As in "and 10?", "and 3 pounds?" and "what if there are five of us?"."""
+    if "other_people" in slots:
+        split = _SPLIT.fullmatch(before)
+        return _split(split["bill"], slots["other_people"], split["tip"]) if split else ""
+    if "other_amount" in slots and (share := _SHARE.fullmatch(before)):
+        return f"share({slots['other_amount']}, {share[2]})"
+    if not (conversion := re.fullmatch(r"-?[\d.]+ (.*)(to .+)", before)):
+        return ""
+    source = slots.get("other_quantity") or f"{slots['other_amount']} {conversion[1]}".strip()
+    return f"{source} {conversion[2]}"
+
+
+def _on_whole_bill(said: str, before: str, sentence: Sentence) -> str:
+    """After a split, a tip, a voucher or another head count is for the bill. Empty if one share is meant."""
+    if not (split := _SPLIT.fullmatch(before)):
+        return ""
+    bill, people, tip = split.groups()
+    if (tipped := _TIP.fullmatch(said)) and tipped["bill"] == LAST_RESULT:
+        return _split(bill, people, tipped["tip"])
+    if sentence.has("last_result_named"):
+        return ""
+    if (again := _SPLIT.fullmatch(said)) and again["bill"] == LAST_RESULT:
+        return _split(bill, again["people"], again["tip"] or tip)
+    is_step = said.startswith(f"{LAST_RESULT} ") and " to " not in said and "**" not in said
+    return _split(said.replace(LAST_RESULT, grouped(bill)), people, tip) if is_step else ""
+
+
+def _split(bill: str, people: object, tip: str | None) -> str:
+    return f"split({bill}, {people}, {tip})" if tip else f"split({bill}, {people})"
+
+
+def _result(last: Call) -> str:
+    """Its expression where that can be built on, so that nothing is rounded on the way."""
+    before, data = str(last.args["expression"]), last.data if isinstance(last.data, dict) else {}
+    if tipped := _TIP.fullmatch(before):  # What is shared or added to is the bill with its tip.
+        return f"{grouped(tipped['bill'])} * (1 + {tipped['tip']} / 100)"
+    is_plain = not ("unit" in data or " to " in before or "," in before)
+    return before if is_plain or "value" not in data else str(data["value"])
+
+
+def _is_larger(one: str, other: str) -> bool:
+    return all(each.replace(".", "", 1).isdecimal() for each in (one, other)) and float(one) > float(other) > 1

@@ -158,6 +158,25 @@ def _timer_end(slots: Slots, sentence: Sentence) -> Slots:
     return {"ends": slots.get("ends") or sentence.has("asks_when") or None}
 
 
+def _cities(slots: Slots, sentence: Sentence) -> Slots:
+    """Words that were taken along with a known place are no part of it: "Leeds's weather", 去深圳出差."""
+
+    def known_part(said: str) -> str:
+        place = sentence.reworded(_CONTRACTED_VERB.sub("", said))
+        known = [place.said(*span) for span in place.spans("known_place")]
+        is_unspaced = sentence.book.word_length > 1
+        return known[0] if is_unspaced and len(known) == 1 and place.has("going_there") else place.text
+
+    cities = slots.get("cities")
+    return {"cities": list(dict.fromkeys(map(known_part, cities)))} if isinstance(cities, list) else {}
+
+
+def _with_party(slots: Slots, sentence: Sentence) -> Slots:
+    """In "Isla's got the dentist at four", it matters whose appointment it is."""
+    title, party = slots.get("title"), _CONTRACTED_VERB.sub("", str(slots.get("party", "")))
+    return {"title": f"{title} ({party})"} if title and party and party not in title else {}
+
+
 def _options(slots: Slots, sentence: Sentence) -> Slots:
     return {"options": [*slots["options"], slots["option"]]} if "option" in slots else {}
 
@@ -170,7 +189,7 @@ _CONVERSIONS: dict[str, list[Callable[[Slots, Sentence], Slots | None]]] = {
     "reminder_move": [timing.new_time, timing.which_reminder],
     "reminder_rename": [timing.which_reminder, _renamed_part],
     "reminder_list": [timing.listed_reminders],
-    "event_add": [_without_verb, timing.event_time],
+    "event_add": [_without_verb, _with_party, timing.event_time],
     "agenda": [timing.agenda_time],
     "list_add": [partial(_tasks, adds=True)],
     "list_remove": [_tasks],
@@ -181,7 +200,7 @@ _CONVERSIONS: dict[str, list[Callable[[Slots, Sentence], Slots | None]]] = {
     "file_find": [timing.past_days],
     "meeting_summary": [timing.past_days],
     "clock": [timing.clock_time],
-    "weather": [timing.forecast_days],
+    "weather": [_cities, timing.forecast_days],
     "volume": [timing.timer_length],
     "screen": [timing.timer_length],
     "clipboard": [_copied_text],

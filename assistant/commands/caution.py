@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from assistant.commands.calls import STORING_TOOLS, Call, Circumstances, Understanding
-from assistant.commands.follow_ups import names_another, tells_of_another
+from assistant.commands.follow_ups import names_another, tells_of_another, with_told_subject
 from assistant.commands.remarks import ends_in_remark, opening_remark
 from assistant.commands.sentence import Sentence
 from assistant.tools.registry import Registry
@@ -12,6 +12,7 @@ from assistant.tools.registry import Registry
 def checked(
     found: Understanding, sentence: Sentence, circumstances: Circumstances, registry: Registry
 ) -> Understanding:
+    found = replace(found, calls=[with_told_subject(call, sentence) for call in found.calls[:1]] + found.calls[1:])
     # As "don't wake me until ten" sets an alarm, the readers may overlook the "don't" in "don't wake me at ten".
     if sentence.has("negated_order") and any(call.creates for call in found.calls):
         return Understanding()
@@ -42,6 +43,9 @@ def _may_not_be_meant(calls: list[Call], sentence: Sentence, circumstances: Circ
     if not call or not call.tool.startswith(STORING_TOOLS) or registry[call.tool].effect == "read":
         return False
     if call.follows_up:
+        # "Cross that off" after three were added: the remark is about one of them.
+        if len(call.args.get("items", ())) > 1 and not call.creates and sentence.has("one_of_them"):
+            return True
         may_be_another = names_another(call, sentence) or tells_of_another(call, sentence, circumstances)
         return may_be_another and not call.tool.endswith(("_add", "_start", "_rename"))
     is_unnamed = call.args.keys().isdisjoint(("name", "text", "title", "items", "item", "query", "list", "at", "all"))

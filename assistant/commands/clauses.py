@@ -49,6 +49,9 @@ def _is_torn(whole: list[Call], parts: list[Call], registry: Registry) -> bool:
     first, second, *_ = *parts, None, None
     if first and second and first.args and first.tool == second.tool and registry[first.tool].missing(first.args):
         return True
+    # "The review is off, delete it" cancels one thing.
+    if first and second and first.tool == second.tool and first.tool.endswith("_cancel") and [first] == whole:
+        return second.args.get("text", second.args.get("name")) in (None, "last") or second.follows_up
     if not whole or any(registry[call.tool].missing(call.args) for call in whole):
         return False
     asked_for = {(call.tool, call.args.get("show", "time")) for call in (whole[0], *parts)}
@@ -120,6 +123,8 @@ def _is_request(clause: Sentence, last: Call, registry: Registry, *, is_first: b
         return bool(clause.match("conjunction", 0) or clause.match("next_step", clause.starts[0]))
     if last.follows_up and last.tool in _ADJUSTING_TOOLS and not (clause.has("opens_request") or clause.has("value")):
         return bool(clause.match("conjunction", 0))  # "Whoa, no" before the request is none of its own.
+    if is_first and last.follows_up and registry[last.tool].effect == "read" and clause.has("reversing"):
+        return False  # "Not tomorrow though" belongs to what comes after it.
     tells = is_statement(clause) or (is_first and clause.has("opens_with_subject"))
     return not (tells and (last.follows_up or registry[last.tool].effect == "read"))
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from assistant.commands.calls import Call, Slots
 from assistant.commands.moments import DAY_ASPECTS, DAY_SECONDS, When, aspects, weekdays_of
+from assistant.commands.references import with_words
 from assistant.commands.remarks import opening_remark
 from assistant.commands.sentence import Sentence
 
@@ -56,11 +57,20 @@ def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequen
         slots = slots | {"when": last.as_coming(sentence.now)} if sentence.has("just_then") else slots
     elif tool == "agenda" and last and last.event and _lacks_day(slots) and "hour" in (slots.get("when") or {}):
         slots = slots | {"when": slots["when"] | last.as_day()}  # "Am I free at three?", after an event on Friday.
+    elif tool == "clock" and slots.get("show") == "difference" and not slots.get("city"):
+        slots = slots | {"city": last_place(previous, sentence)}
+    elif tool == "weather" and previous and previous[-1].tool == "weather" and not sentence.has("own_weather"):
+        is_bare = not (slots.get("cities") or slots.get("when") or "last_call" in slots)  # "Any snow?"
+        slots = {name: value for name, value in previous[-1].args.items() if is_bare and name != "topic"} | slots
+    elif tool in ("note_add", "remember") and previous and previous[-1].tool == "calculate":
+        slots = _with_result(slots, previous[-1], sentence)
     elif tool == "clock" and not any(map(slots.get, _CLOCK_MOMENTS)):
         is_open = sentence.has("that_moment") or (last and slots.get("counting") == "until")
-        slots = _question_about(slots, last) if is_open else slots
+        slots = _question_about(slots, last, previous) if is_open else slots
     pointing = [slot for slot in _DAY_SLOTS if "that_day" in (slots.get(slot) or {})]
     if latest and pointing:
+        if tool == "reminder_add" and latest.event and not slots.get("text"):  # "Remind me that morning".
+            slots = slots | {"text": latest.event}
         slots = slots | {slot: _on(slots[slot], latest, sentence.now.date()) for slot in pointing}
     # A remark in this very sentence may have a better claim, so the call must tell that its day was not said.
     return slots | {"has_earlier_day": True} if any(slots.get(slot) != said.get(slot) for slot in _DAY_SLOTS) else slots
@@ -79,6 +89,18 @@ def _has_our_time(place: str, sentence: Sentence) -> bool:
     from assistant.tools.builtin.places import zones_of
 
     return any(sentence.now.astimezone(zone).utcoffset() == sentence.now.utcoffset() for zone in zones_of(place))
+
+
+def _with_result(slots: Slots, last: Call, sentence: Sentence) -> Slots:
+    """ "Make a note of that number" keeps the number."""
+    value = last.data.get("value") if isinstance(last.data, dict) else None
+    text = sentence.reworded(str(slots.get("text") or ""))
+    if value is None or not sentence.has("the_result"):
+        return slots
+    value = f"{value:.10g}" if isinstance(value, float) else str(value)
+    for start, end in text.spans("the_result"):
+        return slots | {"text": with_words(text, start, end, value).text}
+    return slots | {"text": f"{text.text} {value}".strip()}
 
 
 def _lacks_day(slots: Slots) -> bool:
@@ -106,9 +128,9 @@ def _event_at(slots: Slots, last: Moment, last_tool: str, now: datetime) -> Slot
     return slots | {"when": when | last.as_day() if when or last.event else last.as_coming(now)}
 
 
-def _question_about(slots: Slots, last: Moment | None) -> Slots:
+def _question_about(slots: Slots, last: Moment | None, previous: Sequence[Call]) -> Slots:
     """ "Which week is that?" asks about a day, and "what is that in Oslo?" about the time in the last turn."""
-    if slots.get("show") in ("date", "week"):
+    if slots.get("show") in ("date", "week") or (slots.get("city") and not previous):
         return slots | {"when": {"that_day": True}}
     if slots.get("show") == "difference" or not (last and last.time):
         return slots

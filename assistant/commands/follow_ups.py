@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import islice
 
 from assistant.commands.calls import Call, Circumstances, Slots
 from assistant.commands.examples import Intent
@@ -13,6 +15,10 @@ from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings
 from assistant.tools.registry import Registry
 
+# The argument by which the tools for each sort of stored thing pick one.
+_NAMING_ARGUMENTS = {"timer": "name", "reminder": "text"}
+# A note that was found is named by its start, as the words that found it may not all be in it.
+_NOTE_NAME_WORDS, _NOTE_NAME_CHARACTERS = 8, 100
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -36,6 +42,8 @@ def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str], sente
     if intent.varies and "past_the_hour" in said:  # "And another at half past".
         slots["when"], said = {"minute": slots["past_the_hour"]}, said | {"when"}
     if intent.varies and "when" in said and intent.tool in ("reminder_add", "event_add"):
+        if names_day(slots["when"]) and not slots.get("instead"):  # One for Saturday does not repeat as the last does.
+            slots["repeat"] = None
         slots["when"], slots["early_seconds"] = at_another_time(earlier, slots["when"]), None
     if (
         intent.varies and "delay" in said and _ISO_DAY.match(at := earlier.args.get("at", ""))
@@ -47,9 +55,36 @@ def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str], sente
     if "items" not in said and len(items := slots.get("items") or ()) > 1:  # "Ann can't come, take her off".
         named = {sentence.read("stored_item", start)[end] for start, end in sentence.spans("stored_item")}
         slots["items"] = [item for item in items if item in named] or items
-    if intent.after and "text" in said and "text" in _subject(earlier):  # It names another one than the last.
-        slots.pop("at", None)
+    picks = said & {"text", "place"} or ("when" in said and slots["when"].keys() & {"hour", "period"})
+    if intent.after and picks and "text" in _subject(earlier):  # It may name another one than the last.
+        slots = {slot: value for slot, value in slots.items() if slot in said or slot not in ("text", "at")}
+    if intent.tool == "reminder_move" and earlier.tool == "reminder_add" and "repeat" in earlier.args and not picks:
+        slots["series"] = "when" not in said  # It corrects what was just set.
+    if slots.get("name") == "other" and (others := _other_timers(earlier, sentence)):
+        slots["name"] = others[0] if len(others) == 1 else None
     return slots
+
+
+def _other_timers(earlier: Call, sentence: Sentence) -> list[str]:
+    """Empty if the earlier call did not name its own."""
+    names, own = sentence.stored.get("timer", ()), earlier.args.get("name")
+    return [name for name in names if name and name != own] if own in names else []
+
+
+def with_told_subject(call: Call, sentence: Sentence) -> Call:
+    """In "Priya can't make it, push it back", "it" is the stored thing with Priya, whatever the last turn was about."""
+    sort, remark = sort_of(call.tool), opening_remark(sentence)
+    if sort not in _NAMING_ARGUMENTS or call.creates or not remark or call.args.get("all"):
+        return call
+    starts = [end for start in remark.starts for end in (start, *remark.match("article", start))]
+    names = {name for start in starts for name in islice(remark.read(f"stored_{sort}", start).values(), 1)}
+    names &= set(sentence.stored.get(sort, ()))
+    argument = _NAMING_ARGUMENTS[sort]
+    if len(names) != 1 or not (call.follows_up or argument not in call.args) or call.args.get(argument) in names:
+        return call
+    inherited = ("at",) if call.follows_up and "when" not in call.slots else ()
+    kept = {name: value for name, value in call.args.items() if name not in inherited}
+    return replace(call, args=kept | {argument: str(names.pop())})
 
 
 def names_another(call: Call, sentence: Sentence) -> bool:
@@ -65,7 +100,9 @@ def names_another(call: Call, sentence: Sentence) -> bool:
 
 def tells_of_another(call: Call, sentence: Sentence, circumstances: Circumstances) -> bool:
     """After a missed turn about the dentist, "the dentist rang, move it to four" is not about the last turn."""
-    remark = opening_remark(sentence) if circumstances.has_gap else None
+    # So it is where one of several timers is cancelled.
+    has_rivals = call.tool == "timer_cancel" and len(sentence.stored.get("timer", ())) > 1
+    remark = opening_remark(sentence) if circumstances.has_gap or has_rivals else None
     if remark is None or any(map(remark.has, ("pronoun_start", "pronoun", "plain_correction"))):
         return False
     about = sentence.reworded(str([list(each.args.values()) for each in (call, *circumstances.previous[-1:])])).words
@@ -106,6 +143,8 @@ def _subject(call: Call) -> Slots:
         return {"list": args.get("to" if action == "rename" else "list")}
     if family in ("window", "open"):
         return {"name": args.get("name") or args.get("target")}
+    if call.tool == "note_search" and isinstance(call.data, list) and len(call.data) == 1:
+        return {"query": " ".join(call.data[0].split()[:_NOTE_NAME_WORDS])[:_NOTE_NAME_CHARACTERS]}
     return {"query": args.get("query")} if family == "note" else {}
 
 
@@ -135,6 +174,8 @@ def at_another_time(call: Call, when: When) -> When:
             part: repeat[part] for part in repeat.keys() & {"freq", "interval", "weekday", "but", "day", "nth"}
         } | when
     has_own_day = names_day(when)
+    if when.get("freq") == "WEEKLY" and not has_own_day:  # "Make it every week" keeps the weekday.
+        when, has_own_day = {"weekday": earlier.weekday()} | when, True
     if not has_own_day and "freq" not in when:
         when = {"year": earlier.year, "month": earlier.month, "day": earlier.day} | when
     if "hour" not in when:

@@ -7,6 +7,7 @@ from assistant.commands.calls import STORING_TOOLS, Call, Circumstances, Underst
 from assistant.commands.caution import checked
 from assistant.commands.clauses import ClauseReader, read_clauses
 from assistant.commands.custom import CustomPhrases
+from assistant.commands.facts import updated_fact
 from assistant.commands.focus import last_place
 from assistant.commands.references import with_day, with_place, with_referent
 from assistant.commands.remarks import may_complete, opening_remark, without_remarks
@@ -37,6 +38,9 @@ class Interpreter:
         if len(said) > _MAX_CLAUSE_WORDS or (whole and whole[0].is_verbatim):
             return Understanding(whole)
         sentence = said if whole and whole[0].has_typed_text else corrected(as_meant(said) or said)
+        fact = None if whole or not circumstances.addressed else updated_fact(said, circumstances.previous)
+        if fact and self._registry.built_in(fact.tool):
+            return Understanding([fact])
         found = self._request(sentence, circumstances)
         # Recognisers write real words, so overheard speech has no typos.
         if not (found.calls or circumstances.overheard):

@@ -56,8 +56,10 @@ class Learned:
             return Understanding()
         opinion, reading = self._paraphrases.understand(sentence, circumstances)
         found = self._weighed(opinion, reading, sentence, circumstances)
-        may_be_sum = opinion.tools["calculate"] + opinion.tools[OUT_OF_SCOPE] * bool(last_sum(circumstances)) > _FAIR_QUESTION
-        if may_be_sum and circumstances.addressed and not circumstances.overheard and self._registry.built_in("calculate"):
+        # A step such as "take off the 40 she had" is like no request, but for the sum before it.
+        share = opinion.tools["calculate"] + opinion.tools[OUT_OF_SCOPE] * bool(last_sum(circumstances))
+        is_other = any(call.tool != "calculate" for call in found.calls)
+        if share > _DISPUTED and not is_other and circumstances.addressed and not circumstances.overheard:
             return solved(sentence, circumstances, found, self._registry)
         return found
 

@@ -6,9 +6,12 @@ from string import Template as Formula
 
 from assistant.commands import follow_ups
 from assistant.commands.arguments import make_call
+from assistant.commands.audit import overlooks
 from assistant.commands.calls import Call, Circumstances, Slots
 from assistant.commands.examples import Intent
 from assistant.commands.focus import with_focus
+from assistant.commands.moments import with_shared_days
+from assistant.commands.redirects import redirected
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Assignment, Bindings, parse_template, resolve
 from assistant.commands.tokens import words_of
@@ -28,13 +31,16 @@ def calls_of(
         return []
     if earlier:
         slots = follow_ups.completed(slots, intent, earlier, {slot for slot, _ in said}, sentence)
+    if "also" in slots and "when" in slots:
+        slots["when"] = with_shared_days(slots["when"], slots["also"])
     if not (call := make_call(tool, slots, sentence, registry)):
         return []
     calls = follow_ups.with_retraction(call, earlier, registry) if earlier else [call]
     if "also" in slots:  # "At 7 and at 7:30" makes two.
         second = make_call(tool, slots | {"when": follow_ups.at_another_time(call, slots["also"])}, sentence, registry)
         calls = [call, second] if second and "at" in call.args else []
-    return [replace(each, follows_up=bool(last)) for each in calls]
+    calls = [redirected(replace(each, follows_up=bool(last)), sentence, circumstances.previous) for each in calls]
+    return [] if calls and overlooks(calls, sentence) else calls
 
 
 def _slots(intent: Intent, said: Bindings, given: Bindings) -> Slots:

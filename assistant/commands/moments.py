@@ -21,7 +21,14 @@ _DAY_PARTS = {"days", "weekday", "day", "month", "months", "years", "nth", "holi
 _ANCHORS = {"days", "weeks", "months", "years", "year", "skip"}
 _SHIFTS = {"shift_days", "shift_months", "shift_seconds"}
 _JOINT_PERIODS = {"night pm": "pm", "noon pm": "pm", "am night": "small hours"}
-_RANGES = {"hour": (0, 24), "minute": (0, 59), "before": (1, 59), "day": (1, 31), "month": (1, 12)}
+_RANGES = {
+    "hour": (0, 24),
+    "minute": (0, 59),
+    "before": (1, 59),
+    "day": (1, 31),
+    "holiday_day": (1, 10),
+    "month": (1, 12),
+}
 _RANGES |= {"year": (1600, 2999), "interval": (1, 999), "weeks": (-5200, 5200), "years": (-100, 100)}
 _RANGES |= dict.fromkeys(("days", "shift_days", "coming"), (-40_000, 40_000))
 _RANGES |= dict.fromkeys(("months", "shift_months"), (-1200, 1200)) | {"count": (1, 1000), "after_minutes": (1, 999)}
@@ -145,6 +152,13 @@ def with_shared_period(when: When) -> When:
     return when | {"period": "am" if crosses_noon else end["period"]}
 
 
+def with_shared_days(first: When, second: When) -> When:
+    """In "at 8 am and 8 pm every day", the days are those of both times."""
+    clock_parts = ("hour", "minute", "before", "padded", "period", "evening")
+    days = {part: value for part, value in second.items() if part not in clock_parts}
+    return first if aspects(first) & DAY_ASPECTS or "after" in second else days | first
+
+
 def end_of(when: When, start: datetime) -> datetime | None:
     """The first moment after the start that the end of a range may mean."""
     end = when.get("end", {})
@@ -262,7 +276,8 @@ def _unshifted_days(when: When, today: date) -> Iterator[date]:
     if "holiday" in when:
         from assistant.tools.builtin.holiday_dates import holiday_date
 
-        yield from filter(None, [holiday_date(when["holiday"], today, year=when.get("year"))])
+        later = timedelta(days=when.get("holiday_day", 1) - 1)  # The third day of the lunar new year.
+        yield from (day + later for day in [holiday_date(when["holiday"], today - later, year=when.get("year"))] if day)
     elif when.keys() & {"day", "month", "nth"}:
         # "Tomorrow, the 5th" names one day twice. If the two differ, it names none.
         named = today + timedelta(days=when["days"]) if "days" in when else None

@@ -90,7 +90,9 @@ class Parser:
             return None
         strictly = Circumstances(overheard=True, typed=typed)
         for said in self._sentences(reply, now, strictly):
-            may_be_new = not said.match("answer_opening", 0)
+            if said.whole(Reference("say_again")) is not None:
+                return None
+            may_be_new = not (said.match("answer_opening", 0) or ("items" in missing and said.has("adds_to_it")))
             phrases = self._phrases(said.book.language)
             filled = answered(call, missing, said, tool, phrases, self._registry)
             if not (filled and (filled.has_typed_text or filled.is_verbatim)):
@@ -159,6 +161,10 @@ class Parser:
     def _plain_request(self, said: Sentence, circumstances: Circumstances, is_query: bool) -> list[Call]:
         """The calls of a reply that is more likely a command than a text, which "buy milk" and "battery" are not."""
         found = self._understand(said, circumstances)
+        # No text for a new thing asks to move or cancel a stored one.
+        on_stored = [call for call in found.calls or found.guess if call.tool.endswith(("_move", "_cancel"))]
+        if on_stored and said.has("stored_reminder"):
+            return on_stored
         only_reads = all(self._registry[call.tool].effect == "read" for call in found.calls)
         # A task is worded as an order is, but what is searched for seldom is.
         may_be_task = found.loose and (not is_query or all(call.tool == "list_add" for call in found.calls))

@@ -79,18 +79,18 @@ def with_place(sentence: Sentence, place: str) -> Sentence | None:
         # Right after a place, the word only goes with it.
         if start in named or not (place := next(iter(named.values()), place)):
             return None
-        return _with_words(sentence, start, end, sentence.read("that_place", start)[end].replace("PLACE", place))
+        return with_words(sentence, start, end, sentence.read("that_place", start)[end].replace("PLACE", place))
     return None
 
 
 def with_day(sentence: Sentence) -> Sentence | None:
     """ "Which weekday is that?" as "which weekday is that day?". None if the sentence is not like that."""
     for start, end in sentence.spans("that_date") if sentence.has("asks_for_day") and not sentence.has("day") else ():
-        return _with_words(sentence, start, end, sentence.read("that_date", start)[end])
+        return with_words(sentence, start, end, sentence.read("that_date", start)[end])
     return None
 
 
-def _with_words(sentence: Sentence, start: int, end: int, words: str) -> Sentence:
+def with_words(sentence: Sentence, start: int, end: int, words: str) -> Sentence:
     first, last = sentence.tokens[start].start, sentence.tokens[end - 1].end
     return sentence.reworded(sentence.text[:first] + words + sentence.text[last:])
 

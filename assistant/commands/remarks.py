@@ -96,7 +96,11 @@ def is_remark(part: Sentence) -> bool:
 def _has_other_number(remark: Sentence, call: Call) -> bool:
     """ "There are three of them, so times three" only says its number twice."""
     used = {float(each) for each in re.findall(r"\d+(?:\.\d+)?", call.args.get("expression", ""))}
-    return any(remark.read("number", start)[end] not in used for start, end in remark.spans("number") if remark.match("amount_word", start))
+    return any(
+        remark.read("number", start)[end] not in used
+        for start, end in remark.spans("number")
+        if remark.match("amount_word", start)
+    )
 
 
 def _lacks(call: Call, when: When, today: date) -> bool:

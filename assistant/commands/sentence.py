@@ -65,8 +65,8 @@ class Sentence:
         text = self.text if end >= len(self) else self.text[: self.tokens[end].start].rstrip(" ,;，、；")
         return self.reworded(text, tokens)
 
-    def reworded(self, text: str, tokens: list[Token] | None = None) -> "Sentence":
-        return Sentence(text, self.book, self.now, tokens, typed=self.typed, stored=self.stored)
+    def reworded(self, text: str, tokens: list[Token] | None = None, stored: StoredNames | None = None) -> "Sentence":
+        return Sentence(text, self.book, self.now, tokens, typed=self.typed, stored=stored or self.stored)
 
     def written(self, start: int, end: int) -> str:
         """These words letter for letter, with all that stands between them and their neighbours."""

@@ -153,7 +153,7 @@ def _pieces(sentence: Sentence, start: int, end: int) -> list[tuple[int, int]]:
         staple = [at for at in sentence.match("staple", position) if at < end and sentence.match("staple", at)]
         if pair and not any(position < at < pair for at in commas):
             position = pair
-        elif staple and len(commas) < 2:
+        elif staple and not commas:
             spans.append((first, staple[0]))  # A recogniser may write no comma in "milk eggs and bread".
             first = position = staple[0]
         elif separator := sentence.match("and", position):
@@ -262,6 +262,7 @@ READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
             "wish",
             "sum_question",
             "complaint",
+            "data_size",
         )
     },
     "stored_items": partial(_series, kind="the_stored_item"),

@@ -1,4 +1,4 @@
-"""The expression of a sum, which may go on from the last one or vary it: "plus VAT", "what if there are five of us?"."""
+"""The expression of a sum, which may go on from the last one or vary it: "plus VAT", "what if there are five?"."""
 
 import re
 
@@ -17,7 +17,6 @@ _PLACES = {
     "percent": r"(?<=\(1 [-+] )[\d.]+(?= / 100\))|^[\d.]+(?= / 100 \* )",
     "kept": r"(?<=\* )[\d.]+ / 100?(?=$|, \d+\)$)",
     "count": r"^[\d.]+(?= \* [\d.]+$)",
-    "rate": r"(?<=\d \* )[\d.]+$",
 }
 
 

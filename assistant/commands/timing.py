@@ -8,6 +8,7 @@ from assistant.commands.moments import (
     DAY_SECONDS,
     WEEKDAY_CODES,
     When,
+    aspects,
     day_of,
     days_spanned,
     end_of,
@@ -38,6 +39,8 @@ def timer_length(slots: Slots, sentence: Sentence) -> Slots | None:
 def reminder_time(slots: Slots, sentence: Sentence) -> Slots | None:
     """`about` is something on the agenda, or at `when`, that the reminder comes `early` for."""
     when, early = with_shared_period(slots.get("when") or {}), slots.get("early", 0)
+    if "hour" in when and not slots.get("text") and sentence.has("waking_call"):
+        slots = slots | {"purpose": "waking"}
     text = {"text": slots.get("text") or slots.get("about") or (slots.get("remark") if when else None)}
     if not when:
         about = slots.get("about") or slots.get("text")
@@ -91,6 +94,8 @@ def which_reminder(slots: Slots, sentence: Sentence) -> Slots | None:
         return named
     if "zone" in when:
         return None
+    if aspects(when) == {"period"} and sentence.has("by_period") and not (slots.get("text") or slots.get("all")):
+        return {"text": " ".join(filter(None, ("morning" if when["period"] == "am" else "evening", slots.get("kind"))))}
     today, weekdays = sentence.now.date(), weekdays_of(when)
     if "freq" in when and "hour" not in when:
         return named | {"at": ",".join(WEEKDAY_CODES[day] for day in weekdays or range(7))}
@@ -110,11 +115,12 @@ def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
     length = slots.get("delay") or (slots.get("new") or {}).get("after")
     if length and _is_about_event(slots) and not sentence.has("shifting"):  # "Make it two hours".
         return {"to": "+0", "length_seconds": length}
-    if "delay" in slots or "minutes" in slots:
-        delay = slots.get("delay") or slots["minutes"] * 60
+    series = {"series": slots.get("series") or sentence.has("from_now_on") or None}
+    if "delay" in slots or "minutes" in slots or (length and sentence.has("by_delay")):
+        delay = length or slots["minutes"] * 60
         # Both directions are asked for in much the same words, so the classifier alone is not trusted with this.
         is_earlier = slots.get("earlier") and sentence.has("toward_earlier")
-        return {"to": f"{round(-delay if is_earlier else delay):+}"}
+        return series | {"to": f"{round(-delay if is_earlier else delay):+}"}
     if slots.get("half_day"):  # "No, pm".
         said = re.search(r"(\d\d):(\d\d)", str(slots.get("last_at") or slots.get("last_to")))
         return said and {"to": f"{int(said[1]) % 12 + 12 * (slots['period'] == 'pm'):02}:{said[2]}"}
@@ -126,17 +132,26 @@ def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
         new, picked = old["end"], {"when": {part: old[part] for part in old if part != "end"}}
     if not new:
         return {}
+    if new.get("freq") == "WEEKLY" and len(weekdays_of(new)) == 1 and "interval" not in new:  # "Make it Wednesdays".
+        new, series = {part: value for part, value in new.items() if part != "freq"}, {"series": True}
     if "zone" in new or recurrence_of(new):
         return None
     if new.keys() == {"weeks", "whole"}:
         return picked | {"to": f"{new['weeks'] * 7 * DAY_SECONDS:+}"}
     is_vague = "period" in new and "hour" not in new
+    # A new time of day is for the whole series anyway.
+    picked |= series if names_day(new) else {"series": None}
+    if names_day(new) and new.keys().isdisjoint(("days", "weeks", "skip", "day", "nth", "holiday")):
+        picked["same_week"] = not (is_vague or sentence.has("this_weekday")) or None
     return picked | {"to": "" if is_vague else _as_said(new, sentence.now, slots)}
 
 
 def listed_reminders(slots: Slots, sentence: Sentence) -> Slots:
     # A list of "reminders" has the alarms too.
-    named = {"text": slots.get("text") or (slots.get("kind") if slots.get("purpose") else None)}
+    named = {
+        "text": slots.get("text")
+        or (slots.get("kind") if slots.get("purpose") and not sentence.has("both_kinds") else None)
+    }
     when, today = slots.get("when") or {}, sentence.now.date()
     if "freq" in when or not (days := days_spanned(when, today)):
         return named
@@ -216,7 +231,8 @@ def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
         if counting:
             return {counting: moment.isoformat()} if moment else None
         if not (slots.get("telling") or when.keys() & {"after", "zone", "shift_seconds"} or "at" in slots):
-            return {"show": "time"}  # "Is it five yet?" asks for the time now.
+            # "Is it five yet?" asks for the time now, but not "when would that be here?".
+            return None if sentence.has("that_moment") else {"show": "time"}
         source = when.get("zone") or slots.get("from_city")
         if "hour" in when and not names_day(when):  # It is today's, whether or not that has passed.
             moment = moment_of(when | {"freq": "DAILY"}, now.replace(hour=0, minute=0))

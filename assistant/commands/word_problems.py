@@ -39,7 +39,7 @@ class Figure:
 def solved(sentence: Sentence, circumstances: Circumstances, found: Understanding, registry: Registry) -> Understanding:
     """What the story comes to. What was `found` by its wording stands if it agrees, or if the story is unclear."""
     last = last_sum(circumstances)
-    if not (expression := expression_of(sentence, last)):
+    if not (registry.built_in("calculate") and (expression := expression_of(sentence, last))):
         return found
     slots = {"expression": expression} | ({"last_call": last} if last else {})
     if not (call := make_call(registry["calculate"], slots, sentence, registry)):
@@ -58,7 +58,7 @@ def _agrees(one: str, other: str) -> bool:
 
     try:
         # The answer about a tip has the total too.
-        return one.startswith("tip(") and "split(" not in other or evaluate(one) == evaluate(other)
+        return (one.startswith("tip(") and "split(" not in other) or evaluate(one) == evaluate(other)
     except (SyntaxError, ArithmeticError, ValueError):
         return False
 
@@ -73,8 +73,10 @@ def expression_of(sentence: Sentence, last: Call | None) -> str:
     if last and len(figures) == 1 and (varied := _variation(figures[0], last, sentence)):
         return varied
     first, *others = _with_products(figures, sentence) or [None]
-    if first is None or len(figures) == 1 and first.sort in _AMOUNTS and not first.sign:
+    if first is None or (len(figures) == 1 and first.sort in _AMOUNTS and not first.sign):
         return ""
+    if first.sign == "+" and first.sort in _AMOUNTS and others and not last:  # "I won 85 and lost 40".
+        first = replace(first, sign="")
     if first.sign or first.sort not in _AMOUNTS:
         return _total(LAST_RESULT, [first, *others]) if last else ""
     # A number that is said twice is explained once and used once: "there are two of them, so times two".

@@ -119,7 +119,7 @@ class Eraser:
         """What the conversation last recalled or stored, unless a memory has been stored in another way since."""
         now, notes = time.time(), self.every_note()
         undone = self._memory.undone()
-        newest = [fact for fact in self._memory.recent(1) if memories and now - fact.created_at < RECENT_SECONDS]
+        newest = [fact for fact in self._memory.recent(1) if memories and 0 <= now - fact.created_at < RECENT_SECONDS]
         for run in recent_runs(self._database, now):
             if run.trace_id == self._trace_id:
                 continue

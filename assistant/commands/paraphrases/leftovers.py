@@ -49,6 +49,19 @@ class Leftovers:
                 self._is_open[at:end] = [False] * (end - at)
         return bindings
 
+    def take_only_run(self) -> str:
+        """The words that the tool's sentences lack, if they stand together and hold no value."""
+        sentence = self._sentence
+        inner = range(sentence.starts[0], sentence.ends[0])
+        strange = [
+            at for at in inner if self._is_open[at] and not (self._is_known(at) or sentence.match("little_word", at))
+        ]
+        is_run = len(strange) >= self._seen.word_length and strange[-1] - strange[0] < len(strange)
+        if not is_run or any(self._about_weighty_word(at, only_reads=False) for at in strange):
+            return ""
+        self._is_open[strange[0] : strange[-1] + 1] = [False] * len(strange)
+        return sentence.said(strange[0], strange[-1] + 1)
+
     def doubts(self, calls: Sequence[Call], only_reads: bool, text_marks: set[str]) -> list[Doubt]:
         """A call that changes something is held to more than one that reads."""
         inner = range(self._sentence.starts[0], self._sentence.ends[0])

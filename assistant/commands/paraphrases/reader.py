@@ -28,6 +28,7 @@ from assistant.tools.registry import Registry
 
 _MAX_READINGS = 3
 _WORTH_READING = 0.08
+_TEXT_SLOTS = {"reminder_add": "text", "event_add": "title"}
 
 # Each intent with its probability.
 Shares = list[tuple[Intent, float]]
@@ -121,6 +122,10 @@ class ParaphraseReader:
         make = partial(calls_of, intent, sentence=sentence, circumstances=circumstances, registry=self._registry)
         # With nothing said, it would only repeat the last call.
         calls = make(bindings) if bindings or intent.slots or not intent.varies else []
+        # The one run of words that nothing explains is the text that the tagger has missed: "standup reminder at 9".
+        slot = _TEXT_SLOTS.get(intent.tool)
+        if calls and slot and slot not in calls[-1].args and (words := leftovers.take_only_run()):
+            calls = make(bindings := (*bindings, (slot, words)))
         only_reads = intent.reads or self._registry[intent.tool].effect == "read"
         doubts = leftovers.doubts(calls, only_reads, text_marks) + [Doubt.UNSURE] * intent.asks
         if not only_reads and set(marking.marks) <= {ASIDE, *text_marks}:  # No word asks for anything.

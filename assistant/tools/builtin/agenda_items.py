@@ -6,12 +6,15 @@ from pathlib import Path
 
 from assistant import wording
 from assistant.calendars.agenda import AgendaItem, agenda_between
+from assistant.calendars.following import start_of
 from assistant.store.calendars import Calendars
 from assistant.text import printable
-from assistant.tools.builtin.arguments import tidy
+from assistant.tools.builtin.arguments import Ambiguous, Choice, bounds, tidy
+from assistant.tools.builtin.holiday_dates import holiday_named
 from assistant.tools.builtin.references import by_place, is_blank, is_only, meant, without, worth_comparing
 from assistant.tools.builtin.reminder_names import kind_named
 from assistant.tools.context import Context
+from assistant.tools.definition import NothingFound
 
 _STALE_SECONDS = 3600
 _SMALL_FILE_BYTES = 200_000
@@ -49,6 +52,22 @@ def upcoming(context: Context, said: str, *, under_way: bool = False, events_onl
         if any(each.start >= now for each in found):
             break
     return found
+
+
+def next_named(context: Context, name: str) -> AgendaItem:
+    """Its next turn on the agenda, or else a date that the user asked to have remembered."""
+    refreshed(context)
+    now = context.now()
+    if found := upcoming(context, name, events_only=True) or upcoming(context, name):
+        rivals = sorted({each.title: each for each in reversed(found)}.values(), key=lambda each: each.start)
+        if len(rivals) > 1 and not names_no_title(name):
+            # By their times, since a calendar's titles are outside text.
+            times = [(when(context, each), start_of(each).isoformat(), each.title) for each in rivals]
+            raise Ambiguous(context, [Choice(label, {"at": at}, title) for label, at, title in times])
+        return found[0]
+    if not (day := holiday_named(name, now.date()) or context.memory.date_of(name, now.date())):
+        raise NothingFound(context.reply("agenda.no_such", name=name))
+    return AgendaItem("event", name, *bounds(context, day, day), all_day=True)
 
 
 def called(context: Context, said: str, items: Sequence[AgendaItem]) -> list[AgendaItem]:

@@ -6,10 +6,14 @@ from datetime import date, datetime, time, timedelta
 from typing import Literal
 
 from assistant import wording
+from assistant.calendars.following import start_of
 from assistant.errors import AssistantError
+from assistant.store.schedule import Reminder
+from assistant.tools.builtin.agenda_items import next_named
 from assistant.tools.builtin.arguments import has_time, iso_time, next_time, tidy, times_of_day
 from assistant.tools.builtin.holiday_dates import after_working_days, holiday_named, working_days
 from assistant.tools.builtin.places import zone_of
+from assistant.tools.builtin.reminder_names import matching
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
@@ -34,8 +38,9 @@ def clock(
 ) -> Result:
     """The time, date or week number, here or in a city, or its time difference from here or `from_city`.
 
-    `on`, `until` and `since` take an ISO date or time, or a holiday. `on` gives its weekday, the others how long that
-    is, and two of them what lies between. `plus` adds that many `unit`s to now or to `on`.
+    `on`, `until` and `since` take an ISO date or time, a holiday or "event:TITLE". `on` gives its weekday, the others
+    how long that is, and two of them what lies between.
+    `plus` adds that many `unit`s to now or to `on`.
     `at` (ISO time, here or in `from_city`) is a moment to tell instead of now.
     """
     city, from_city = _place(context, city), _place(context, from_city)
@@ -81,6 +86,8 @@ def _point(context: Context, said: str, now: datetime, *, past: bool = False, to
     said = tidy(context, said)
     if re.fullmatch(r"@(?:[0-9]{1,10}|[0-9]{13})", said):
         return datetime.fromtimestamp(int(said[1:11]), now.tzinfo)
+    if said.startswith("event:"):
+        return _start_of(context, said.removeprefix("event:")).astimezone(now.tzinfo)
     if times := times_of_day(said):
         if today and len(times) == 1:
             return datetime.combine(now, times[0], now.tzinfo)
@@ -93,6 +100,11 @@ def _point(context: Context, said: str, now: datetime, *, past: bool = False, to
     if day := holiday_named(said, now.date(), past=past):
         return day
     raise NothingFound(context.reply("clock.unknown_day", name=said[:80]))
+
+
+def _start_of(context: Context, name: str) -> datetime:
+    own = [each.at for each in matching(context, name) if isinstance(each, Reminder) and each.at > context.now()]
+    return min(own) if own else start_of(next_named(context, name))
 
 
 def _day(point: date) -> date:

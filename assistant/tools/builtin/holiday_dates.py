@@ -10,8 +10,7 @@ from typing import Any
 from assistant.locales import LANGUAGES, in_any_language, word_lists
 from assistant.text import words
 from assistant.tools.builtin.arguments import name_key
-from assistant.tools.builtin.places import country_of
-from assistant.tools.context import local_now
+from assistant.tools.builtin.places import local_country
 
 
 @functools.cache
@@ -24,7 +23,7 @@ def holiday_names() -> dict[str, str]:
 def holiday_date(key: str, today: date, *, past: bool = False, year: int | None = None) -> date | None:
     """The one in that year; else the next, or the last if `past`. Today counts as both."""
     years = [year] if year else [today.year, today.year + (-1 if past else 1)]
-    days = filter(None, (_in_year(key, each, _local_country()) for each in years))
+    days = filter(None, (_in_year(key, each, local_country()) for each in years))
     return next((day for day in days if year or (day <= today if past else day >= today)), None)
 
 
@@ -60,12 +59,8 @@ def _calendar(with_holidays: bool) -> Any:
     """Monday to Friday; or the working days of the local time zone's country, where that is known."""
     import holidays
 
-    country = _local_country() if with_holidays else ""
+    country = local_country() if with_holidays else ""
     return holidays.country_holidays(country) if hasattr(holidays, country) else holidays.HolidayBase()
-
-
-def _local_country() -> str:
-    return country_of(str(local_now().tzinfo))
 
 
 @functools.cache

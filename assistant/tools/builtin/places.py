@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from assistant.errors import AssistantError
 from assistant.locales import LANGUAGES, in_any_language, word_lists
 from assistant.text import words
-from assistant.tools.context import Context
+from assistant.tools.context import Context, local_now
 from assistant.tools.definition import NothingFound
 
 _OFFSET = r"(?i)(?:UTC|GMT)? ?([-+])(0?\d|1[0-4])(?::?([0-5]\d))?"
@@ -40,6 +40,10 @@ def zones_of(place: str) -> list[tzinfo]:
         if shared := [name for name in first if name in second]:
             return [ZoneInfo(name) for name in shared]
     return []
+
+
+def local_country() -> str:
+    return country_of(str(local_now().tzinfo))
 
 
 @functools.cache

@@ -65,6 +65,13 @@ def last_changed(context: Context, entries: Sequence[AnyEntry]) -> list[AnyEntry
     return sorted(entries, key=lambda each: (order.get((table_of(each), each.id), -1), each.id))[-1:]
 
 
+def by_contrast(context: Context, said: str, line: Sequence[AnyEntry]) -> list[AnyEntry]:
+    """ "The other one" is not the one that was changed last, and "the middle one" neither the first nor the last."""
+    if is_only(said, "other"):
+        return [each for each in line if each not in last_changed(context, line)]
+    return list(line[1:-1]) if is_only(said, "middle") else []
+
+
 def turns_between(reminder: Reminder, start: datetime, end: datetime) -> Iterator[Reminder]:
     turn = reminder.after(start - _INSTANT)
     while turn and turn.at < end:
@@ -95,6 +102,12 @@ def _called(context: Context, text: str, entries: list[Entry]) -> list[Entry]:
     of_kind.sort(key=lambda each: each.at.timestamp() if isinstance(each, Reminder) else 0)
     if (placed := of_kind[:1] if is_only(rest, "next") else by_place(rest, of_kind)) is not None:
         return placed
+    if picked := by_contrast(context, rest, [each for each in of_kind if isinstance(each, Reminder)]):
+        return list(picked)
+    if is_only(rest, "morning") or is_only(rest, "evening"):
+        halves = [each for each in of_kind if isinstance(each, Reminder)]
+        if found := [each for each in halves if (each.at.hour < 12) == is_only(rest, "morning")]:
+            return found
     return (
         meant(text, entries, lambda each: each.text if isinstance(each, Reminder) else each.name)
         or meant(without(rest, "next"), of_kind, lambda each: each.label)

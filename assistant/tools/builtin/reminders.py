@@ -7,18 +7,17 @@ from datetime import datetime, time, timedelta
 from typing import Literal
 
 from assistant import wording
-from assistant.calendars.agenda import AgendaItem
 from assistant.calendars.following import follow_own_event, start_of
 from assistant.errors import AssistantError
 from assistant.locales import Message
 from assistant.store.journal import Change
+from assistant.store.recurrence import WEEKDAYS
 from assistant.store.schedule import Reminder, Schedule, Timer
 from assistant.text import printable
 from assistant.tools.builtin import agenda_items, ringing
 from assistant.tools.builtin.arguments import (
     Ambiguous,
     Choice,
-    bounds,
     has_time,
     local_day,
     local_days,
@@ -27,7 +26,6 @@ from assistant.tools.builtin.arguments import (
     tidy,
     times_of_day,
 )
-from assistant.tools.builtin.holiday_dates import holiday_named
 from assistant.tools.builtin.reminder_names import Entry, kind_named, matching, only, reference, span_of, table_of
 from assistant.tools.builtin.reminder_titles import title_of, titles_of
 from assistant.tools.builtin.scheduling import drafted, insert_reminder, moment_data, planned, will_ring
@@ -52,7 +50,7 @@ def reminder_add(
     if not 0 <= early_seconds <= _MAX_EARLY_DAYS * 86_400:
         raise AssistantError(context.reply("reminders.too_early", days=_MAX_EARLY_DAYS))
     if at.startswith("event:"):
-        item = _event_named(context, name := tidy(context, at.removeprefix("event:")))
+        item = agenda_items.next_named(context, name := tidy(context, at.removeprefix("event:")))
         at, zone = start_of(item).isoformat(), ""
         text = item.title if text == name and not item.outside else text
     draft = drafted(context, text, at, repeat, zone)
@@ -118,11 +116,19 @@ def reminder_cancel(
 
 @tool(effect="undoable")
 def reminder_move(
-    context: Context, to: str, text: str = "", at: str = "", once: bool = False, length_seconds: float = 0
+    context: Context,
+    to: str,
+    text: str = "",
+    at: str = "",
+    once: bool = False,
+    length_seconds: float = 0,
+    series: bool = False,
+    same_week: bool = False,
 ) -> Result:
     """Move a reminder, alarm or event, picked by `text` or `at`, `to` an ISO date, time or both, or by +SECONDS.
 
-    An event can also get a new length; "+0" leaves its start.
+    An event can also get a new length; "+0" leaves its start. With `series`, a new day or a shift is for every repeat.
+    With `same_week`, `to` means its weekday in the week of the old date.
     """
     with context.database.write():
         old = only(context, _without_followers(matching(context, text, at)))
@@ -132,8 +138,10 @@ def reminder_move(
             return timer_change(context, seconds, f"#{old.id}")  # type: ignore[no-any-return]
         # A new time of day holds for every repeat. A new day, or a delay, is for this one.
         is_time = (times_of_day(to) or to.startswith(":")) and "BYHOUR" not in old.repeat.upper()
-        once = bool(old.repeat) and (once or not is_time)
         moved = _moved(context, old.at, to)
+        moved = _in_week_of(context, old.at, moved) if same_week else moved
+        repeat = _repeat_for(old, moved) if series or is_time else ""
+        once = bool(old.repeat) and (once or not repeat)
         if old.all_day and moved.time() != time():
             old = replace(old, all_day=False, length_seconds=3600)
         if length_seconds:
@@ -141,7 +149,9 @@ def reminder_move(
                 raise AssistantError(context.reply("reminders.bad_length", days=_MAX_EVENT_DAYS))
             old = replace(old, all_day=False, length_seconds=length_seconds)
         wall = old.on_its_clock(moved).replace(tzinfo=None)
-        if old.repeat and not once:
+        if old.repeat and not once and moved.date() != old.at.date():
+            new = planned(context, replace(old, at=moved, anchor=wall, repeat=repeat, skipped=()))
+        elif old.repeat and not once:
             new = _with_time_of_day(context, old, wall - old.on_its_clock(old.at).replace(tzinfo=None))
         else:
             new = planned(context, replace(old, at=moved, anchor=wall, repeat="", skipped=(), follows=""))
@@ -220,22 +230,6 @@ def tick_off(context: Context, found: Sequence[Entry]) -> Result:
     return Result(context.tell(said))
 
 
-def _event_named(context: Context, name: str) -> AgendaItem:
-    """Its next turn on the agenda, or else a date that the user asked to have remembered."""
-    agenda_items.refreshed(context)
-    now = context.now()
-    if found := agenda_items.upcoming(context, name, events_only=True) or agenda_items.upcoming(context, name):
-        rivals = sorted({each.title: each for each in reversed(found)}.values(), key=lambda each: each.start)
-        if len(rivals) > 1 and not agenda_items.names_no_title(name):
-            # By their times, since a calendar's titles are outside text.
-            times = [(agenda_items.when(context, each), start_of(each).isoformat(), each.title) for each in rivals]
-            raise Ambiguous(context, [Choice(label, {"at": at}, title) for label, at, title in times])
-        return found[0]
-    if not (day := holiday_named(name, now.date()) or context.memory.date_of(name, now.date())):
-        raise NothingFound(context.reply("agenda.no_such", name=name))
-    return AgendaItem("event", name, *bounds(context, day, day), all_day=True)
-
-
 def _sparing_what_rang(
     context: Context, text: str, found: list[Entry], *, every: bool, is_picked: bool, keep: bool
 ) -> list[Entry] | Result:
@@ -286,6 +280,23 @@ def _moved(context: Context, old: datetime, to: str) -> datetime:
         return min(halves, key=lambda each: (each < context.now(), abs(each - old)))
     wall = local_time(context, to) if has_time(to) else datetime.combine(local_day(context, to), old.time())
     return wall.replace(tzinfo=old.tzinfo)
+
+
+def _in_week_of(context: Context, old: datetime, moved: datetime) -> datetime:
+    """ "It is the Wednesday" is said of next week's Tuesday. A day that is past, or the same, is not meant."""
+    near = moved + timedelta(days=(old.date() - moved.date()).days + moved.weekday() - old.weekday())
+    return near if near > context.now() and near != old else moved
+
+
+def _repeat_for(old: Reminder, moved: datetime) -> str:
+    """The rule of the series if it fell on that day; empty if it has several days, or hours, that cannot all move."""
+    if "BYHOUR" in (rule := old.repeat.upper()):
+        return ""
+    if moved.date() == old.at.date():
+        return old.repeat
+    rule = re.sub(r"(?<=BYDAY=)[A-Z]{2}(?=;|$)", WEEKDAYS[moved.weekday()], rule)
+    rule = re.sub(r"(?<=BYMONTHDAY=)\d+(?=;|$)", str(moved.day), rule)
+    return rule if rule != old.repeat.upper() or not re.search("BY|DAILY|HOURLY|MINUTELY", rule) else ""
 
 
 def _with_time_of_day(context: Context, turn: Reminder, shift: timedelta) -> Reminder:

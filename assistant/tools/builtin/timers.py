@@ -11,7 +11,7 @@ from assistant.store.schedule import Rung, Schedule, Timer
 from assistant.tools.builtin import ringing
 from assistant.tools.builtin.arguments import Ambiguous, Choice, listed, name_key, new_name, tidy
 from assistant.tools.builtin.references import by_place, is_blank, is_only, meant, without
-from assistant.tools.builtin.reminder_names import last_changed
+from assistant.tools.builtin.reminder_names import by_contrast, last_changed
 from assistant.tools.builtin.reminder_titles import title_of, titles_of
 from assistant.tools.builtin.scheduling import countdown, insert_timer, require_sensible, will_ring
 from assistant.tools.context import Context
@@ -179,6 +179,7 @@ def _find(context: Context, said: str, ended: Sequence[Timer] = ()) -> list[Time
             each for each in timers if any(length == name_key(wording.duration(each.seconds, one)) for one in LANGUAGES)
         ]
         or by_place(name, timers)
+        or by_contrast(context, name, timers)
         or ([min(timers, key=lambda each: (each.paused, each.remaining_seconds))] if is_only(name, "next") else [])
     )
     if not found:

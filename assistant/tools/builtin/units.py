@@ -10,6 +10,7 @@ from assistant.errors import AssistantError
 from assistant.locales import DEFAULT, LANGUAGES, language_of, pattern, word_lists
 from assistant.text import HAN
 from assistant.tools.builtin.arithmetic import FUNCTIONS, evaluate, normalised, written
+from assistant.tools.builtin.places import local_country
 from assistant.tools.context import Context
 from assistant.tools.definition import Result
 
@@ -20,6 +21,9 @@ _SYMBOLS = {"degC": "°C", "degF": "°F", "fuel_use": "L/100 km"}
 _SMALLER = {"stone": "pound", "pound": "ounce", "foot": "inch", "hour": "minute", "minute": "second", "jin": "liang"}
 _DECIMAL_SIZES = {"k": "kilobyte", "m": "megabyte", "g": "gigabyte", "t": "terabyte"}
 _BINARY_SIZES = dict(zip(_DECIMAL_SIZES.values(), ("kibibyte", "mebibyte", "gibibyte", "tebibyte"), strict=True))
+
+# Where a pint is not the American one.
+_IMPERIAL_COUNTRIES = ("GB", "IE", "CA", "AU", "NZ")
 
 _WORD = rf"(?!(?:{'|'.join(FUNCTIONS)})\(|e[+-]?\d|x\b|pi\b)[a-zμ°_{HAN}]+(?:(?:\^|\*\*)[23])?"
 _UNIT = rf"(?i)(?<![a-z])({_WORD}(?:(?: | ?/ ?){_WORD})*)"
@@ -178,7 +182,8 @@ def _settled(said: list[str], units: list[str]) -> list[str]:
     if len(said) == 2 and said[0] != said[1] and said[0].lower() == said[1].lower() and _is_data(units[0]):
         # Of "mb" and "MB", only the case can tell bits from bytes.
         return [each.replace("byte", "bit") if "b" in name else each for name, each in zip(said, units, strict=True)]
-    if any(map(_is_data, units)) and any(name.lower() in _DECIMAL_SIZES or not name.isascii() for name in said):
+    is_sizes = any(map(_is_data, units)) or {name.upper() for name in said} in ({"T", "G"}, {"G", "M"})
+    if is_sizes and any(name.lower() in _DECIMAL_SIZES or not name.isascii() for name in said):
         # Sizes as short as "2 G" are those of memory, which count in 1,024s.
         sizes = [_DECIMAL_SIZES.get(name.lower(), each) for name, each in zip(said, units, strict=True)]
         return [_BINARY_SIZES.get(each, each) for each in sizes]
@@ -209,6 +214,8 @@ def _single_unit(context: Context, said: str) -> str:
     for power, marks in ((2, "squared"), (3, "cubed")):
         if (base := re.sub(rf"(?i){pattern('units', marks)}|(?:\^|\*\*){power}$", "", said)) != said:
             return f"({_single_unit(context, base)})**{power}"
+    if re.fullmatch("(?i)(?:pint|gallon|quart)s?", said) and local_country() in _IMPERIAL_COUNTRIES:
+        said = f"uk {said}"
     name = re.sub(f"(?i){pattern('units', 'ignored')}", "", said)
     name = re.sub(f"(?i){pattern('units', 'imperial')}", "imperial_", name).replace(" ", "_")
     # Typed with a capital, the case of the B counts: Mb is a megabit, and MBps a megabyte a second.

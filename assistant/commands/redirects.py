@@ -1,0 +1,49 @@
+"""People mix up timers, alarms and reminders, so a call for one that is not there goes to the one that is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from assistant.commands.calls import Call
+from assistant.commands.sentence import Sentence
+from assistant.commands.templates import resolve
+
+_SETTING_TOOLS = ("reminder_add", "reminder_move")
+
+
+def redirected(call: Call, sentence: Sentence, previous: Sequence[Call]) -> Call:
+    last = previous[-1] if previous else None
+    # Without the names of what is stored, nothing is known to be absent.
+    if "timer" in sentence.stored and not sentence.stored["timer"] and last and call.tool.startswith("timer_"):
+        call = _without_timers(call, last)
+    if call.tool == "reminder_snooze" and "silence" in sentence.stored and sentence.has("waking_call"):
+        at = sentence.now.replace(tzinfo=None, microsecond=0) + timedelta(seconds=call.args.get("seconds", 0))
+        text = sentence.read("waking_call", next(sentence.spans("waking_call"))[0]).popitem()[1]
+        return Call("reminder_add", {"text": text, "at": at.isoformat()}) if "seconds" in call.args else call
+    return _countdown(call, sentence) or call
+
+
+def _without_timers(call: Call, last: Call) -> Call:
+    """ "Same again" after a timer has run out, and "give it ten more" after "call me in half an hour"."""
+    how = call.args.get("how", "add")
+    if call.tool == "timer_change" and how == "restart" and last.tool == "timer_start":
+        return replace(last, data=None, follows_up=True)
+    if last.tool not in _SETTING_TOOLS or call.args.get("name", "last") != "last":
+        return call
+    if call.tool == "timer_change" and how == "add" and "seconds" in call.args:
+        return Call("reminder_move", {"text": "last", "to": f"{round(call.args['seconds']):+}"}, follows_up=True)
+    if call.tool == "timer_cancel" and not call.args.get("all"):
+        return Call("reminder_cancel", {"text": "last"}, follows_up=True)
+    return Call("clock", {"until": "event:last"}, follows_up=True) if call.tool == "timer_status" else call
+
+
+def _countdown(call: Call, sentence: Sentence) -> Call | None:
+    """ "How many days until the exam?" asks for more than when it is."""
+    if call.tool not in ("agenda", "reminder_list") or call.args.keys() - {"query", "text", "show"}:
+        return None
+    name = call.args.get("query") or call.args.get("text")
+    for start, end in sentence.spans("how_long_until") if name else ():
+        unit = resolve(sentence.match("how_long_until", start)[end]).get("unit")
+        args = {"until": f"event:{name}"} | ({"unit": unit} if unit else {})
+        return Call("clock", args, follows_up=call.follows_up)
+    return None

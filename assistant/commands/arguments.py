@@ -8,6 +8,7 @@ from typing import Any
 from assistant import wording
 from assistant.commands import sums, timing
 from assistant.commands.calls import Call, Slots
+from assistant.commands.references import with_words
 from assistant.commands.sentence import Sentence
 from assistant.commands.slots import Items, Typed, unquoted
 from assistant.commands.templates import Reference
@@ -123,7 +124,16 @@ def _list_item(slots: Slots, sentence: Sentence) -> Slots | None:
         return None
     item = slots.get("item") or (slots.get("last_items") or [slots.get("last_to") or slots.get("last_item")])[-1]
     position = f"{slots['side']}:{slots['other']}" if "other" in slots else slots.get("position")
-    return {"item": item and str(item), "position": position}
+    to = _with_portion(str(item), slots["to"], sentence) if item and slots.get("to") else None
+    return {"item": item and str(item), "position": position, "to": to}
+
+
+def _with_portion(item: str, to: str, sentence: Sentence) -> str:
+    """ "Make the mince one kilo" changes how much of it, and not what."""
+    old = sentence.reworded(item)
+    if sentence.reworded(to).whole(Reference("portion")) is None:
+        return to
+    return next((with_words(old, *span, to).text for span in old.spans("portion")), f"{item} ({to})")
 
 
 def _asked_item(slots: Slots, sentence: Sentence) -> Slots | None:

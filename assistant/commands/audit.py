@@ -31,7 +31,7 @@ def _names_other_subject(calls: Sequence[Call], sentence: Sentence) -> bool:
     for start, end in sentence.spans("named_subject"):
         tools = _TOOLS_FOR[sentence.read("named_subject", start)[end]]
         clause = next(sentence.part(low, high) for low, high in pairwise(cuts) if low <= start < high)
-        is_told = len(clause) < len(sentence) and is_statement(clause)
+        is_told = len(clause) < len(sentence) and (is_statement(clause) or clause.has("own_subject"))
         if not (calls[-1].tool.startswith(tools) or is_told or _keeps(calls, sentence.said(end - 1, end))):
             return True
     return False
@@ -43,6 +43,12 @@ def _keeps(calls: Sequence[Call], words: str) -> bool:
 
 def _clock(call: Call, sentence: Sentence) -> bool:
     args = call.args
+    if sentence.has("order_to_change") or _lacks_place(call, sentence):
+        return True
+    if args.keys().isdisjoint(("until", "since", "plus", "on", "at")) and args.get("show") != "difference":
+        # It would tell the time or the date now, where another one was pointed at.
+        if sentence.has("unsettled_moment"):
+            return True
     counts = not args.keys().isdisjoint(("until", "since", "plus"))
     if sentence.has("asks_how_many_days") and not (counts or args.get("show") == "difference"):
         return True
@@ -52,8 +58,13 @@ def _clock(call: Call, sentence: Sentence) -> bool:
 
 
 def _weather(call: Call, sentence: Sentence) -> bool:
-    """ "There" is not here, though no turn may have said where it is."""
-    return "cities" not in call.args and sentence.has("elsewhere")
+    return sentence.has("order_to_change") or _lacks_place(call, sentence)
+
+
+def _lacks_place(call: Call, sentence: Sentence) -> bool:
+    """ "There" and "for Kenji" are not here, though no turn may have said where they are."""
+    is_here = call.args.keys().isdisjoint(("city", "from_city", "cities"))
+    return is_here and (sentence.has("elsewhere") or (call.tool == "clock" and sentence.has("somebodys_clock")))
 
 
 def _sum(call: Call, sentence: Sentence) -> bool:
@@ -68,7 +79,20 @@ def _sum(call: Call, sentence: Sentence) -> bool:
 def _reminder(call: Call, sentence: Sentence) -> bool:
     """In "remind me an hour before to pack", the event's title is no text."""
     tasks = (sentence.said(end - 1, end) for _, end in sentence.spans("stated_task"))
-    return "early" in call.slots and not all(_keeps([call], task) for task in tasks)
+    return ("early" in call.slots and not all(_keeps([call], task) for task in tasks)) or _lacks_zone(call, sentence)
+
+
+def _lacks_zone(call: Call, sentence: Sentence) -> bool:
+    """ "At nine there" is not at nine here."""
+    when = call.slots.get("when") or {}
+    is_kept = (_keeps([call], sentence.said(end - 1, end)) for _, end in sentence.spans("elsewhere"))
+    return "hour" in when and "zone" not in when and not all(is_kept)
+
+
+def _renaming(call: Call, sentence: Sentence) -> bool:
+    """In "not the bottle, it is the rope", the new words are not both of them."""
+    new = sentence.reworded(str(call.args.get("to", "")))
+    return "old" not in call.args and new.has("set_right")
 
 
 def _list_item(call: Call, sentence: Sentence) -> bool:
@@ -90,6 +114,8 @@ _CHECKS = {
     "weather": _weather,
     "calculate": _sum,
     "reminder_add": _reminder,
+    "event_add": _lacks_zone,
+    "reminder_rename": _renaming,
     "list_add": _list_item,
     "remember": _memory,
     "forget": _forgetting,

@@ -9,7 +9,7 @@ from assistant.commands.clauses import ClauseReader, read_clauses
 from assistant.commands.custom import CustomPhrases
 from assistant.commands.facts import updated_fact
 from assistant.commands.focus import last_place
-from assistant.commands.references import with_day, with_place, with_referent
+from assistant.commands.references import with_day, with_place, with_referent, with_zone
 from assistant.commands.remarks import may_complete, opening_remark, without_remarks
 from assistant.commands.repairs import as_meant, corrected, without_typos
 from assistant.commands.rules import match_rules
@@ -48,16 +48,19 @@ class Interpreter:
         if not (found.calls or circumstances.overheard) and circumstances.addressed:
             beside = self._beside_remarks(said, sentence, circumstances)
             beside = beside or self._after_earlier(sentence, circumstances, found)
-            found = beside or self._across_gap(sentence, circumstances) or found
+            found = found if beside and beside.guess and found.guess else beside or found
+            found = found if found.calls else self._across_gap(sentence, circumstances) or found
         found = replace(found, calls=self._without_headings(found.calls))
         return checked(found, sentence, circumstances, self._registry)
 
     def _request(self, sentence: Sentence, circumstances: Circumstances) -> Understanding:
         """With what "it", "there" or "that" points at spelled out, if it then makes sense; else as it stands."""
         before = [*circumstances.recent, *circumstances.previous]
+        clocks = [call for call in before if call.tool == "clock"]
         for reworded, tools in (
             (None if circumstances.overheard else with_referent(sentence), STORING_TOOLS),
             (with_place(sentence, last_place(before, sentence)), ("clock", "weather")),
+            (with_zone(sentence, last_place(clocks, sentence)), ("reminder_add", "event_add")),
             (with_day(sentence) if before else None, ("clock",)),
         ):
             found = self._clauses(reworded, circumstances) if reworded else Understanding()
@@ -102,7 +105,9 @@ class Interpreter:
         # What comes near to a follow-up to the last turn is not about an earlier one.
         if not last.isdisjoint(map(_family, [*missed.nearest[:1], *(call.tool for call in missed.guess)])):
             return None
-        subjects = {_family(call.tool): call for call in circumstances.earlier if _family(call.tool) not in last}
+        # A stopwatch stays in mind for as long as it runs.
+        earlier = [Call("stopwatch", {"action": "start"})] * ("stopwatch" in sentence.stored) + [*circumstances.earlier]
+        subjects = {_family(call.tool): call for call in earlier if _family(call.tool) not in last}
         lasting = [call for call in reversed(subjects.values()) if call.tool.startswith(_LASTING_TOOLS)]
         for call in lasting[:_MAX_EARLIER_SUBJECTS]:
             found = self._clauses(sentence, replace(circumstances, previous=[call], earlier=()))

@@ -20,7 +20,22 @@ def redirected(call: Call, sentence: Sentence, previous: Sequence[Call]) -> Call
         at = sentence.now.replace(tzinfo=None, microsecond=0) + timedelta(seconds=call.args.get("seconds", 0))
         text = sentence.read("waking_call", next(sentence.spans("waking_call"))[0]).popitem()[1]
         return Call("reminder_add", {"text": text, "at": at.isoformat()}) if "seconds" in call.args else call
+    if call.tool == "reminder_add" and "ringing" in sentence.stored and last and call.follows_up:
+        return _snooze(call, last) or call
+    if last and call.tool == last.tool == "event_add" and call.follows_up and "seconds" in call.slots:
+        is_same = all(call.args.get(name) == last.args.get(name) for name in ("title", "at"))
+        lengthened = {"text": "last", "to": "+0", "length_seconds": call.slots["seconds"]}  # "That takes three hours".
+        return Call("reminder_move", lengthened, follows_up=True) if is_same else call
+    if call.args == {"topic": "uptime"} and "stopwatch" in sentence.stored and not sentence.has("this_computer"):
+        return Call("stopwatch", {"action": "status"}, follows_up=True)
     return _countdown(call, sentence) or call
+
+
+def _snooze(call: Call, last: Call) -> Call | None:
+    """ "Remind me again in ten minutes" is about what has just rung, and not about what was set last."""
+    seconds = (call.slots.get("when") or {}).get("after") or call.slots.get("delay")
+    is_unnamed = call.args.get("text") == last.args.get("text")
+    return Call("reminder_snooze", {"seconds": seconds}, follows_up=True) if seconds and is_unnamed else None
 
 
 def _without_timers(call: Call, last: Call) -> Call:
@@ -34,7 +49,9 @@ def _without_timers(call: Call, last: Call) -> Call:
         return Call("reminder_move", {"text": "last", "to": f"{round(call.args['seconds']):+}"}, follows_up=True)
     if call.tool == "timer_cancel" and not call.args.get("all"):
         return Call("reminder_cancel", {"text": "last"}, follows_up=True)
-    return Call("clock", {"until": "event:last"}, follows_up=True) if call.tool == "timer_status" else call
+    if call.tool == "timer_status":
+        return Call("reminder_list", {"text": "last", "countdown": True}, follows_up=True)
+    return call
 
 
 def _countdown(call: Call, sentence: Sentence) -> Call | None:
@@ -44,6 +61,8 @@ def _countdown(call: Call, sentence: Sentence) -> Call | None:
     name = call.args.get("query") or call.args.get("text")
     for start, end in sentence.spans("how_long_until") if name else ():
         unit = resolve(sentence.match("how_long_until", start)[end]).get("unit")
+        if call.tool == "reminder_list" and not unit:
+            return replace(call, args=call.args | {"countdown": True})
         args = {"until": f"event:{name}"} | ({"unit": unit} if unit else {})
         return Call("clock", args, follows_up=call.follows_up)
     return None

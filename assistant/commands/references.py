@@ -83,6 +83,15 @@ def with_place(sentence: Sentence, place: str) -> Sentence | None:
     return None
 
 
+def with_zone(sentence: Sentence, place: str) -> Sentence | None:
+    """ "At nine there" as "at nine Toronto time". None if the sentence is not like that."""
+    times = {edge for span in sentence.spans("when") for edge in span} if place and sentence.has("that_zone") else ()
+    for start, end in sentence.spans("that_zone") if times else ():
+        if start in times or end in times:
+            return with_words(sentence, start, end, sentence.read("that_zone", start)[end].replace("PLACE", place))
+    return None
+
+
 def with_day(sentence: Sentence) -> Sentence | None:
     """ "Which weekday is that?" as "which weekday is that day?". None if the sentence is not like that."""
     for start, end in sentence.spans("that_date") if sentence.has("asks_for_day") and not sentence.has("day") else ():

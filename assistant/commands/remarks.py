@@ -76,6 +76,9 @@ def may_complete(remark: Sentence, calls: Sequence[Call], *, points: bool) -> bo
         return True
     times = [remark.read("when", start)[end] for start, end in remark.spans("when")]
     for call in calls:
+        # "The wash has 40 minutes to go, remind me then" does not mean the time of the last turn.
+        if call.slots.get("has_earlier_day") and (times or remark.has("duration")):
+            return True
         if any(_lacks(call, when, remark.now.date()) for when in times):
             return True
         if call.tool.startswith(_DATED_TOOLS) and remark.match("meanwhile", 0):
@@ -106,8 +109,7 @@ def _has_other_number(remark: Sentence, call: Call) -> bool:
 def _lacks(call: Call, when: When, today: date) -> bool:
     said = aspects(when)
     own = set().union(*(aspects(call.slots.get(slot) or {}) for slot in ("when", "new")))
-    leans_on_day = call.slots.get("has_earlier_day") or (call.follows_up and call.tool in _PLACED_TOOLS and not own)
-    if leans_on_day and said & {"day", "freq"}:
+    if call.follows_up and call.tool in _PLACED_TOOLS and not own and said & {"day", "freq"}:
         return True
     has_time = own & {"hour", "after"} or call.slots.keys() & {"seconds", "delay", "early"}
     # "The call is at three, mute my mic" may mean then.

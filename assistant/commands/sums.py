@@ -11,6 +11,8 @@ LAST_RESULT = "ANS"
 _SHARE = re.compile(r"share\(([^,]+), ([^,]+)\)")
 _SPLIT = re.compile(r"split\((?P<bill>.+?), (?P<people>\d+)(?:, (?P<tip>[\d.]+))?\)")
 _TIP = re.compile(r"tip\((?P<bill>.+), (?P<tip>[^,]+)\)")
+_PLAIN_SUM = re.compile(r"[-+*/(). \d]+")
+_TIME_UNITS = ("seconds", "minutes", "hours", "days", "weeks", "months", "years")
 _BRACKETED = re.compile(r"\([^()]*\)")
 # Where the last expression has a figure of each sort, for a follow-up to put another in its place.
 _PLACES = {
@@ -52,10 +54,25 @@ def expression(slots: Slots, sentence: Sentence) -> Slots | None:
     if (share := _SHARE.fullmatch(said)) and not sentence.has("part_first") and _is_larger(*share.groups()):
         said = f"share({share[2]}, {share[1]})"
     if LAST_RESULT not in said:
-        return {"expression": said} if said or not last else None
+        return {"expression": _in_asked_unit(said, sentence)} if said or not last else None
     if not (last and before):
         return None
     return {"expression": _on_whole_bill(said, before, sentence) or said.replace(LAST_RESULT, f"({_result(last)})")}
+
+
+def _in_asked_unit(said: str, sentence: Sentence) -> str:
+    """ "64 papers at 12 minutes each, how many hours?" converts its product."""
+    asked = [sentence.read("asked_unit", start)[end] for start, end in sentence.spans("asked_unit")]
+    if not asked or not _PLAIN_SUM.fullmatch(said):
+        return said
+    target = asked[-1]
+    readings = (sentence.read("unit", end) for _, end in sentence.spans("number"))
+    units = {each[max(each)] for each in readings if each}
+    # Miles and hours make a speed, and feet by feet an area: neither is a conversion.
+    is_time = target in _TIME_UNITS
+    if len(units) != 1 or target in units or is_time == units.isdisjoint(_TIME_UNITS) or " " in target:
+        return said
+    return f"{grouped(said, tightly=True)} {units.pop()} to {target}"
 
 
 def _varied(before: str, slots: Slots) -> str:

@@ -116,6 +116,8 @@ def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
     if length and _is_about_event(slots) and not sentence.has("shifting"):  # "Make it two hours".
         return {"to": "+0", "length_seconds": length}
     series = {"series": slots.get("series") or sentence.has("from_now_on") or None}
+    if "delay" in slots and sentence.has("from_now"):  # "Make that three hours", after "in two hours".
+        return {"to": _as_said({"after": length}, sentence.now, slots)}
     if "delay" in slots or "minutes" in slots or (length and sentence.has("by_delay")):
         delay = length or slots["minutes"] * 60
         # Both directions are asked for in much the same words, so the classifier alone is not trusted with this.

@@ -1,9 +1,10 @@
 """Text as words that remember where they stood. Each Chinese character is a word."""
 
+import functools
 import re
 from collections.abc import Iterable
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from assistant.text import HAN
 
@@ -42,9 +43,24 @@ def tokenize(text: str) -> list[Token]:
         elif kind:
             if not (word := found[0].lower()).isalpha():
                 word = word.replace(".", "") if word[0].isalpha() else word.replace(",", "")
+            elif not word.isascii():
+                word = _simplified(word)
             tokens.append(Token(word, found.start(), found.end(), after_pause))
             after_pause = False
     return tokens
+
+
+@functools.lru_cache(maxsize=8192)
+def _simplified(word: str) -> str:
+    """A traditional Chinese character as phrases write it. GB 2312 has the simplified ones, which need no table."""
+    return word if len(word) > 1 or word.encode("gb2312", "ignore") else str(_converter().convert(word))
+
+
+@functools.cache
+def _converter() -> Any:
+    import opencc
+
+    return opencc.OpenCC("t2s")
 
 
 def joined(*pieces: str) -> str:

@@ -72,8 +72,10 @@ def expression_of(sentence: Sentence, last: Call | None) -> str:
     figures = _figures(sentence)
     if last and len(figures) == 1 and (varied := _variation(figures[0], last, sentence)):
         return varied
-    first, *others = _with_products(figures, sentence) or [None]
-    if first is None or (len(figures) == 1 and first.sort in _AMOUNTS and not first.sign):
+    if not (merged := _with_products(figures, sentence)):
+        return ""
+    first, *others = merged
+    if len(figures) == 1 and first.sort in _AMOUNTS and not first.sign:
         return ""
     if first.sign == "+" and first.sort in _AMOUNTS and others and not last:  # "I won 85 and lost 40".
         first = replace(first, sign="")
@@ -94,8 +96,15 @@ def expression_of(sentence: Sentence, last: Call | None) -> str:
 def _closing_sum(sentence: Sentence) -> str:
     """A sum that is spelled out after the story needs nothing from it."""
     start = max((at for at in range(1, len(sentence)) if sentence.tokens[at].after_pause), default=0)
-    slots = sentence.part(start, len(sentence)).whole(Reference("asked_sum")) if start else None
-    return str(slots["expression"]) if slots and LAST_RESULT not in slots["expression"] else ""
+    if not start:
+        return ""
+    question = sentence.part(start, len(sentence))
+    if slots := question.whole(Reference("asked_sum")):
+        return "" if LAST_RESULT in slots["expression"] else str(slots["expression"])
+    # Its numbers may have nouns: "what is 212 pages times 0.15?"
+    first, *steps = _figures(question) or [Figure("", "", "")]
+    is_whole = question.match("question_word", 0) and not first.sign and steps and all(each.sign for each in steps)
+    return _total(first.value, steps) if is_whole else ""
 
 
 def _figures(sentence: Sentence) -> list[Figure]:

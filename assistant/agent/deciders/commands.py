@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from assistant.agent.chat.model import Model
+from assistant.agent.deciders.misses import last_missed_at
 from assistant.agent.deciders.understanding import steps_of, understand
 from assistant.agent.permissions import Permissions
 from assistant.agent.report import question_after_steps
@@ -43,6 +44,8 @@ class CommandDecider:
     async def _addressed(self, turn: Turn) -> Decision | None:
         found = await in_thread(understand, self._context, self._parser, turn.run, turn.history, overheard=False)
         if found.asks_to_repeat:
+            if last_missed_at(self._context.settings.home) > max((run.started_at for run in turn.history), default=0):
+                return Ending("done", turn.say("agent.last_missed"))
             answers = (run.answer for run in reversed(turn.history) if run.answer)
             return Ending("done", next(answers, turn.say("agent.nothing_said")))
         calls = found.calls

@@ -97,7 +97,7 @@ def _takes_over(call: Call, registry: Registry) -> bool:
 
 
 def _stored_names(context: Context) -> dict[str, list[str]]:
-    """Also "ringing" if something has just rung, and "silence" if not."""
+    """Also "ringing" if something has just rung, "silence" if not, and "stopwatch" while that runs."""
     now, schedule, lists = context.now(), Schedule(context.database), Lists(context.database).all()
     coming = agenda_between(context.database, now, now + timedelta(days=_AGENDA_DAYS), now)
     entries = [*schedule.reminders(now), *schedule.events(now, now)]
@@ -108,4 +108,7 @@ def _stored_names(context: Context) -> dict[str, list[str]]:
         "item": [item.text for each in lists for item in (*each.items, *each.done[-_MAX_TURNS_BACK:])],
         "ringing" if just_rung(context) else "silence": [""],
     }
+    with context.database.read() as connection:
+        if any(connection.query("SELECT 1 FROM stopwatch WHERE started_at IS NOT NULL")):
+            names["stopwatch"] = [""]
     return {sort: list(dict.fromkeys(each))[:_MAX_NAMES] for sort, each in names.items()}

@@ -56,6 +56,8 @@ class Leftovers:
         strange = [
             at for at in inner if self._is_open[at] and not (self._is_known(at) or sentence.match("little_word", at))
         ]
+        if not all(self._seen.words[at].isalpha() for at in strange):
+            return ""
         is_run = len(strange) >= self._seen.word_length and strange[-1] - strange[0] < len(strange)
         if not is_run or any(self._about_weighty_word(at, only_reads=False) for at in strange):
             return ""
@@ -79,6 +81,7 @@ class Leftovers:
             found.append(self._about_statement(rest, calls, only_reads))
         found += (self._about_aside(aside, calls, only_reads) for aside in self.asides)
         found += [Doubt.IDLE_WORD] * bool(self._run_on)
+        found += [Doubt.UNSURE] * (not only_reads and any(map(self._may_be_object, self._run_on)))
         # "He told me to set a timer" only reports a request.
         found += [Doubt.LEFT_OVER] * (not only_reads and self._sentence.has("reported_order"))
         return [*(doubt for doubt in found if doubt is not None), *self._about_texts(text_marks)]
@@ -127,6 +130,10 @@ class Leftovers:
         means_something = sentence.match("no_idle_word", at) or sentence.match("keyword", at)
         has_object = sentence.has("keyword") or not set(self._marks) <= {UNMARKED, ASIDE}
         return Doubt.IDLE_WORD if has_object and not (may_be_object or means_something) else Doubt.STRANGE_WORD
+
+    def _may_be_object(self, at: int) -> bool:
+        """Whether a supposed remark starts here, after a word that needs it: "ten minutes before [sprint planning]"."""
+        return bool(at and at - 1 not in self._run_on and self._sentence.match("needs_object", at - 1))
 
     def _may_be_item(self, at: int) -> bool:
         """Whether it starts what follows a comma after the items."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from assistant.commands.moments import has_rival_times
@@ -50,6 +51,8 @@ def best_marking(
                 taken_in = [row[mark] + _TAKEN_IN * row[UNMARKED] for row in tagged[start:end]]
                 shares = [*map(max, shares, taken_in), max(row[mark] for row in tagged[start:end])]
                 shares += [_CUT_SHORT] * _is_cut(sentence, phrases[mark], start, end, is_free)
+            elif mark in (*_PLACES, "cities"):
+                shares += [_IMPOSSIBLE] * _splits_place(sentence, start, end)
             elif mark in text_marks & STORED_TEXTS:
                 # What cannot be an aside, as no remark has begun, is more of the text.
                 opening = (at for at in range(start + 1, end) if sentence.match(_remark_kind(mark), at))
@@ -99,8 +102,12 @@ def _is_cut(sentence: Sentence, phrase: Template, start: int, end: int, is_free:
     longest = max(phrase.match(sentence, start))
     if longest > end and all(is_free[end:longest]):
         return True
-    has_number_before = start and is_free[start - 1] and sentence.match("number", start - 1)
-    return bool(has_number_before) and end in phrase.match(sentence, start - 1)
+    before = takewhile(is_free.__getitem__, range(start - 1, max(-1, start - 1 - sentence.book.word_length), -1))
+    return any(sentence.match("number", at) and end in phrase.match(sentence, at) for at in before)
+
+
+def _splits_place(sentence: Sentence, start: int, end: int) -> bool:
+    return any(low < start < high or low < end < high for low, high in sentence.spans("known_place"))
 
 
 def _drops_words(sentence: Sentence, marks: tuple[str, ...], mark: str, text_marks: set[str]) -> bool:

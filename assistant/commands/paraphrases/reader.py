@@ -28,7 +28,7 @@ from assistant.tools.registry import Registry
 
 _MAX_READINGS = 3
 _WORTH_READING = 0.08
-_TEXT_SLOTS = {"reminder_add": "text", "event_add": "title"}
+_TEXT_SLOTS = {"reminder_add": "text", "event_add": "title", "timer_start": "name"}
 
 # Each intent with its probability.
 Shares = list[tuple[Intent, float]]

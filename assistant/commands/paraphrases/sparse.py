@@ -18,7 +18,7 @@ from assistant.commands.paraphrases.hashes import NOTHING, Hashes
 from assistant.commands.phrasebook import Phrasebook, folder_of
 from assistant.commands.trained import trained
 
-_TRAINING_CODE = ("classifier", "features", "hashes", "marked", "samples", "sparse", "tagger", "usage")
+_TRAINING_CODE = ("augmentation", "classifier", "features", "hashes", "marked", "samples", "sparse", "tagger", "usage")
 # Few enough to stay in the processor's cache.
 _SEARCHED_AT_ONCE = 1 << 17
 _NEGLIGIBLE_ERROR = 0.02

@@ -1,24 +1,25 @@
 """Marks the words that carry a sentence's values: a linear-chain conditional random field."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from assistant.commands.paraphrases import sparse
+from assistant.commands.paraphrases.augmentation import Sample, with_swapped_texts
 from assistant.commands.paraphrases.features import Seen, of_words
 from assistant.commands.paraphrases.hashes import Hashes
 from assistant.commands.paraphrases.marked import ASIDE, UNMARKED, Section
 from assistant.commands.paraphrases.samples import Samples
 from assistant.commands.paraphrases.sparse import Floats, Integers
-from assistant.commands.paraphrases.usage import Usage, usage_in
+from assistant.commands.paraphrases.usage import Usage, usage_of_intent, usage_of_tool
 from assistant.commands.phrasebook import Phrasebook
 
 _EPOCHS = 4
 _BATCH_WORDS = 512
 _RATE = 0.3
-_DROPOUT = 0.3
+_DROPOUT = 0.2
 _IMPOSSIBLE = -30.0
 
 
@@ -47,21 +48,25 @@ class Tagger:
 
     def _train(self, book: Phrasebook) -> sparse.Saved:
         source, samples, ruled_out = Samples(book), [], []
-        usage: dict[str, set[str]] = defaultdict(set)
         for index, section in enumerate(self._sections):
-            tool, marked = section.intent.tool, section.seen or source.marked(section)
+            marked = section.seen or source.marked(section)
             used = {ASIDE}.union(*(marks for _, marks in marked))
             ruled_out.append([mark not in used for mark in self._marks])
-            samples += [(seen, marks, index, tool) for seen, marks in marked]
-            own = usage_in(marked, book.first_words("reversing"))
-            usage[tool] |= own.of_tool
-            usage[section.heading] |= own.of_intent
-        sentences, markings, indexes, tools = zip(*samples, strict=True)
+            free = {ASIDE, *(mark for mark, phrase in section.definitions.items() if book.takes_text(phrase))}
+            samples += [Sample(seen, marks, index, section.intent.tool, free) for seen, marks in marked]
+        usage = {tool: usage_of_tool(own) for tool, own in _grouped(samples, lambda each: each.tool)}
+        for heading, own in _grouped(samples, lambda each: self._sections[each.section].heading):
+            usage[heading] = usage_of_intent(own, book.first_words("reversing"))
+        sentences, markings, indexes, tools, _ = zip(*samples, *with_swapped_texts(samples), strict=True)
         features = of_words(sentences, list(map(str, indexes)), tools)
         labels = np.searchsorted(self._marks, [mark for marks in markings for mark in marks])
         lengths, penalties = np.array(list(map(len, markings))), np.array(ruled_out, np.float32) * _IMPOSSIBLE
         arrays = _fitted(features, labels, lengths, penalties[list(indexes)])
         return [*arrays, penalties], {tool: sorted(each) for tool, each in usage.items()}
+
+
+def _grouped(samples: list[Sample], key: Callable[[Sample], str]) -> Iterator[tuple[str, list[Sample]]]:
+    return ((name, list(own)) for name, own in groupby(sorted(samples, key=key), key))
 
 
 def _fitted(features: Hashes, labels: Integers, lengths: Integers, penalties: Floats) -> list[np.ndarray]:

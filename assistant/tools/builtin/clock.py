@@ -103,8 +103,9 @@ def _point(context: Context, said: str, now: datetime, *, past: bool = False, to
 
 
 def _start_of(context: Context, name: str) -> datetime:
-    own = [each.at for each in matching(context, name) if isinstance(each, Reminder) and each.at > context.now()]
-    return min(own) if own else start_of(next_named(context, name))
+    """Words that fit an event and the reminder for it mean the event."""
+    own = [each for each in matching(context, name) if isinstance(each, Reminder) and each.at > context.now()]
+    return min(own, key=lambda each: (each.kind != "event", each.at)).at if own else start_of(next_named(context, name))
 
 
 def _day(point: date) -> date:

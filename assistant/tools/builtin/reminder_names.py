@@ -102,12 +102,12 @@ def _called(context: Context, text: str, entries: list[Entry]) -> list[Entry]:
     of_kind.sort(key=lambda each: each.at.timestamp() if isinstance(each, Reminder) else 0)
     if (placed := of_kind[:1] if is_only(rest, "next") else by_place(rest, of_kind)) is not None:
         return placed
-    if picked := by_contrast(context, rest, [each for each in of_kind if isinstance(each, Reminder)]):
+    timed = [each for each in of_kind if isinstance(each, Reminder)]
+    if picked := by_contrast(context, rest, timed):
         return list(picked)
     if is_only(rest, "morning") or is_only(rest, "evening"):
-        halves = [each for each in of_kind if isinstance(each, Reminder)]
-        if found := [each for each in halves if (each.at.hour < 12) == is_only(rest, "morning")]:
-            return found
+        if half := [each for each in timed if (each.at.hour < 12) == is_only(rest, "morning")]:
+            return list(half)
     return (
         meant(text, entries, lambda each: each.text if isinstance(each, Reminder) else each.name)
         or meant(without(rest, "next"), of_kind, lambda each: each.label)

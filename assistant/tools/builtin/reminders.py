@@ -194,8 +194,11 @@ def reminder_rename(context: Context, to: str, text: str = "", at: str = "", old
 
 
 @tool(effect="read")
-def reminder_list(context: Context, day: str = "", until: str = "", text: str = "") -> Result:
-    """The coming reminders and alarms: all, those from one ISO date `until` another, or those with some words."""
+def reminder_list(context: Context, day: str = "", until: str = "", text: str = "", countdown: bool = False) -> Result:
+    """The coming reminders and alarms: all, those from one ISO date `until` another, or those with some words.
+
+    With `countdown`, it also tells how long it is until the first.
+    """
     found = [each for each in matching(context, text, day, until) if text or each.kind != "event"]
     if not found and (day or until):
         when = wording.on_days(*local_days(context, day, until), context.now().date(), context.language)
@@ -207,6 +210,10 @@ def reminder_list(context: Context, day: str = "", until: str = "", text: str = 
     lines = [wording.capitalised(title_of(context, each)) for each in found[:_MAX_LISTED] or [only(context, [])]]
     if (later := len(found) - len(lines)) > 0:
         lines.append(context.reply("reminders.more_later", count=later))
+    if countdown and isinstance(first := found[0], Reminder):
+        minutes = max(1, round((first.at.timestamp() - context.now().timestamp()) / 60))
+        left = wording.duration(minutes * 60, context.language)
+        lines[0] = context.reply("reminders.countdown", title=lines[0], left=left)
     return Result(
         "\n".join(lines), moment_data(found[0]) if len(found) == 1 and isinstance(found[0], Reminder) else None
     )

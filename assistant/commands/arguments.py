@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from assistant import wording
-from assistant.commands import sums, timing
+from assistant.commands import facts, sums, timing
 from assistant.commands.calls import Call, Slots
 from assistant.commands.references import with_words
 from assistant.commands.sentence import Sentence
@@ -17,7 +17,6 @@ from assistant.tools.registry import BUILT_IN, Registry
 
 # Stands in an argument for what is on the clipboard.
 _CLIPBOARD = "{clipboard}"
-_NUMBER = re.compile(r"\d+(?:[.,:-]\d+)*")
 _CONTRACTED_VERB = re.compile(r"['’]s$")
 _USUAL_STEP = 10
 _MAX_PRONOUN_CHARACTERS = 20
@@ -87,7 +86,10 @@ def _without_pronouns(slots: Slots, sentence: Sentence) -> Slots:
     """ "Remind me about that" has no text, so one is asked for."""
     texts = {name: slots[name] for name in ("text", "title") if type(slots.get(name)) in (str, Typed)}
     short = {name: sentence.reworded(text) for name, text in texts.items() if len(text) < _MAX_PRONOUN_CHARACTERS}
-    return {name: None for name, said in short.items() if len(said) in said.match("unnamed", 0)}
+    vague = {name: said for name, said in short.items() if len(said) in said.match("unnamed", 0)}
+    # "Do the second one" needs its remark, and is more than that remark.
+    remark = slots.get("remark")
+    return {name: f"{said.text} ({remark})" if remark and len(said) > 2 else None for name, said in vague.items()}
 
 
 def _without_verb(slots: Slots, sentence: Sentence) -> Slots:
@@ -150,20 +152,6 @@ def _renamed_part(slots: Slots, sentence: Sentence) -> Slots | None:
     return {"old": names[0]} if len(names) == 1 else None
 
 
-def _corrected_fact(slots: Slots, sentence: Sentence) -> Slots | None:
-    """ "Actually it's 241" is the last fact with that in place of its value. Alone, it says nothing."""
-    value = sentence.reworded(str(slots.get("text") or "")).whole(Reference("bare_value"))
-    if value is None or "last_call" not in slots:
-        return {}
-    last = str(slots.get("last_text", ""))
-    if _NUMBER.fullmatch(new := str(value["value"])):
-        return {"text": _NUMBER.sub(new, last)} if len(_NUMBER.findall(last)) == 1 else None
-    fact = sentence.reworded(last)
-    verbs = [end for _, end in fact.spans("copula")]
-    is_clear = len(verbs) == 1 and len(fact) - verbs[0] == len(sentence.reworded(new))
-    return {"text": last[: fact.tokens[verbs[0]].start] + new} if is_clear else None
-
-
 def _timer_end(slots: Slots, sentence: Sentence) -> Slots:
     return {"ends": slots.get("ends") or sentence.has("asks_when") or None}
 
@@ -196,7 +184,7 @@ _CONVERSIONS: dict[str, list[Callable[[Slots, Sentence], Slots | None]]] = {
     "timer_status": [_timer_end],
     "reminder_add": [_without_verb, timing.reminder_time],
     "reminder_cancel": [timing.which_reminder],
-    "reminder_move": [timing.new_time, timing.which_reminder],
+    "reminder_move": [timing.new_time, timing.moved_end, timing.which_reminder],
     "reminder_rename": [timing.which_reminder, _renamed_part],
     "reminder_list": [timing.listed_reminders],
     "event_add": [_without_verb, _with_party, timing.event_time],
@@ -214,7 +202,7 @@ _CONVERSIONS: dict[str, list[Callable[[Slots, Sentence], Slots | None]]] = {
     "volume": [timing.timer_length],
     "screen": [timing.timer_length],
     "clipboard": [_copied_text],
-    "remember": [_corrected_fact],
+    "remember": [facts.correction],
     "calculate": [sums.expression],
     "random_pick": [_options],
 }

@@ -42,19 +42,25 @@ def _keeps(calls: Sequence[Call], words: str) -> bool:
 
 
 def _clock(call: Call, sentence: Sentence) -> bool:
-    args = call.args
-    if sentence.has("order_to_change") or _lacks_place(call, sentence):
-        return True
-    if args.keys().isdisjoint(("until", "since", "plus", "on", "at")) and args.get("show") != "difference":
-        # It would tell the time or the date now, where another one was pointed at.
-        if sentence.has("unsettled_moment"):
-            return True
+    args, show = call.args, call.args.get("show")
     counts = not args.keys().isdisjoint(("until", "since", "plus"))
-    if sentence.has("asks_how_many_days") and not (counts or args.get("show") == "difference"):
-        return True
-    if counts and sentence.has("without_weekends") and args.get("unit") != "working days":
-        return True
-    return "city" in args and args["city"] == args.get("from_city")
+    # Each kind of words, and whether the call has something for them.
+    answers = {
+        "order_to_change": False,
+        "unsettled_moment": counts or "on" in args or "at" in args or show == "difference",
+        "asks_how_many_days": counts or show == "difference",
+        "working_day": args.get("unit") == "working days",
+        "without_weekends": args.get("unit") == "working days" or not counts,
+        "asks_holiday": show == "holiday",
+        "asks_clock_change": show == "clock_change",
+        "numbered_week": "week" in args,
+    }
+    is_one_place = "city" in args and args["city"] == args.get("from_city")
+    return _lacks(answers, sentence) or _lacks_place(call, sentence) or is_one_place
+
+
+def _lacks(answers: dict[str, bool], sentence: Sentence) -> bool:
+    return any(sentence.has(kind) for kind, is_answered in answers.items() if not is_answered)
 
 
 def _weather(call: Call, sentence: Sentence) -> bool:
@@ -68,25 +74,41 @@ def _lacks_place(call: Call, sentence: Sentence) -> bool:
 
 
 def _sum(call: Call, sentence: Sentence) -> bool:
-    expression = call.args.get("expression", "")
+    if not (expression := call.args.get("expression", "")):
+        return False
     own = str(call.slots.get("expression") or "")
-    if own and any(re.search(pattern, own) and not sentence.has(kind) for pattern, kind in _SUM_NEEDS.items()):
+    if any(re.search(pattern, own) and not sentence.has(kind) for pattern, kind in _SUM_NEEDS.items()):
         return True
-    signs = (sentence.read("plain_operator", start)[end] for start, end in sentence.spans("plain_operator"))
-    return bool(expression) and any(sign not in expression.replace("split(", "/") for sign in signs)
+    if sentence.has("percentage") and not re.search(r"100|[a-z]\(|%", expression):
+        return True
+    asked, (_, converts, target) = sentence.values("asked_unit"), expression.rpartition(" to ")
+    if asked and converts and not any(unit in target for unit in asked):
+        return True
+    return any(sign not in expression.replace("split(", "/") for sign in sentence.values("plain_operator"))
 
 
 def _reminder(call: Call, sentence: Sentence) -> bool:
-    """In "remind me an hour before to pack", the event's title is no text."""
-    tasks = (sentence.said(end - 1, end) for _, end in sentence.spans("stated_task"))
-    return ("early" in call.slots and not all(_keeps([call], task) for task in tasks)) or _lacks_zone(call, sentence)
+    """ "An hour before the game to pack" is not for the event of the last turn, and does not say "game" alone."""
+    if "early" not in call.slots:
+        return _lacks_zone(call, sentence)
+    events = _kept("stored_reminder", call, sentence) if str(call.args.get("at")).startswith("event:") else []
+    return not all(_kept("stated_task", call, sentence)) or (bool(events) and not any(events))
+
+
+def _kept(kind: str, call: Call, sentence: Sentence) -> list[bool]:
+    """For each occurrence of the kind, whether the call has its last word."""
+    return [_keeps([call], sentence.said(end - 1, end)) for _, end in sentence.spans(kind)]
 
 
 def _lacks_zone(call: Call, sentence: Sentence) -> bool:
     """ "At nine there" is not at nine here."""
     when = call.slots.get("when") or {}
-    is_kept = (_keeps([call], sentence.said(end - 1, end)) for _, end in sentence.spans("elsewhere"))
-    return "hour" in when and "zone" not in when and not all(is_kept)
+    return "hour" in when and "zone" not in when and not all(_kept("elsewhere", call, sentence))
+
+
+def _stopwatch(call: Call, sentence: Sentence) -> bool:
+    """ "I will mark essays for 45 minutes, time me" asks for a timer."""
+    return call.args.get("action") == "start" and sentence.has("for_duration")
 
 
 def _renaming(call: Call, sentence: Sentence) -> bool:
@@ -116,6 +138,7 @@ _CHECKS = {
     "reminder_add": _reminder,
     "event_add": _lacks_zone,
     "reminder_rename": _renaming,
+    "stopwatch": _stopwatch,
     "list_add": _list_item,
     "remember": _memory,
     "forget": _forgetting,

@@ -7,6 +7,7 @@ from itertools import groupby
 from assistant.commands.calls import Call, Circumstances, Understanding
 from assistant.commands.remarks import is_statement
 from assistant.commands.sentence import Sentence
+from assistant.commands.slots import LISTING_COMMA
 from assistant.tools.registry import Registry
 
 _MAX_CUTS = 8
@@ -33,6 +34,9 @@ def read_clauses(
     calls = [call for call, _ in groupby(_read_apart(sentence, cuts, circumstances, read, registry))]
     # A command that makes sense whole must survive among the clauses.
     is_better = calls and (not whole.calls or is_firm or any(call.tool == whole.calls[0].tool for call in calls))
+    # Clauses that ask for nothing by themselves are more likely to be the one request that was guessed at.
+    if is_better and whole.guess and not any(sentence.match("plain_cut", cut) for cut in cuts):
+        return whole
     return Understanding(calls) if is_better and not _is_torn(whole.calls, calls, registry) else whole
 
 
@@ -80,7 +84,7 @@ def _cuts(sentence: Sentence, kind: str) -> list[int]:
     cuts: list[int] = []
     for position in range(sentence.starts[0] + 1, sentence.ends[0]):
         follows_cut = cuts and position in sentence.match("conjunction", cuts[-1])
-        if not follows_cut and sentence.match(kind, position):
+        if not follows_cut and sentence.match(kind, position) and LISTING_COMMA not in sentence.gap(position):
             cuts.append(position)
     return cuts[:_MAX_CUTS]
 
@@ -119,6 +123,8 @@ def _is_request(clause: Sentence, last: Call, registry: Registry, *, is_first: b
         return False
     if last.follows_up and last.tool == "list_add":  # "Add milk to my list and order a pizza" has one item.
         return is_first or not clause.match("other_action", clause.starts[0])
+    if last.follows_up and last.tool.endswith("_cancel") and not is_first:
+        return clause.has("opens_request")  # Nobody cancels in passing what was just set.
     if last.follows_up and last.tool == "calculate" and not is_first:  # Else it only asks about the same sum.
         return bool(clause.match("conjunction", 0) or clause.match("next_step", clause.starts[0]))
     if last.follows_up and last.tool in _ADJUSTING_TOOLS and not (clause.has("opens_request") or clause.has("value")):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from assistant.commands.calls import Call
+from assistant.commands.calls import Call, Slots
 from assistant.commands.sentence import Sentence
-from assistant.commands.templates import resolve
+from assistant.commands.templates import Reference, resolve
 
 # A number, or a word with a digit in it.
 _CODE = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*(?:[.,:/-][A-Za-z\d]+)*")
@@ -19,10 +19,41 @@ def updated_fact(sentence: Sentence, previous: Sequence[Call]) -> Call | None:
         subject = resolve(sentence.match("new_value", start)[end]).get("subject", "")
         if subject and not sentence.reworded(subject, stored={"item": [fact]}).has("stored_item"):
             return None
-        old, new = list(_CODE.finditer(fact)), _CODE.findall(sentence.text, sentence.tokens[start].start)
-        if len(old) == len(new) == 1 and new[0] != old[0][0]:
-            return Call("remember", {"text": fact[: old[0].start()] + new[0] + fact[old[0].end() :]}, follows_up=True)
+        new = _CODE.findall(sentence.text, sentence.tokens[start].start)
+        if len(new) != 1 or _tells_of_another(sentence.part(0, start), fact):
+            continue
+        if (text := _with_code(fact, new[0])) and text != fact:
+            return Call("remember", {"text": text, "replaces": fact}, follows_up=True)
     return None
+
+
+def correction(slots: Slots, sentence: Sentence) -> Slots | None:
+    """ "Actually it is blue" is the last fact with that in place of its value. Alone, it says nothing."""
+    value = sentence.reworded(str(slots.get("text") or "")).whole(Reference("bare_value"))
+    if value is None or "last_call" not in slots:
+        return {"replaces": None}
+    last, new = str(slots.get("last_text", "")), str(value["value"])
+    text = _with_code(last, new) if _CODE.fullmatch(new) else _with_predicate(sentence.reworded(last), new)
+    return {"text": text, "replaces": last} if text else None
+
+
+def _with_code(fact: str, code: str) -> str:
+    """Empty unless the fact has exactly one."""
+    text, count = _CODE.subn(lambda _: code, fact)
+    return text if count == 1 else ""
+
+
+def _with_predicate(fact: Sentence, words: str) -> str:
+    """Empty unless just as many words follow the fact's one "is"."""
+    verbs = [end for _, end in fact.spans("copula")]
+    is_clear = len(verbs) == 1 and len(fact) - verbs[0] == len(fact.reworded(words))
+    return fact.text[: fact.tokens[verbs[0]].start] + words if is_clear else ""
+
+
+def _tells_of_another(remark: Sentence, fact: str) -> bool:
+    """In "I am putting my day rate up, it is 560 now", "it" is the day rate, whatever the last fact was."""
+    remark = remark.reworded(remark.text, remark.tokens, stored={"item": [fact]})
+    return remark.has("own_possession") and not remark.has("stored_item")
 
 
 def _last_fact(previous: Sequence[Call]) -> str:

@@ -52,7 +52,9 @@ def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequen
         when = slots.get("when")
         slots = slots | {"when": when | last.as_day() if when else last.as_coming(sentence.now)}
     elif tool == "event_add" and last and previous[-1].tool in ("agenda", "clock"):
-        slots = _event_at(slots, last, previous[-1].tool, sentence.now)
+        # A day that was only counted to is not the day of what is booked next.
+        is_counted = "until" in previous[-1].args and previous[-1].tool == "clock" and not sentence.has("for_then")
+        slots = slots if is_counted else _event_at(slots, last, previous[-1].tool, sentence.now)
     elif tool == "agenda" and last and not slots.get("when") and previous[-1].tool == "clock":
         slots = slots | {"when": last.as_coming(sentence.now)} if sentence.has("just_then") else slots
     elif tool == "agenda" and last and last.event and _lacks_day(slots) and "hour" in (slots.get("when") or {}):
@@ -180,4 +182,4 @@ def _named_by(call: Call, sentence: Sentence) -> Iterator[tuple[object, str]]:
 
 
 def _dates_in(text: Sentence | None) -> Iterator[str]:
-    yield from (text.read("date", start)[end] for start, end in text.spans("date")) if text else ()
+    yield from text.values("date") if text else ()

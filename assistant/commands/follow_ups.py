@@ -56,6 +56,7 @@ def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str], sente
         named = {sentence.read("stored_item", start)[end] for start, end in sentence.spans("stored_item")}
         slots["items"] = [item for item in items if item in named] or items
     picks = said & {"text", "place"} or ("when" in said and slots["when"].keys() & {"hour", "period"})
+    picks = picks or _names_other_kind(slots, said, earlier)
     if intent.after and picks and "text" in _subject(earlier):  # It may name another one than the last.
         slots = {slot: value for slot, value in slots.items() if slot in said or slot not in ("text", "at")}
     if intent.tool == "reminder_move" and earlier.tool == "reminder_add" and "repeat" in earlier.args and not picks:
@@ -63,6 +64,13 @@ def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str], sente
     if slots.get("name") == "other" and (others := _other_timers(earlier, sentence)):
         slots["name"] = others[0] if len(others) == 1 else None
     return slots
+
+
+def _names_other_kind(slots: Slots, said: set[str], earlier: Call) -> bool:
+    """ "Cancel that alarm" is not about the event of the last turn, nor "cancel the meeting" about its reminder."""
+    if earlier.tool == "event_add" or (isinstance(earlier.data, dict) and "event" in earlier.data):
+        return "kind" in said
+    return earlier.tool == "reminder_add" and "noun" in said and slots["noun"] not in earlier.args.get("text", "")
 
 
 def _other_timers(earlier: Call, sentence: Sentence) -> list[str]:

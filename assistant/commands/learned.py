@@ -11,6 +11,7 @@ from assistant.commands.matcher import Matcher
 from assistant.commands.paraphrases.opinion import Opinion
 from assistant.commands.paraphrases.reader import ParaphraseReader, Reading
 from assistant.commands.phrasebook import Phrasebook
+from assistant.commands.references import names_stored
 from assistant.commands.sentence import Sentence
 from assistant.commands.word_problems import last_sum, solved
 from assistant.text import short_reply
@@ -84,6 +85,8 @@ class Learned:
         fair = _FAIR_QUESTION if reading.only_reads else _FAIR_CHANGE
         if self._is_disputed(matched.calls, reading, opinion) and not may_silence:
             matched = Understanding()
+        if matched.calls and _names_better(reading.calls, matched.calls):
+            return read
         # Of two readings, the one that finds a place for more of the words has dropped fewer.
         is_fuller = _arguments(reading.calls) > _arguments(matched.calls) and may_act
         if is_fuller and any(map(self._is_incomplete, matched.calls)):
@@ -125,6 +128,16 @@ class Learned:
         with self._training:
             self._matcher = self._matcher or Matcher(self._book, self._registry)
             return self._matcher
+
+
+def _names_better(calls: list[Call], others: list[Call]) -> bool:
+    """Whether they differ only in that the first name stored things where the others have words that name none."""
+    if len(calls) != 1 or len(others) != 1 or calls[0].creates or _arguments(calls) != _arguments(others):
+        return False
+    different = [
+        (value, others[0].args[name]) for name, value in calls[0].args.items() if value != others[0].args[name]
+    ]
+    return bool(different) and all(names_stored(own) and not names_stored(other) for own, other in different)
 
 
 def _arguments(calls: list[Call]) -> set[tuple[str, str]]:

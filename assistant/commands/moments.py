@@ -107,6 +107,8 @@ def days_spanned(when: When, today: date, *, past: bool = False) -> tuple[date, 
         other_end = today + timedelta(days=coming - 1 if coming > 0 else coming)
         return min(today, other_end), max(today, other_end)
     if "whole" in when and not when.keys() & {"weekday", "day", "nth", "holiday"}:
+        if not past and today.weekday() == 6 and (when["whole"], when.get("weeks")) == ("week", 0):
+            return today, today + timedelta(days=7)  # On a Sunday, "this week" is the one that is coming.
         return _whole(when, today, past)
     if len(named := weekdays_of(when)) > 1:
         last = day_of(when | {"weekday": named[-1]}, today, past=past)

@@ -15,7 +15,7 @@ def redirected(call: Call, sentence: Sentence, previous: Sequence[Call]) -> Call
     last = previous[-1] if previous else None
     # Without the names of what is stored, nothing is known to be absent.
     if "timer" in sentence.stored and not sentence.stored["timer"] and last and call.tool.startswith("timer_"):
-        call = _without_timers(call, last)
+        call = call if call.tool == "timer_cancel" and sentence.has("timer") else _without_timers(call, last)
     if call.tool == "reminder_snooze" and "silence" in sentence.stored and sentence.has("waking_call"):
         at = sentence.now.replace(tzinfo=None, microsecond=0) + timedelta(seconds=call.args.get("seconds", 0))
         text = sentence.read("waking_call", next(sentence.spans("waking_call"))[0]).popitem()[1]

@@ -16,6 +16,11 @@ class StoredName(str):
     """Words that are known to name something which the user has stored."""
 
 
+def names_stored(value: object) -> bool:
+    """Of an argument, which may be a list of names."""
+    return bool(value) and all(isinstance(each, StoredName) for each in (value if isinstance(value, list) else [value]))
+
+
 def sort_of(tool: str) -> str:
     """Of the stored things that the tool acts on; empty if it acts on none."""
     family = tool.partition("_")[0]

@@ -74,7 +74,7 @@ def may_complete(remark: Sentence, calls: Sequence[Call], *, points: bool) -> bo
     is_unnamed = any(call.tool == "window" and "name" not in call.args for call in calls)
     if points and (is_unnamed or remark.has("our_thing")):
         return True
-    times = [remark.read("when", start)[end] for start, end in remark.spans("when")]
+    times = remark.values("when")
     for call in calls:
         # "The wash has 40 minutes to go, remind me then" does not mean the time of the last turn.
         if call.slots.get("has_earlier_day") and (times or remark.has("duration")):

@@ -49,6 +49,8 @@ class Sentence:
         self._present = set(self.classes)
         self._matches: dict[tuple[str, int], Matches] = {}
         self._depth = 0
+        # A part shares its text with the whole sentence, and may start later in it.
+        self._first_character = 0
 
     def __len__(self) -> int:
         return len(self.words)
@@ -63,14 +65,16 @@ class Sentence:
     def part(self, start: int, end: int) -> "Sentence":
         tokens = self.tokens[start:end]
         text = self.text if end >= len(self) else self.text[: self.tokens[end].start].rstrip(" ,;，、；")
-        return self.reworded(text, tokens)
+        part = self.reworded(text, tokens)
+        part._first_character = tokens[0].start if start and tokens else self._first_character
+        return part
 
     def reworded(self, text: str, tokens: list[Token] | None = None, stored: StoredNames | None = None) -> "Sentence":
         return Sentence(text, self.book, self.now, tokens, typed=self.typed, stored=stored or self.stored)
 
     def written(self, start: int, end: int) -> str:
         """These words letter for letter, with all that stands between them and their neighbours."""
-        first = min(self.tokens[start - 1].end, self.tokens[start].start) if start else 0
+        first = min(self.tokens[start - 1].end, self.tokens[start].start) if start else self._first_character
         last = self.tokens[end - 1].end + len(_NEXT_WORDS_OWN.sub("", self.gap(end))) if end < len(self) else None
         return _LEADING_PUNCTUATION.sub("", self.text[first:last]).rstrip()
 
@@ -118,6 +122,10 @@ class Sentence:
         for start in self._openings(kind):
             if start >= end and (end := max(self.match(kind, start), default=start)) > start:
                 yield start, end
+
+    def values(self, kind: str) -> list[Any]:
+        """The value of each of those occurrences."""
+        return [self.read(kind, start)[end] for start, end in self.spans(kind)]
 
     def has(self, kind: str) -> bool:
         """Whether it occurs anywhere."""

@@ -19,7 +19,7 @@ _HEX_DIGITS = re.compile(r"[0-9a-f]+(?![0-9a-z])", re.IGNORECASE)
 _NOUN = re.compile(r"[a-z]{3,}(?:[^isu']s|[st]ion|[ae]nce|[ei]ty|ture|sure|ment|ism|ory|ogy)")
 _COMMA = re.compile("[,;，、；\n]")
 # Chinese has a comma that only ever parts the things of a list.
-_LISTING_COMMA = "、"
+LISTING_COMMA = "、"
 _FULL_STOP = re.compile(r"(?<=[^\W\dA-Z]{2})[.。]$")
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "《": "》", "`": "`"}
 
@@ -126,17 +126,21 @@ def _split(sentence: Sentence, start: int, end: int) -> Items:
     spans = _pieces(sentence, start, end)
     tasks = spans[:1]
     has_commas = any(_COMMA.search(sentence.gap(at)) for at in range(start + 1, end))
+    is_purchase = sentence.match("purchase", start)
     for low, high in spans[1:]:
         # "Wash and fold the laundry" and "email Ann and Bo" are one task each.
         has_object = tasks[-1][1] not in sentence.match("task_verb", tasks[-1][0])
         is_noun = not sentence.match("task_verb", tasks[-1][0]) and has_commas
         is_series = _COMMA.search(sentence.gap(low)) or len(tasks) > 1
         starts_task = sentence.match("task_start" if is_series else "task_verb", low)
-        if (starts_task and has_object) or is_noun or _LISTING_COMMA in sentence.gap(low):
+        # After a comma, a few words that lean on nothing are a task, whatever their verb.
+        stands_alone = high - low >= 2 * sentence.book.word_length and not sentence.match("goes_on", low)
+        starts_task = starts_task or (_COMMA.search(sentence.gap(low)) and stands_alone and not is_purchase)
+        if (starts_task and has_object) or is_noun or LISTING_COMMA in sentence.gap(low):
             tasks.append((low, high))
         else:
             tasks[-1] = (tasks[-1][0], high)
-    is_errand = sentence.match("task_verb", start) and not sentence.match("purchase", start)
+    is_errand = sentence.match("task_verb", start) and not is_purchase
     items = Items(_named(sentence, tasks if is_errand else spans))
     items.tasks = _named(sentence, tasks)
     return items

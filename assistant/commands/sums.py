@@ -12,6 +12,7 @@ _SHARE = re.compile(r"share\(([^,]+), ([^,]+)\)")
 _SPLIT = re.compile(r"split\((?P<bill>.+?), (?P<people>\d+)(?:, (?P<tip>[\d.]+))?\)")
 _TIP = re.compile(r"tip\((?P<bill>.+), (?P<tip>[^,]+)\)")
 _PLAIN_SUM = re.compile(r"[-+*/(). \d]+")
+_TWO_AMOUNTS = re.compile(r"(\d+(?:\.\d+)?) ([-+/]) (\d+(?:\.\d+)?)")
 _TIME_UNITS = ("seconds", "minutes", "hours", "days", "weeks", "months", "years")
 _BRACKETED = re.compile(r"\([^()]*\)")
 # Where the last expression has a figure of each sort, for a follow-up to put another in its place.
@@ -54,20 +55,39 @@ def expression(slots: Slots, sentence: Sentence) -> Slots | None:
     if (share := _SHARE.fullmatch(said)) and not sentence.has("part_first") and _is_larger(*share.groups()):
         said = f"share({share[2]}, {share[1]})"
     if LAST_RESULT not in said:
-        return {"expression": _in_asked_unit(said, sentence)} if said or not last else None
+        return (
+            {"expression": _with_units(said, sentence) or _in_asked_unit(said, sentence)} if said or not last else None
+        )
     if not (last and before):
         return None
     return {"expression": _on_whole_bill(said, before, sentence) or said.replace(LAST_RESULT, f"({_result(last)})")}
 
 
+def _with_units(said: str, sentence: Sentence) -> str:
+    """19 litres over 330 ml are not 19 over 330. Empty unless the sum is of two amounts in different units."""
+    if not (parts := _TWO_AMOUNTS.fullmatch(said)):
+        return ""
+    units = _units_said(sentence)
+    first, second = (units.get(float(parts[at])) for at in (1, 3))
+    are_alike = first and second and first != second and (first in _TIME_UNITS) == (second in _TIME_UNITS)
+    return f"{parts[1]} {first} {parts[2]} {parts[3]} {second}" if are_alike else ""
+
+
+def _units_said(sentence: Sentence) -> dict[float, str]:
+    """The unit of each number that has one."""
+    amounts = (
+        (sentence.read("number", start)[end], sentence.read("unit", end)) for start, end in sentence.spans("number")
+    )
+    return {number: units[max(units)] for number, units in amounts if units}
+
+
 def _in_asked_unit(said: str, sentence: Sentence) -> str:
     """ "64 papers at 12 minutes each, how many hours?" converts its product."""
-    asked = [sentence.read("asked_unit", start)[end] for start, end in sentence.spans("asked_unit")]
+    asked = sentence.values("asked_unit")
     if not asked or not _PLAIN_SUM.fullmatch(said):
         return said
     target = asked[-1]
-    readings = (sentence.read("unit", end) for _, end in sentence.spans("number"))
-    units = {each[max(each)] for each in readings if each}
+    units = set(_units_said(sentence).values())
     # Miles and hours make a speed, and feet by feet an area: neither is a conversion.
     is_time = target in _TIME_UNITS
     if len(units) != 1 or target in units or is_time == units.isdisjoint(_TIME_UNITS) or " " in target:

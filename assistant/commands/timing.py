@@ -113,9 +113,12 @@ def which_reminder(slots: Slots, sentence: Sentence) -> Slots | None:
 
 def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
     length = slots.get("delay") or (slots.get("new") or {}).get("after")
-    if length and _is_about_event(slots) and not sentence.has("shifting"):  # "Make it two hours".
+    is_length = sentence.has("to_length") or (_is_about_event(slots) and not sentence.has("shifting"))
+    if length and is_length and not sentence.has("by_length"):  # "Make it two hours".
         return {"to": "+0", "length_seconds": length}
     series = {"series": slots.get("series") or sentence.has("from_now_on") or None}
+    if length and sentence.has("by_length"):
+        return series | {"to": f"{round(-length if sentence.has('shortening') else length):+}"}
     if "delay" in slots and sentence.has("from_now"):  # "Make that three hours", after "in two hours".
         return {"to": _as_said({"after": length}, sentence.now, slots)}
     if "delay" in slots or "minutes" in slots or (length and sentence.has("by_delay")):
@@ -134,10 +137,13 @@ def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
         new, picked = old["end"], {"when": {part: old[part] for part in old if part != "end"}}
     if not new:
         return {}
-    if new.get("freq") == "WEEKLY" and len(weekdays_of(new)) == 1 and "interval" not in new:  # "Make it Wednesdays".
-        new, series = {part: value for part, value in new.items() if part != "freq"}, {"series": True}
-    if "zone" in new or recurrence_of(new):
+    if "zone" in new:
         return None
+    if repeat := recurrence_of(new):
+        picked["repeat"] = repeat
+        if new.get("freq") != "WEEKLY" or len(weekdays_of(new)) != 1 or "interval" in new:
+            return None if "hour" in new or "every" in new else picked | {"to": "+0"}
+        new, series = {part: value for part, value in new.items() if part != "freq"}, {"series": True}  # "Wednesdays".
     if new.keys() == {"weeks", "whole"}:
         return picked | {"to": f"{new['weeks'] * 7 * DAY_SECONDS:+}"}
     is_vague = "period" in new and "hour" not in new
@@ -146,6 +152,11 @@ def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
     if names_day(new) and new.keys().isdisjoint(("days", "weeks", "skip", "day", "nth", "holiday")):
         picked["same_week"] = not (is_vague or sentence.has("this_weekday")) or None
     return picked | {"to": "" if is_vague else _as_said(new, sentence.now, slots)}
+
+
+def moved_end(slots: Slots, sentence: Sentence) -> Slots:
+    """ "Extend it by an hour" and "until five" leave the start of an event as it is."""
+    return {"end": ("length_seconds" not in slots and sentence.has("resizing")) or None}
 
 
 def listed_reminders(slots: Slots, sentence: Sentence) -> Slots:
@@ -249,7 +260,8 @@ def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
         end_day = day_of(last, now.date() if last.keys() & {"days", "weeks", "months", "years"} else day)
         return {"on": day.isoformat(), "until": end_day.isoformat()} if end_day else None
     is_within = "whole" in when and (counting == "left" or (counting == "until" and sentence.has("within_stretch")))
-    if is_within and day > now.date():  # The days in February are not the days until it.
+    # The days in February are not the days until it.
+    if is_within and (day > now.date() or not sentence.has("remaining")):
         return {"on": day.isoformat(), "until": (days[1] + timedelta(days=1)).isoformat()}
     if is_within and counting == "until":
         return None

@@ -170,8 +170,8 @@ class Memory:
     def with_texts(self, texts: Iterable[str]) -> list[Fact]:
         return self._select("text IN (SELECT value FROM json_each(?))", json.dumps(list(texts)))
 
-    def add(self, text: str, now: float | None = None) -> Added:
-        """Stores a fact unless it is known, and supersedes the one that it plainly contradicts. Undoable."""
+    def add(self, text: str, now: float | None = None, replaces: str = "") -> Added:
+        """Stores a fact unless it is known. It supersedes what it `replaces` or plainly contradicts. Undoable."""
         from assistant.memory.claims import claim_of
 
         text = checked_text(text)
@@ -182,7 +182,8 @@ class Memory:
             same = (fact for fact, rival in rivals.items() if rival == claim)
             if known := next((fact for fact in same if fact.dated == replace(fact, created_at=now).dated), None):
                 return Added(known, known=True)
-            contradicted = [fact for fact, rival in rivals.items() if claim.contradicts(rival)]
+            contradicted = self._select("text = ? AND superseded_by IS NULL", replaces) if replaces else []
+            contradicted = contradicted or [fact for fact, rival in rivals.items() if claim.contradicts(rival)]
             # Several that stood side by side show that the topic takes more than one value.
             return self._insert(change, text, contradicted[0] if len(contradicted) == 1 else None, now)
 

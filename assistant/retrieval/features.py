@@ -11,7 +11,7 @@ from assistant.locales import language_of
 from assistant.retrieval import encoders
 from assistant.retrieval.alignment import AlignedQuestion
 from assistant.retrieval.available import AvailableModels
-from assistant.retrieval.overlap import Overlap, asks, is_personal, with_people_of, wordings_of
+from assistant.retrieval.overlap import Overlap, asks, is_personal, plainly, with_people_of, wordings_of
 
 Features = dict[str, float]
 
@@ -69,7 +69,7 @@ def describe_statements(asked: str, candidates: Sequence[Candidate], models: Ava
     """Sets the features of short facts, where one word may tell an answer from a lookalike."""
     for each in candidates:
         text = each.text[:_STATEMENT_CHARACTERS]
-        question = with_people_of(text, asked)
+        question = with_people_of(text, plainly(asked))
         overlap = Overlap.of(question, text)
         each.features = overlap.features() | {"lead": each.lead or 0.0, "no_rivals": float(each.lead is None)}
         if (vectors := models.run(encoders.embed, [text])) is not None:

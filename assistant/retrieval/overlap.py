@@ -159,6 +159,13 @@ def wordings_of(question: str) -> list[str]:
     return list(dict.fromkeys([question, *others]))
 
 
+def plainly(question: str) -> str:
+    """Without the turns of speech that the models, which know written text, take for a part of its subject."""
+    for said, meant in in_any_language("retrieval", "spoken_forms"):
+        question = re.sub(said, meant, question)
+    return question
+
+
 def refers_back(sentence: str) -> bool:
     return _has("refers_back", sentence.strip())
 

@@ -167,7 +167,7 @@ class Leftovers:
     def _about_aside(self, aside: Sentence, calls: Sequence[Call], only_reads: bool) -> Doubt | None:
         if limits_request(aside):
             return Doubt.LEFT_OVER
-        if aside.has("telling_aside"):
+        if aside.has("telling_aside") or any(call.tool == "calculate" for call in calls):
             return self._about_statement(aside, calls, only_reads)
         is_bare = len(aside) <= 2 * aside.book.word_length and (aside.has("reversing") or aside.has("value"))
         return Doubt.UNSURE if not only_reads and (is_bare or aside.has("measure") or aside.has("our_thing")) else None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from assistant.commands.moments import has_rival_times
 from assistant.commands.paraphrases.marked import ASIDE, STORED_TEXTS, UNMARKED
+from assistant.commands.references import names_stored
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings, Template
 
@@ -21,6 +22,8 @@ _EITHER_WAY, _WORTH_TAKING = 0.4, 0.3
 _CUT_SHORT = 0.1
 # The share of its probability that an unmarked word keeps inside a value.
 _TAKEN_IN = 0.8
+# The share that a name keeps if it goes on past the words of a stored one.
+_PAST_STORED_NAME = 0.45
 _IMPOSSIBLE = 1e-6
 # In "11 am Eastern", the time may end where a place with a mark of its own begins.
 _PLACES = {"city", "from_city"}
@@ -58,6 +61,10 @@ def best_marking(
                 opening = (at for at in range(start + 1, end) if sentence.match(_remark_kind(mark), at))
                 for at in range(start + 1, next(opening, end)):
                     shares[at - start] += rows[at][ASIDE]
+                for low, high in sentence.spans("and") if mark == "items" else ():  # It joins them in any case.
+                    if start < low and high < end:
+                        shares[low - start : high - start] = [1.0] * (high - low)
+            shares += [_PAST_STORED_NAME] * _runs_past_name(sentence, phrases.get(mark), start, end)
             shares = [max(share, _IMPOSSIBLE) for share in shares]
             cost = -sum(map(math.log, shares))
             # Neither of these is a value, so it does not matter which is right.
@@ -104,6 +111,14 @@ def _is_cut(sentence: Sentence, phrase: Template, start: int, end: int, is_free:
         return True
     before = takewhile(is_free.__getitem__, range(start - 1, max(-1, start - 1 - sentence.book.word_length), -1))
     return any(sentence.match("number", at) and end in phrase.match(sentence, at) for at in before)
+
+
+def _runs_past_name(sentence: Sentence, phrase: Template | None, start: int, end: int) -> bool:
+    """Whether the words start with the name of something stored, and with their last ones name nothing."""
+    if not (phrase and sentence.stored):
+        return False
+    named = [at for at, bound in phrase.match(sentence, start).items() if any(names_stored(each) for _, each in bound)]
+    return bool(named) and end > max(named)
 
 
 def _splits_place(sentence: Sentence, start: int, end: int) -> bool:

@@ -131,7 +131,8 @@ class ParaphraseReader:
         if not only_reads and set(marking.marks) <= {ASIDE, *text_marks}:  # No word asks for anything.
             doubts.append(Doubt.UNSURE)
         # A follow-up is short, so a word that it cannot explain may well be the subject of another question.
-        if intent.follows and intent.tool != "calculate" and Doubt.STRANGE_WORD in doubts:
+        leans = intent.follows or any(call.slots.get("has_earlier_day") for call in calls if only_reads)
+        if leans and intent.tool != "calculate" and Doubt.STRANGE_WORD in doubts:
             doubts.append(Doubt.UNSURE)
         if intent.follows and not only_reads and leftovers.may_name_subject():
             doubts.append(Doubt.UNSURE)

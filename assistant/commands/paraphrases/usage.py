@@ -35,7 +35,9 @@ def usage_of_tool(samples: Sequence[Sample]) -> set[str]:
         text = [at for at, mark in enumerate(marks) if mark in free_marks and mark != ASIDE]
         inside.update(form for at in text for form in (seen.words[at], f"~{seen.classes[at]}"))
         inside.update(f"{seen.words[at]} {seen.words[after]}" for at, after in pairwise(text) if after == at + 1)
-    return {symbol for symbol, count in outside.items() if count >= _WELL_ATTESTED or count * _TEXT_ODDS > inside[symbol]}
+    return {
+        symbol for symbol, count in outside.items() if count >= _WELL_ATTESTED or count * _TEXT_ODDS > inside[symbol]
+    }
 
 
 def usage_of_intent(samples: Sequence[Sample], reversing: set[str]) -> set[str]:

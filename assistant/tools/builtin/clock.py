@@ -9,6 +9,7 @@ from assistant import wording
 from assistant.calendars.following import start_of
 from assistant.errors import AssistantError
 from assistant.store.schedule import Reminder
+from assistant.tools.builtin import calendar_days
 from assistant.tools.builtin.agenda_items import next_named
 from assistant.tools.builtin.arguments import has_time, iso_time, next_time, tidy, times_of_day
 from assistant.tools.builtin.holiday_dates import after_working_days, holiday_named, working_days
@@ -26,7 +27,7 @@ _MAX_COUNT = 20_000
 @tool(effect="read")
 def clock(
     context: Context,
-    show: Literal["time", "date", "week", "unix", "difference"] = "time",
+    show: Literal["time", "date", "week", "unix", "difference", "holiday", "clock_change"] = "time",
     city: str = "",
     on: str = "",
     until: str = "",
@@ -35,6 +36,7 @@ def clock(
     since: str = "",
     unit: Unit = "",
     plus: int = 0,
+    week: int = 0,
 ) -> Result:
     """The time, date or week number, here or in a city, or its time difference from here or `from_city`.
 
@@ -42,10 +44,17 @@ def clock(
     how long that is, and two of them what lies between.
     `plus` adds that many `unit`s to now or to `on`.
     `at` (ISO time, here or in `from_city`) is a moment to tell instead of now.
+    "holiday" tells whether `on` is a public holiday, or else the next one. `week` gives the dates of that week.
     """
+    if week:
+        return calendar_days.numbered_week(context, week)
+    if show == "holiday":  # A country may have several clocks, but it has one calendar.
+        return calendar_days.holiday(context, _day(_point(context, on, context.now())) if on else None, city)
     city, from_city = _place(context, city), _place(context, from_city)
     here = context.now()
     now, at_source = (here.astimezone(zone_of(context, each) or here.tzinfo) for each in (city, from_city))
+    if show == "clock_change":
+        return calendar_days.clock_change(context, now)
     if until or since:
         return Result(_how_long(context, since or on, until, unit, at_source if from_city else now, past=bool(since)))
     point = _point(context, on, now) if on else None

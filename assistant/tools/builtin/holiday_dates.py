@@ -7,10 +7,13 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
-from assistant.locales import LANGUAGES, in_any_language, word_lists
+from assistant.locales import DEFAULT, LANGUAGES, Language, in_any_language, word_lists
 from assistant.text import words
 from assistant.tools.builtin.arguments import name_key
 from assistant.tools.builtin.places import local_country
+
+# Easter Monday and the August bank holiday are not kept in the whole of the United Kingdom.
+_USUAL_REGIONS = {"GB": "ENG"}
 
 
 @functools.cache
@@ -59,8 +62,18 @@ def _calendar(with_holidays: bool) -> Any:
     """Monday to Friday; or the working days of the local time zone's country, where that is known."""
     import holidays
 
-    country = local_country() if with_holidays else ""
-    return holidays.country_holidays(country) if hasattr(holidays, country) else holidays.HolidayBase()
+    known = public_holidays(local_country()) if with_holidays else None
+    return holidays.HolidayBase() if known is None else known
+
+
+def public_holidays(country: str, language: Language = DEFAULT) -> Any:
+    """The name of each by its date; None if the country's are unknown."""
+    import holidays
+
+    if not hasattr(holidays, country):
+        return None
+    spoken = [each for each in holidays.country_holidays(country).supported_languages if each.startswith(language)]
+    return holidays.country_holidays(country, _USUAL_REGIONS.get(country), language=next(iter(spoken), "en_US"))
 
 
 @functools.cache

@@ -25,9 +25,12 @@ _READERS: "dict[Store, str]" = {
 
 
 @tool(effect="undoable")
-def remember(context: Context, text: str) -> Result:
-    """Saves a lasting fact or preference, as one sentence in the user's own words, such as "I live in Leeds"."""
-    added = context.memory.add(text, context.now().timestamp())
+def remember(context: Context, text: str, replaces: str = "") -> Result:
+    """Saves a lasting fact or preference, as one sentence in the user's own words, such as "I live in Leeds".
+
+    `replaces` is the exact text of a memory that it corrects.
+    """
+    added = context.memory.add(text, context.now().timestamp(), replaces)
     data = {"text": added.fact.text}
     if added.known:
         return Result(context.reply("memory.known", **data), data, unchanged=True)

@@ -105,9 +105,8 @@ def _called(context: Context, text: str, entries: list[Entry]) -> list[Entry]:
     timed = [each for each in of_kind if isinstance(each, Reminder)]
     if picked := by_contrast(context, rest, timed):
         return list(picked)
-    if is_only(rest, "morning") or is_only(rest, "evening"):
-        if half := [each for each in timed if (each.at.hour < 12) == is_only(rest, "morning")]:
-            return list(half)
+    if in_half := [each for each in timed if is_only(rest, "morning" if each.at.hour < 12 else "evening")]:
+        return list(in_half)
     return (
         meant(text, entries, lambda each: each.text if isinstance(each, Reminder) else each.name)
         or meant(without(rest, "next"), of_kind, lambda each: each.label)

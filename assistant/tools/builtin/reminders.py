@@ -124,11 +124,14 @@ def reminder_move(
     length_seconds: float = 0,
     series: bool = False,
     same_week: bool = False,
+    end: bool = False,
+    repeat: str = "",
 ) -> Result:
     """Move a reminder, alarm or event, picked by `text` or `at`, `to` an ISO date, time or both, or by +SECONDS.
 
     An event can also get a new length; "+0" leaves its start. With `series`, a new day or a shift is for every repeat.
-    With `same_week`, `to` means its weekday in the week of the old date.
+    With `same_week`, `to` means its weekday in the week of the old date. With `end`, only an event's end moves.
+    `repeat` is an RRULE from then on.
     """
     with context.database.write():
         old = only(context, _without_followers(matching(context, text, at)))
@@ -136,12 +139,16 @@ def reminder_move(
             ends = context.now() + timedelta(seconds=old.remaining_seconds)
             seconds = _moved(context, ends, to).timestamp() - ends.timestamp()
             return timer_change(context, seconds, f"#{old.id}")  # type: ignore[no-any-return]
+        if end and old.kind == "event":
+            to, length_seconds = "+0", _moved(context, old.ends, to).timestamp() - old.at.timestamp() or -1
         # A new time of day holds for every repeat. A new day, or a delay, is for this one.
         is_time = (times_of_day(to) or to.startswith(":")) and "BYHOUR" not in old.repeat.upper()
         moved = _moved(context, old.at, to)
         moved = _in_week_of(context, old.at, moved) if same_week else moved
-        repeat = _repeat_for(old, moved) if series or is_time else ""
-        once = bool(old.repeat) and (once or not repeat)
+        # "Make it Wednesdays" keeps the rest of a rule that is there, such as every other week.
+        rule = "" if old.repeat and series and to != "+0" else tidy(context, repeat)
+        repeat = rule or (_repeat_for(old, moved) if series or is_time else "")
+        once = bool(old.repeat) and not rule and (once or not repeat)
         if old.all_day and moved.time() != time():
             old = replace(old, all_day=False, length_seconds=3600)
         if length_seconds:
@@ -149,7 +156,7 @@ def reminder_move(
                 raise AssistantError(context.reply("reminders.bad_length", days=_MAX_EVENT_DAYS))
             old = replace(old, all_day=False, length_seconds=length_seconds)
         wall = old.on_its_clock(moved).replace(tzinfo=None)
-        if old.repeat and not once and moved.date() != old.at.date():
+        if rule or (old.repeat and not once and moved.date() != old.at.date()):
             new = planned(context, replace(old, at=moved, anchor=wall, repeat=repeat, skipped=()))
         elif old.repeat and not once:
             new = _with_time_of_day(context, old, wall - old.on_its_clock(old.at).replace(tzinfo=None))

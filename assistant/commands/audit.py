@@ -12,7 +12,7 @@ from assistant.commands.templates import Reference
 # The tools, by the start of their names, that a request about each subject may call.
 _TOOLS_FOR = {
     "music": ("media", "volume", "open", "window", "web_search", "file_find"),
-    "list": ("list_", "meeting_actions", "clipboard", "undo"),
+    "list": ("list_", "reminder_list", "meeting_actions", "clipboard", "undo"),
     "timer": ("timer_", "reminder_", "stopwatch", "alert_", "undo"),
 }
 # A sum with one of these patterns needs the kind of word that asks for it.
@@ -22,6 +22,8 @@ _SUM_NEEDS = {r"/ 100\b|^tip\(": "percent_word", r"^share\(": "share_word"}
 def overlooks(calls: Sequence[Call], sentence: Sentence) -> bool:
     """Whether the calls, which are all of one tool, leave out something that was asked for."""
     check = _CHECKS.get(calls[-1].tool)
+    if calls[-1].creates and sentence.has("mere_question"):
+        return True
     return _names_other_subject(calls, sentence) or bool(check and check(calls[-1], sentence))
 
 
@@ -81,6 +83,8 @@ def _sum(call: Call, sentence: Sentence) -> bool:
         return True
     if sentence.has("percentage") and not re.search(r"100|[a-z]\(|%", expression):
         return True
+    if sentence.has("how_many_needed") and "/" not in expression:
+        return True
     asked, (_, converts, target) = sentence.values("asked_unit"), expression.rpartition(" to ")
     if asked and converts and not any(unit in target for unit in asked):
         return True
@@ -91,6 +95,8 @@ def _reminder(call: Call, sentence: Sentence) -> bool:
     """ "An hour before the game to pack" is not for the event of the last turn, and does not say "game" alone."""
     if "early" not in call.slots:
         return _lacks_zone(call, sentence)
+    if not sentence.has("ahead_word"):  # A length alone, such as a nap's, is no time before anything.
+        return True
     events = _kept("stored_reminder", call, sentence) if str(call.args.get("at")).startswith("event:") else []
     return not all(_kept("stated_task", call, sentence)) or (bool(events) and not any(events))
 
@@ -106,6 +112,23 @@ def _lacks_zone(call: Call, sentence: Sentence) -> bool:
     return "hour" in when and "zone" not in when and not all(_kept("elsewhere", call, sentence))
 
 
+def _event(call: Call, sentence: Sentence) -> bool:
+    """The verb that opens the request is no part of the title."""
+    title = sentence.reworded(str(call.args.get("title", "")))
+    has_verb = title.match("adding", 0) and title.word(0) == sentence.word(sentence.starts[0])
+    return bool(has_verb) or _lacks_zone(call, sentence)
+
+
+def _cancelling(call: Call, sentence: Sentence) -> bool:
+    """Not to set an alarm is not to cancel one."""
+    return sentence.has("not_to_set")
+
+
+def _screen(call: Call, sentence: Sentence) -> bool:
+    """ "Too bright" may be said of the room, unless the last turn was about the screen."""
+    return not call.follows_up and sentence.whole(Reference("about_light")) is not None
+
+
 def _stopwatch(call: Call, sentence: Sentence) -> bool:
     """ "I will mark essays for 45 minutes, time me" asks for a timer."""
     return call.args.get("action") == "start" and sentence.has("for_duration")
@@ -119,6 +142,8 @@ def _renaming(call: Call, sentence: Sentence) -> bool:
 
 def _list_item(call: Call, sentence: Sentence) -> bool:
     """After an item was added, any talk may seem to be one more. Without an item, it must at least ask."""
+    if any(sentence.reworded(item).whole(Reference("changing")) is not None for item in call.args.get("items", ())):
+        return True  # The verb of the request is none of its items.
     return call.follows_up and "items" not in call.args and not sentence.has("request")
 
 
@@ -136,7 +161,10 @@ _CHECKS = {
     "weather": _weather,
     "calculate": _sum,
     "reminder_add": _reminder,
-    "event_add": _lacks_zone,
+    "event_add": _event,
+    "reminder_cancel": _cancelling,
+    "timer_cancel": _cancelling,
+    "screen": _screen,
     "reminder_rename": _renaming,
     "stopwatch": _stopwatch,
     "list_add": _list_item,

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
 
 from assistant.commands.calls import Call, Slots
 from assistant.commands.sentence import Sentence
@@ -9,6 +11,8 @@ from assistant.commands.templates import Reference, resolve
 
 # A number, or a word with a digit in it.
 _CODE = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*(?:[.,:/-][A-Za-z\d]+)*")
+# The share of their words that a fact and its correction have in common.
+_ALIKE = 0.6
 
 
 def updated_fact(sentence: Sentence, previous: Sequence[Call]) -> Call | None:
@@ -35,6 +39,15 @@ def correction(slots: Slots, sentence: Sentence) -> Slots | None:
     last, new = str(slots.get("last_text", "")), str(value["value"])
     text = _with_code(last, new) if _CODE.fullmatch(new) else _with_predicate(sentence.reworded(last), new)
     return {"text": text, "replaces": last} if text else None
+
+
+def as_correction(call: Call, last: Call, sentence: Sentence) -> Call:
+    """ "No, Ann is on duty" takes the place of a fact just stored that differs from it in a word or two."""
+    if not (call.tool == last.tool == "remember" and sentence.has("takes_back")) or "replaces" in call.args:
+        return call
+    old, new = (sentence.reworded(str(each.args.get("text", ""))).words for each in (last, call))
+    is_near = old != new and SequenceMatcher(None, old, new).ratio() >= _ALIKE
+    return replace(call, args=call.args | {"replaces": last.args["text"]}) if is_near else call
 
 
 def _with_code(fact: str, code: str) -> str:

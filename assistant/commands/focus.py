@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from assistant.commands.calls import Call, Slots
-from assistant.commands.moments import DAY_ASPECTS, DAY_SECONDS, When, aspects, weekdays_of
+from assistant.commands.moments import DAY_ASPECTS, DAY_SECONDS, When, aspects, weekday_beside, weekdays_of
 from assistant.commands.references import with_words
 from assistant.commands.remarks import opening_remark
 from assistant.commands.sentence import Sentence
@@ -70,6 +70,8 @@ def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequen
         is_open = sentence.has("that_moment") or (last and slots.get("counting") == "until")
         slots = _question_about(slots, last, previous) if is_open else slots
     pointing = [slot for slot in _DAY_SLOTS if "that_day" in (slots.get(slot) or {})]
+    if not latest and any("or_today" in slots[slot] for slot in pointing):  # "The forecast for the day".
+        latest = Moment(sentence.now.date(), None, "")
     if latest and pointing:
         if tool == "reminder_add" and latest.event and not slots.get("text"):  # "Remind me that morning".
             slots = slots | {"text": latest.event}
@@ -141,13 +143,13 @@ def _question_about(slots: Slots, last: Moment | None, previous: Sequence[Call])
 
 def _on(when: When, moment: Moment, today: date) -> When:
     """`side` is -1 in "the Friday before", and 1 in "the Friday after". Without it, a weekday is of the same week."""
-    rest = {part: value for part, value in when.items() if part not in ("that_day", "that_time", "side")}
+    rest = {part: value for part, value in when.items() if part not in ("that_day", "that_time", "side", "or_today")}
     day = moment.day
     if when.get("whole") == "month":
         return rest | {"year": day.year, "month": day.month}
     if weekdays := weekdays_of(when):
-        side, days = when.get("side", 0), weekdays[0] - day.weekday()
-        day += timedelta(days=side * ((side * days - 1) % 7 + 1) if side else days)
+        in_same_week = day + timedelta(days=weekdays[0] - day.weekday())
+        day = weekday_beside(day, weekdays[0], when["side"]) if "side" in when else in_same_week
     if weekdays or "whole" in when:
         return rest | {"weeks": ((day - today).days + today.weekday()) // 7}
     keeps_time = when.keys() & {"that_time", "same_time"} and "hour" not in when

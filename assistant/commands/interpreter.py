@@ -7,13 +7,14 @@ from assistant.commands.calls import STORING_TOOLS, Call, Circumstances, Underst
 from assistant.commands.caution import checked
 from assistant.commands.clauses import ClauseReader, read_clauses
 from assistant.commands.custom import CustomPhrases
-from assistant.commands.facts import updated_fact
+from assistant.commands.facts import as_correction, updated_fact
 from assistant.commands.focus import last_place
 from assistant.commands.references import with_day, with_place, with_referent, with_zone
 from assistant.commands.remarks import may_complete, opening_remark, without_remarks
 from assistant.commands.repairs import as_meant, corrected, without_typos
 from assistant.commands.rules import match_rules
 from assistant.commands.sentence import Sentence
+from assistant.commands.series import read_series
 from assistant.tools.registry import Registry
 
 # Anything longer is a command only if one phrase takes it whole, as a long note is.
@@ -50,7 +51,9 @@ class Interpreter:
             beside = beside or self._after_earlier(sentence, circumstances, found)
             found = found if beside and beside.guess and found.guess else beside or found
             found = found if found.calls else self._across_gap(sentence, circumstances) or found
-        found = replace(found, calls=self._without_headings(found.calls))
+        found = replace(found, calls=self._without_headings(found.calls, points=sentence.has("pronoun")))
+        if len(found.calls) == 1 and circumstances.previous:
+            found = replace(found, calls=[as_correction(found.calls[0], circumstances.previous[-1], said)])
         return checked(found, sentence, circumstances, self._registry)
 
     def _request(self, sentence: Sentence, circumstances: Circumstances) -> Understanding:
@@ -125,6 +128,8 @@ class Interpreter:
         return found if found.calls and changes <= {"timer_start"} else None
 
     def _clauses(self, sentence: Sentence, circumstances: Circumstances) -> Understanding:
+        if series := read_series(sentence, circumstances, self._clause, self._registry):
+            return Understanding(series)
         return read_clauses(sentence, circumstances, self._clause, self._registry)
 
     def _clause(self, clause: Sentence, circumstances: Circumstances) -> Understanding:
@@ -138,8 +143,10 @@ class Interpreter:
         found = self._learned()(clause, circumstances)
         return found if is_plain or all(call.follows_up for call in found.calls) else Understanding()
 
-    def _without_headings(self, calls: list[Call]) -> list[Call]:
+    def _without_headings(self, calls: list[Call], *, points: bool) -> list[Call]:
         """In "new event: lunch at noon" and "lunch at noon, add that", one clause only points at the other."""
+        if points and [call.tool for call in calls] == ["list_add"] * 2 and "items" not in calls[1].args:
+            return [replace(calls[0], args=calls[0].args | calls[1].args)]  # It may say which list.
         told = {call.tool for call in calls if call.args}
         return [
             call for call in calls if call.args or not (call.tool in told and self._registry[call.tool].missing({}))

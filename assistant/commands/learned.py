@@ -85,7 +85,7 @@ class Learned:
         fair = _FAIR_QUESTION if reading.only_reads else _FAIR_CHANGE
         if self._is_disputed(matched.calls, reading, opinion) and not may_silence:
             matched = Understanding()
-        if matched.calls and _names_better(reading.calls, matched.calls):
+        if matched.calls and _names_better(reading.calls, matched.calls, sentence):
             return read
         # Of two readings, the one that finds a place for more of the words has dropped fewer.
         is_fuller = _arguments(reading.calls) > _arguments(matched.calls) and may_act
@@ -130,14 +130,19 @@ class Learned:
             return self._matcher
 
 
-def _names_better(calls: list[Call], others: list[Call]) -> bool:
-    """Whether they differ only in that the first name stored things where the others have words that name none."""
-    if len(calls) != 1 or len(others) != 1 or calls[0].creates or _arguments(calls) != _arguments(others):
+def _names_better(calls: list[Call], others: list[Call], sentence: Sentence) -> bool:
+    """Whether they differ only in that the first name stored things, or end a text before a stray word."""
+    if len(calls) != 1 or len(others) != 1 or _arguments(calls) != _arguments(others):
         return False
-    different = [
-        (value, others[0].args[name]) for name, value in calls[0].args.items() if value != others[0].args[name]
-    ]
-    return bool(different) and all(names_stored(own) and not names_stored(other) for own, other in different)
+    pairs = [(own, other) for name, own in calls[0].args.items() if own != (other := others[0].args[name])]
+    if calls[0].creates:
+        return bool(pairs) and all(_has_stray_end(str(other), str(own), sentence) for own, other in pairs)
+    return bool(pairs) and all(names_stored(own) and not names_stored(other) for own, other in pairs)
+
+
+def _has_stray_end(text: str, shorter: str, sentence: Sentence) -> bool:
+    rest = sentence.reworded(text.removeprefix(shorter))
+    return text.startswith(shorter) and len(rest) in rest.match("stray_end", 0)
 
 
 def _arguments(calls: list[Call]) -> set[tuple[str, str]]:

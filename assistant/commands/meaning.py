@@ -39,6 +39,9 @@ def calls_of(
     if "also" in slots:  # "At 7 and at 7:30" makes two.
         second = make_call(tool, slots | {"when": follow_ups.at_another_time(call, slots["also"])}, sentence, registry)
         calls = [call, second] if second and "at" in call.args else []
+    if call.tool == "clock" and call.args.keys() - {"show"} == {"city", "from_city"} and sentence.has("two_places"):
+        is_time = call.args.get("show", "time") == "time"  # "The time in London and New York".
+        calls = [Call("clock", {"city": call.args[name]}) for name in ("from_city", "city")] if is_time else calls
     calls = [redirected(replace(each, follows_up=bool(last)), sentence, circumstances.previous) for each in calls]
     return [] if calls and overlooks(calls, sentence) else calls
 

@@ -19,13 +19,14 @@ WEEKDAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _DAY_PARTS = {"days", "weekday", "day", "month", "months", "years", "nth", "holiday", "that_day"}
 # With one of these, a day is the same whether one looks ahead or back.
 _ANCHORS = {"days", "weeks", "months", "years", "year", "skip"}
-_SHIFTS = {"shift_days", "shift_months", "shift_seconds"}
+_SHIFTS = {"shift_days", "shift_months", "shift_seconds", "nearest", "toward"}
 _JOINT_PERIODS = {"night pm": "pm", "noon pm": "pm", "am night": "small hours"}
 _RANGES = {
     "hour": (0, 24),
     "minute": (0, 59),
     "before": (1, 59),
     "day": (1, 31),
+    "other_day": (1, 31),
     "holiday_day": (1, 10),
     "month": (1, 12),
 }
@@ -46,7 +47,7 @@ def joined(so_far: When, part: When) -> When | None:
             part |= {in_seconds: seconds} if seconds % DAY_SECONDS else {in_days: int(seconds // DAY_SECONDS)}
     if any(str(so_far.get(key, value)) != str(value) for key, value in part.items() if key != "period"):
         return None
-    if part.keys() & so_far.keys() & {"hour", "after"} or ("lasting" in part and not so_far):
+    if part.keys() & so_far.keys() & {"hour", "after"} or (part.keys() <= {"lasting", "count"} and not so_far):
         return None
     when = so_far | part
     if len(periods := {each["period"] for each in (so_far, part) if "period" in each}) > 1:
@@ -191,7 +192,10 @@ def recurrence_of(when: When, first: datetime | None = None) -> str:
         parts |= {"BYDAY": ",".join(place + WEEKDAY_CODES[day] for day in weekdays)}
         parts |= {"FREQ": "WEEKLY"} if when["freq"] == "DAILY" and not parts["INTERVAL"] else {}
     elif when["freq"] == "MONTHLY":
-        parts["BYMONTHDAY"] = when.get("day") or when.get("nth")
+        parts["BYMONTHDAY"] = ",".join(str(when[part]) for part in ("day", "other_day") if part in when) or when.get(
+            "nth"
+        )
+    parts["COUNT"] = when.get("count")
     if first and (until := _last_repeat(when, first)):
         parts["UNTIL"] = f"{until:%Y%m%dT%H%M%S}"
     return ";".join(f"{name}={value}" for name, value in parts.items() if value)
@@ -200,6 +204,11 @@ def recurrence_of(when: When, first: datetime | None = None) -> str:
 def weekdays_of(when: When) -> list[int]:
     named = _numbered(when.get("weekday", "0-6" if "but" in when else ""))
     return sorted(named - _numbered(when.get("but", "")))
+
+
+def weekday_beside(day: date, weekday: int, side: int) -> date:
+    """The last such weekday before the day if `side` is -1, and the first after it if that is 1."""
+    return day + timedelta(days=side * ((side * (weekday - day.weekday()) - 1) % 7 + 1))
 
 
 def _last_repeat(when: When, first: datetime) -> datetime | None:
@@ -266,7 +275,8 @@ def _days(when: When, today: date) -> Iterator[date]:
     # A hundred days after 1 January may lie ahead when 1 January does not.
     behind = 0 if when.keys() & {*_ANCHORS, "weekday"} else max(0, when.get("shift_days", 0))
     for day in _unshifted_days(when, today - timedelta(days=behind)):
-        yield _months_later(day, when.get("shift_months", 0)) + timedelta(days=when.get("shift_days", 0))
+        day = _months_later(day, when.get("shift_months", 0)) + timedelta(days=when.get("shift_days", 0))
+        yield weekday_beside(day, when["nearest"], when["toward"]) if "nearest" in when else day
 
 
 def _unshifted_days(when: When, today: date) -> Iterator[date]:
@@ -311,7 +321,8 @@ def _dates(when: When, today: date) -> Iterator[date]:
     for year, month in ((count // 12, count % 12 + 1) for count in months):
         days = [date(year, month, day + 1) for day in range(calendar.monthrange(year, month)[1])]
         days = [day for day in days if day.weekday() in weekdays]
-        days = [days[when["nth"]]] if "nth" in when else [day for day in days if day.day == when.get("day")]
+        named = when.get("day"), when.get("other_day")
+        days = [days[when["nth"]]] if "nth" in when else [day for day in days if day.day in named]
         yield from (day for day in days if day >= today or len(months) == 1)
 
 

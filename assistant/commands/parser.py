@@ -88,7 +88,8 @@ class Parser:
         tool = self._registry.get(call.tool)
         if tool is None or not missing:
             return None
-        strictly = Circumstances(overheard=True, typed=typed)
+        stored = {"list": [str(call.args["list"])]} if "list" in call.args else {}
+        strictly = Circumstances(stored=stored, overheard=True, typed=typed)
         for said in self._sentences(reply, now, strictly):
             if said.whole(Reference("say_again")) is not None:
                 return None

@@ -132,10 +132,10 @@ def _split(sentence: Sentence, start: int, end: int) -> Items:
         has_object = tasks[-1][1] not in sentence.match("task_verb", tasks[-1][0])
         is_noun = not sentence.match("task_verb", tasks[-1][0]) and has_commas
         is_series = _COMMA.search(sentence.gap(low)) or len(tasks) > 1
-        starts_task = sentence.match("task_start" if is_series else "task_verb", low)
+        has_verb = sentence.match("task_start" if is_series else "task_verb", low)
         # After a comma, a few words that lean on nothing are a task, whatever their verb.
         stands_alone = high - low >= 2 * sentence.book.word_length and not sentence.match("goes_on", low)
-        starts_task = starts_task or (_COMMA.search(sentence.gap(low)) and stands_alone and not is_purchase)
+        starts_task = has_verb or (_COMMA.search(sentence.gap(low)) and stands_alone and not is_purchase)
         if (starts_task and has_object) or is_noun or LISTING_COMMA in sentence.gap(low):
             tasks.append((low, high))
         else:
@@ -284,6 +284,7 @@ READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
     "hour_first": partial(times.read_when, first="expected_time"),
     "stretch": partial(times.read_when, first="stretch_part", further="stretch_part"),
     "end_time": partial(times.read_when, first="clock", further="meridiem"),
+    "months_on": partial(times.read_when, first="months_ahead", further="months_ahead"),
     "last_day": partial(times.read_when, first="day", further="year"),
     "date": times.read_date,
     "time": times.read_moment,
@@ -316,4 +317,4 @@ FREE_READERS = {
 NUMERIC_READERS = {"integer", "decimal", "digital_time"}
 DIGIT_READERS = {"digital_date", "based_number"}
 STARTS_AS = {"fraction": "fraction_parts", "duration": "amount", "when": "when_part", "hour_first": "expected_time"}
-STARTS_AS |= {"stretch": "stretch_part", "end_time": "clock", "last_day": "day"}
+STARTS_AS |= {"stretch": "stretch_part", "end_time": "clock", "last_day": "day", "months_on": "months_ahead"}

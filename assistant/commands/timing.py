@@ -23,6 +23,8 @@ from assistant.commands.sentence import Sentence
 
 # Without "pm" these are morning, but not for a dinner.
 _EVENING_HOURS = (7, 8, 9)
+# Without "am" these are afternoon, but not for what was in the morning until now.
+_DAWN_HOURS = (4, 5, 6)
 
 
 def timer_length(slots: Slots, sentence: Sentence) -> Slots | None:
@@ -52,7 +54,9 @@ def reminder_time(slots: Slots, sentence: Sentence) -> Slots | None:
         when = when | {shift: when.get(shift, 0) - (early if early % DAY_SECONDS else int(early // DAY_SECONDS))}
         if "after" in when:
             when = {"after": when["after"] - early}
-    if ("end" in when and not when.keys() & {"every", "freq"}) or ("lasting" in when and not recurrence_of(when)):
+    if ("end" in when and not when.keys() & {"every", "freq"}) or (
+        when.keys() & {"lasting", "count"} and not recurrence_of(when)
+    ):
         return text | {"at": None}
     start = _start(when, slots, sentence.now)
     if start and early and "freq" in when and start["at"]:
@@ -146,6 +150,8 @@ def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
         new, series = {part: value for part, value in new.items() if part != "freq"}, {"series": True}  # "Wednesdays".
     if new.keys() == {"weeks", "whole"}:
         return picked | {"to": f"{new['weeks'] * 7 * DAY_SECONDS:+}"}
+    if old.get("period") == "am" and "period" not in new and new.get("hour") in _DAWN_HOURS:
+        new = new | {"period": "am"}
     is_vague = "period" in new and "hour" not in new
     # A new time of day is for the whole series anyway.
     picked |= series if names_day(new) else {"series": None}

@@ -11,6 +11,8 @@ from assistant.text import printable
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?")
 _SHIFT = re.compile(r"[+-][1-9]\d{0,8}")
+# These tell a reader nothing.
+_UNSPOKEN = (("to", "+0"), ("same_week", True), ("limit", 1))
 _MAX_ITEMS = 20
 _MAX_CHARACTERS = 400
 
@@ -26,6 +28,7 @@ def step_details(tool: str, args: dict[str, Any], language: Language) -> str:
     """The values of the arguments, less the action where the step's name says it."""
     names_action = f"{tool} {args.get('action')}" in _table("names", language)
     shown = [(name, value) for name, value in args.items() if not (name == "action" and names_action)]
+    shown = [each for each in shown if each not in _UNSPOKEN]
     return _one_line(
         " · ".join(_plain(name, value, language) for name, value in shown if value not in (None, "", [], {}))
     )
@@ -54,8 +57,10 @@ def _plain(name: str, value: Any, language: Language) -> str:
             return words[name]
         case str() if name in ("to", "until") and _SHIFT.fullmatch(value):
             return value[0].replace("-", "−") + wording.duration(int(value[1:]), language)
+        case str() if name in ("at", "until") and value.startswith("event:"):
+            return value.removeprefix("event:")
         case str():
-            return _date(value, language) or value
+            return words.get(f"{name} {value}") or _date(value, language) or value
         case list():
             return ", ".join(map(str, value[:_MAX_ITEMS]))
         case dict():

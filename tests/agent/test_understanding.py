@@ -220,3 +220,27 @@ async def test_a_canceled_event_takes_its_reminder_with_it(start):
     await driver.say("cancel the design review")
     assert driver.results == [("reminder_cancel", "success")]
     assert "design review" not in await driver.say("what is on my calendar tomorrow")
+
+
+async def test_after_a_miss_no_older_answer_is_said_again(start):
+    driver = await start()
+    await driver.say("what is 6 times 7")
+    await driver.say("cancel all timers but the pasta one")
+    assert await driver.say("say that again") == "I could not do what you last asked."
+
+
+async def test_the_day_can_be_corrected_while_the_time_is_asked_for(start):
+    driver = await start()
+    for text in ("remind me to call the vet on June 3 2090", "no make it June 5 2090"):
+        assert await driver.say(text) == "For what time?"
+    assert "5 June 2090" in await driver.say("at 9")
+
+
+async def test_a_corrected_memory_takes_the_place_of_the_wrong_one(start):
+    driver = await start()
+    await driver.say("remember that Ann is on duty on Friday")
+    await driver.say("no, remember that Ben is on duty on Friday")
+    known = await driver.say("what do you remember")
+    assert ("Ann" in known, "Ben" in known) == (False, True)
+    await driver.say("undo")
+    assert "Ann" in await driver.say("what do you remember")

@@ -123,3 +123,10 @@ PIECES = [*"019.+-*/%^(),!e ", "**", "99", "sqrt(", "factorial(", "log(", "round
 def test_any_text_gives_a_value_or_a_clear_error(expression):
     with contextlib.suppress(AssistantError):
         assert " = " in calculate(ENGLISH, expression).text
+
+
+@pytest.mark.parametrize(("zone", "millilitres"), [("Europe/London", "568.26"), ("America/Chicago", "473.17")])
+def test_a_pint_is_the_local_one(tools, monkeypatch, zone, millilitres):
+    monkeypatch.setenv("TZ", zone)
+    assert millilitres in tools.calculate(expression="1 pint to ml")
+    assert "473.17" in tools.calculate(expression="1 us pint to ml")

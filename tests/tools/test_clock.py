@@ -53,7 +53,7 @@ def test_answers(tools, language, args, answer):
 
 @pytest.fixture(autouse=True)
 def in_no_country(monkeypatch):
-    monkeypatch.setattr("assistant.tools.builtin.holiday_dates.local_now", lambda: datetime.now(UTC))
+    monkeypatch.setattr("assistant.tools.builtin.places.local_now", lambda: datetime.now(UTC))
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_every_holiday_has_a_date():
 
 def test_holidays_are_those_of_the_local_country(tools, monkeypatch):
     monkeypatch.setattr(
-        "assistant.tools.builtin.holiday_dates.local_now", lambda: tools.now.astimezone(places.zones_of("London")[0])
+        "assistant.tools.builtin.places.local_now", lambda: tools.now.astimezone(places.zones_of("London")[0])
     )
     assert tools.clock(on="mother's day") == "That is Sunday 31 March 2030."
     assert tools.clock(on="2030-12-23", until="2030-12-30", unit="working days").endswith("are: 3 working days.")

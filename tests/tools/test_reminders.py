@@ -358,3 +358,33 @@ def test_a_daily_alarm_rings_once_on_each_day_that_is_not_skipped(tools, seed):
             tools.now = tools.now.astimezone(chance.choice([BERLIN, LONDON, NEW_YORK]))
         rings += rings_during(tools, 1, step_minutes=60)
     assert rings == [f"{day} 07:00" for day in days if day not in skipped]
+
+
+@pytest.mark.parametrize(("series", "rings"), [(True, ["06 19:00", "13 19:00"]), (False, ["06 19:00", "12 19:00"])])
+def test_a_new_day_is_for_one_turn_unless_the_series_is_meant(tools, series, rings):
+    tools.reminder_add(text="bins", at="2030-03-05T19:00", repeat="FREQ=WEEKLY;BYDAY=TU")
+    tools.reminder_move(text="bins", to="2030-03-06", series=series)
+    assert rings_during(tools, 10 * 24, step_minutes=60) == rings
+
+
+def test_a_weekday_can_mean_the_week_of_the_old_date(tools):
+    tools.event_add(title="review", at="2030-03-12T14:00")
+    assert "Wednesday 13 March" in tools.reminder_move(text="review", to="2030-03-06", same_week=True)
+
+
+def test_the_end_of_an_event_moves_alone(tools):
+    tools.event_add(title="review", at="2030-03-05T14:00")
+    assert "from 14:00 to 17:00" in tools.reminder_move(text="review", to="17:00", end=True)
+    with pytest.raises(AssistantError):
+        tools.reminder_move(text="review", to="2030-03-05T13:00", end=True)
+
+
+def test_a_single_reminder_can_be_made_to_repeat(tools):
+    tools.reminder_add(text="pills", at="2030-03-04T12:00")
+    tools.reminder_move(text="pills", to="+0", repeat="FREQ=DAILY")
+    assert rings_during(tools, 48, step_minutes=60) == ["04 12:00", "05 12:00"]
+
+
+def test_a_countdown_tells_how_long_it_is_until_the_first(tools):
+    tools.reminder_add(text="leave", at="2030-03-04T11:30")
+    assert "1 hour 30 minutes from now" in tools.reminder_list(text="leave", countdown=True)

@@ -143,3 +143,10 @@ def test_the_stopwatch_counts_only_while_it_runs(tools):
     tools.stopwatch(action="reset")
     tools.undo()
     assert tools.result("stopwatch").data == {"seconds": 95}
+
+
+@pytest.mark.parametrize(("said", "meant"), [("longest", "rice"), ("shortest", "eggs"), ("middle", "rice")])
+def test_a_timer_is_named_by_how_it_differs(tools, said, meant):
+    for name, seconds in (("tea", 400), ("rice", 900), ("eggs", 300)):
+        tools.timer_start(seconds=seconds, name=name)
+    assert meant in tools.timer_cancel(name=said)

@@ -1,12 +1,12 @@
 """Accounts for the words that carry no value. One that cannot be explained is never dropped in silence."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from assistant.commands.accounting import Doubt
 from assistant.commands.calls import Call
 from assistant.commands.paraphrases.features import Seen
-from assistant.commands.paraphrases.marked import ASIDE, UNMARKED
+from assistant.commands.paraphrases.marked import ASIDE, STORED_TEXTS, UNMARKED
 from assistant.commands.paraphrases.usage import Usage, context_of, symbols_of
 from assistant.commands.references import SORTS
 from assistant.commands.remarks import (
@@ -184,8 +184,17 @@ class Leftovers:
             # A stored name ends where it does, whatever stands beside it.
             is_stored = [each[1:-1] in SORTS for each in self._seen.classes[at - 1 : at + 1]]
             is_plain = is_plain or is_stored == [mark in text_marks for mark in marks]
-            if is_border and not is_plain and self._pairs[at] not in self._usage.of_tool:
+            if not is_border or is_plain:
+                continue
+            is_known = self._pairs[at] in self._usage.of_tool
+            if not is_known or (marks[0] in STORED_TEXTS and not self._goes_on_as_known(at)):
                 yield Doubt.STRANGE_WORD
+
+    def _goes_on_as_known(self, at: int) -> bool:
+        """Each word of "[deliveries] are to be here" may be known, though no request has them in a row."""
+        ends = range(at + 1, self._sentence.ends[0])
+        run = takewhile(lambda end: self._is_open[end] and not self._seen.pauses[end], ends)
+        return all(self._pairs[end] in self._usage.of_tool for end in run)
 
     def _is_set_off(self, start: int, end: int) -> bool:
         """Whether a pause, a "because" or the like parts an aside from the request."""

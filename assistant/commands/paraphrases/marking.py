@@ -64,6 +64,8 @@ def best_marking(
                 for low, high in sentence.spans("and") if mark == "items" else ():  # It joins them in any case.
                     if start < low and high < end:
                         shares[low - start : high - start] = [1.0] * (high - low)
+            if mark in text_marks and start and sentence.match("naming", start - 1):
+                shares += [_CUT_SHORT] * (not sentence.match("after_name", end))
             shares += [_PAST_STORED_NAME] * _runs_past_name(sentence, phrases.get(mark), start, end)
             shares = [max(share, _IMPOSSIBLE) for share in shares]
             cost = -sum(map(math.log, shares))
@@ -122,6 +124,9 @@ def _runs_past_name(sentence: Sentence, phrase: Template | None, start: int, end
 
 
 def _splits_place(sentence: Sentence, start: int, end: int) -> bool:
+    """ "York" of "New York" is none, and nor is "case" of "in case"."""
+    if any(low < start < high for low, high in sentence.spans("before_aside")):
+        return True
     return any(low < start < high or low < end < high for low, high in sentence.spans("known_place"))
 
 

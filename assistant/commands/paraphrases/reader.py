@@ -149,9 +149,9 @@ class ParaphraseReader:
             only_reads and not intent.follows and any(intent.tool == each.tool for each in circumstances.previous)
         )
         takes_all = any(call.args.get("all") for call in calls)
-        # A value that is missing may be in what was taken for a remark, or in the last turn.
+        # A value that is missing may be in what was taken for a remark or for politeness, or in the last turn.
         aside = {at for at, mark in enumerate(marking.marks) if mark == ASIDE}
-        is_elsewhere = aside or circumstances.previous
+        is_elsewhere = aside or sentence.ends[0] < sentence.text_end or circumstances.previous
         may_lack = bool(is_elsewhere) and any(self._registry[call.tool].missing(call.args) for call in calls)
         defers = may_lack or may_go_on or takes_all or bool(intent.needs and not sentence.stored.get(intent.needs))
         is_firm = not leftovers.may_be_two()
@@ -209,7 +209,11 @@ def _best_of(readings: list[Reading], opinion: Opinion) -> Reading:
     best = max(readings, key=lambda each: each.weight)
     kin = [each for each in readings if each.tool == best.tool]
     share = sum(each.weight for each in kin if each.calls == best.calls) / sum(each.weight for each in kin)
-    return best._replace(probability=max(best.probability, opinion.tools[best.tool] * share))
+    probability = max(best.probability, opinion.tools[best.tool] * share)
+    # What is merely told, as in "the sitter comes at six", is on the agenda at that time either way.
+    if best.tool == "event_add" and "at" in best.calls[-1].args and "reminder_add" not in opinion.cued:
+        probability += opinion.tools.get("reminder_add", 0)
+    return best._replace(probability=probability)
 
 
 def _marks_after_pauses(sentence: Sentence, marking: Marking) -> set[str]:

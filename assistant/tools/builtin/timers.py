@@ -17,6 +17,8 @@ from assistant.tools.builtin.scheduling import countdown, insert_timer, require_
 from assistant.tools.context import Context
 from assistant.tools.definition import NothingFound, Result, tool
 
+_BY_LENGTH = {"longest": max, "shortest": min}
+
 
 @tool(effect="undoable")
 def timer_start(context: Context, seconds: float, name: str = "") -> Result:
@@ -180,6 +182,7 @@ def _find(context: Context, said: str, ended: Sequence[Timer] = ()) -> list[Time
         ]
         or by_place(name, timers)
         or by_contrast(context, name, timers)
+        or [pick(timers, key=lambda each: each.seconds) for kind, pick in _BY_LENGTH.items() if is_only(name, kind)]
         or ([min(timers, key=lambda each: (each.paused, each.remaining_seconds))] if is_only(name, "next") else [])
     )
     if not found:

@@ -202,6 +202,8 @@ def _is_data(unit: Any) -> bool:
 
 
 def _pint_name(context: Context, said: str) -> str:
+    if local_country() in _IMPERIAL_COUNTRIES:
+        said = re.sub(r"(?i)(^|/ ?|per )((?:pint|gallon|quart)s?)\b", r"\1uk \2", said)
     if known := _known_names().get(said):
         return known
     above, *below = re.split(rf" ?/ ?|{pattern('units', 'per')}", said)
@@ -214,8 +216,6 @@ def _single_unit(context: Context, said: str) -> str:
     for power, marks in ((2, "squared"), (3, "cubed")):
         if (base := re.sub(rf"(?i){pattern('units', marks)}|(?:\^|\*\*){power}$", "", said)) != said:
             return f"({_single_unit(context, base)})**{power}"
-    if re.fullmatch("(?i)(?:pint|gallon|quart)s?", said) and local_country() in _IMPERIAL_COUNTRIES:
-        said = f"uk {said}"
     name = re.sub(f"(?i){pattern('units', 'ignored')}", "", said)
     name = re.sub(f"(?i){pattern('units', 'imperial')}", "imperial_", name).replace(" ", "_")
     # Typed with a capital, the case of the B counts: Mb is a megabit, and MBps a megabyte a second.

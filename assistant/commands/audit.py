@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from assistant.commands.calls import Call
+from assistant.commands.moments import names_day
 from assistant.commands.remarks import is_statement
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Reference
@@ -53,6 +54,7 @@ def _clock(call: Call, sentence: Sentence) -> bool:
         "asks_how_many_days": counts or show == "difference",
         "working_day": args.get("unit") == "working days",
         "without_weekends": args.get("unit") == "working days" or not counts,
+        "asks_weekday": (call.slots.get("when") or {}).get("whole") != "week",
         "asks_holiday": show == "holiday",
         "asks_clock_change": show == "clock_change",
         "numbered_week": "week" in args,
@@ -83,7 +85,7 @@ def _sum(call: Call, sentence: Sentence) -> bool:
         return True
     if sentence.has("percentage") and not re.search(r"100|[a-z]\(|%", expression):
         return True
-    if sentence.has("how_many_needed") and "/" not in expression:
+    if sentence.has("asks_quotient") and not re.search(r"/|[a-z]\(| to ", expression):
         return True
     asked, (_, converts, target) = sentence.values("asked_unit"), expression.rpartition(" to ")
     if asked and converts and not any(unit in target for unit in asked):
@@ -113,10 +115,13 @@ def _lacks_zone(call: Call, sentence: Sentence) -> bool:
 
 
 def _event(call: Call, sentence: Sentence) -> bool:
-    """The verb that opens the request is no part of the title."""
+    """The verb that opens the request is no part of the title, and nor is the only day that was said."""
     title = sentence.reworded(str(call.args.get("title", "")))
     has_verb = title.match("adding", 0) and title.word(0) == sentence.word(sentence.starts[0])
-    return bool(has_verb) or _lacks_zone(call, sentence)
+    days = [end for start, end in title.spans("day") if not (start and title.match("takes_day", start - 1))]
+    has_own_day = names_day(call.slots.get("when") or {}) and not call.slots.get("has_earlier_day")
+    hides_day = len(title) in days and "at" in call.args and not has_own_day
+    return bool(has_verb or hides_day) or _lacks_zone(call, sentence)
 
 
 def _cancelling(call: Call, sentence: Sentence) -> bool:
@@ -137,7 +142,8 @@ def _stopwatch(call: Call, sentence: Sentence) -> bool:
 def _renaming(call: Call, sentence: Sentence) -> bool:
     """In "not the bottle, it is the rope", the new words are not both of them."""
     new = sentence.reworded(str(call.args.get("to", "")))
-    return "old" not in call.args and new.has("set_right")
+    names_verb = sentence.has("call_it") and call.args.get("text") == sentence.word(sentence.starts[0])
+    return names_verb or ("old" not in call.args and new.has("set_right"))
 
 
 def _list_item(call: Call, sentence: Sentence) -> bool:

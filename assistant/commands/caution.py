@@ -25,10 +25,14 @@ def checked(
     return found if _is_whole(found.calls or found.guess, sentence, registry) else replace(found, calls=[], guess=[])
 
 
-def after_miss(found: Understanding, sentence: Sentence, registry: Registry) -> Understanding:
+def after_miss(
+    found: Understanding, sentence: Sentence, circumstances: Circumstances, registry: Registry
+) -> Understanding:
     """What points back would reach past the turn that the user means, to something older."""
     if any(call.tool == "undo" for call in found.calls or found.guess):
         return found if sentence.has("plain_undo") else Understanding(nearest=["undo"])
+    if not circumstances.previous and any(call.slots.get("has_earlier_day") for call in found.calls):
+        return Understanding(guess=found.calls)
     points_back = any(start not in found.loose for start, _ in sentence.spans("pointing_back"))
     changes = (call for call in found.calls if registry[call.tool].effect != "read")
     # In "we're out of milk, put it on the list", the sentence itself says what "it" is.

@@ -56,7 +56,7 @@ def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str], sente
         named = {sentence.read("stored_item", start)[end] for start, end in sentence.spans("stored_item")}
         slots["items"] = [item for item in items if item in named] or items
     picks = said & {"text", "place"} or ("when" in said and slots["when"].keys() & {"hour", "period"})
-    picks = picks or _names_other_kind(slots, said, earlier)
+    picks = picks or _names_other_kind(slots, said, earlier, sentence)
     if intent.after and picks and "text" in _subject(earlier):  # It may name another one than the last.
         slots = {slot: value for slot, value in slots.items() if slot in said or slot not in ("text", "at")}
     if intent.tool == "reminder_move" and earlier.tool == "reminder_add" and "repeat" in earlier.args and not picks:
@@ -66,10 +66,13 @@ def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str], sente
     return slots
 
 
-def _names_other_kind(slots: Slots, said: set[str], earlier: Call) -> bool:
+def _names_other_kind(slots: Slots, said: set[str], earlier: Call, sentence: Sentence) -> bool:
     """ "Cancel that alarm" is not about the event of the last turn, nor "cancel the meeting" about its reminder."""
     if earlier.tool == "event_add" or (isinstance(earlier.data, dict) and "event" in earlier.data):
         return "kind" in said
+    if earlier.tool == "reminder_add" and "purpose" in said and not earlier.slots.get("purpose"):
+        # A reminder may be called an alarm, but not while there is a real one.
+        return any(name.startswith(slots.get("kind", "")) for name in sentence.stored.get("reminder", ()))
     return earlier.tool == "reminder_add" and "noun" in said and slots["noun"] not in earlier.args.get("text", "")
 
 
@@ -125,7 +128,9 @@ def with_retraction(call: Call, earlier: Call, registry: Registry) -> list[Call]
         retraction = Call("reminder_cancel", {name: value for name, value in _subject(earlier).items() if value})
         is_possible = call.args.get("repeat") and call.args.get("at")
     else:
-        retraction = Call("list_remove", earlier.args | {"items": earlier.args.get("items", [])[-1:]})
+        added, new = earlier.args.get("items", []), " ".join(call.args.get("items", ())).casefold()
+        restated = [item for item in added if item.casefold() in new]  # "Make that two dozen eggs".
+        retraction = Call("list_remove", earlier.args | {"items": (restated or added)[-1:]})
         is_possible = retraction.args["items"]
     return [retraction, call] if is_possible and registry.built_in(retraction.tool) else []
 

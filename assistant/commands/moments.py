@@ -114,6 +114,9 @@ def days_spanned(when: When, today: date, *, past: bool = False) -> tuple[date, 
     if len(named := weekdays_of(when)) > 1:
         last = day_of(when | {"weekday": named[-1]}, today, past=past)
         return (last - timedelta(days=named[-1] - named[0]), last) if last else None
+    if "day" in when and "month" not in when and {"day", "month"} <= (end := when.get("end", {})).keys():
+        shared = {part: end[part] for part in ("month", "year") if part in end}  # "The 11th to the 15th of May".
+        when = when | shared if when["day"] <= end["day"] else when
     day = day_of(when, today, past=past)
     last = day and day_of(when.get("end", {}), day)
     return (day, last or day) if day else None

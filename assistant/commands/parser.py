@@ -61,7 +61,7 @@ class Parser:
                 return Understanding(asks_to_repeat=True)
             understanding = self._understand(sentence, circumstances)
             if circumstances.after_miss:
-                understanding = caution.after_miss(understanding, sentence, self._registry)
+                understanding = caution.after_miss(understanding, sentence, circumstances, self._registry)
             if understanding.calls:
                 return understanding
             found.append(understanding)

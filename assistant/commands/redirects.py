@@ -1,13 +1,15 @@
-"""People mix up timers, alarms and reminders, so a call for one that is not there goes to the one that is."""
+"""Turns a call into the one that is meant, given what is stored: "cancel the timer" may be said of a reminder."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 
 from assistant.commands.calls import Call
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import resolve
 
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _SETTING_TOOLS = ("reminder_add", "reminder_move")
 
 
@@ -28,7 +30,21 @@ def redirected(call: Call, sentence: Sentence, previous: Sequence[Call]) -> Call
         return Call("reminder_move", lengthened, follows_up=True) if is_same else call
     if call.args == {"topic": "uptime"} and "stopwatch" in sentence.stored and not sentence.has("this_computer"):
         return Call("stopwatch", {"action": "status"}, follows_up=True)
-    return _countdown(call, sentence) or call
+    if call.tool == "reminder_cancel" and not call.args.get("once") and "ringing" in sentence.stored:
+        return replace(call, args=call.args | {"series": "delete"}) if sentence.has("for_good") else call
+    return _clock_question(call, last, sentence) if call.tool == "clock" else _countdown(call, sentence) or call
+
+
+def _clock_question(call: Call, last: Call | None, sentence: Sentence) -> Call:
+    args = call.args
+    if "at" in args and "city" in args and "from_city" not in args and sentence.has("my_clock"):
+        return replace(call, args={"from_city" if name == "city" else name: value for name, value in args.items()})
+    # After a week of leave was booked, "how many working days is that?" asks for its length.
+    is_stretch = last and last.tool == "event_add" and _ISO_DAY.fullmatch(last.args.get("until", ""))
+    if last and is_stretch and args.get("until") == last.args["at"] and not sentence.has("how_long_until"):
+        end = date.fromisoformat(last.args["until"]) + timedelta(days=1)
+        return replace(call, args=args | {"on": last.args["at"], "until": end.isoformat()})
+    return call
 
 
 def _snooze(call: Call, last: Call) -> Call | None:

@@ -160,12 +160,17 @@ def _pieces(sentence: Sentence, start: int, end: int) -> list[tuple[int, int]]:
         elif staple and not commas:
             spans.append((first, staple[0]))  # A recogniser may write no comma in "milk eggs and bread".
             first = position = staple[0]
-        elif separator := sentence.match("and", position):
+        elif (separator := sentence.match("and", position)) and _stands_alone(sentence, position):
             spans.append((first, position))
             first = position = max(separator)
         else:
             position += 1
     return [(low, high) for low, high in [*spans, (first, end)] if low < high]
+
+
+def _stands_alone(sentence: Sentence, position: int) -> bool:
+    """Unlike the signs in "C++"."""
+    return sentence.word(position).isalpha() or not position or bool(sentence.gap(position))
 
 
 def _named(sentence: Sentence, spans: list[tuple[int, int]]) -> list[str]:

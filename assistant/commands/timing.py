@@ -167,8 +167,9 @@ def moved_end(slots: Slots, sentence: Sentence) -> Slots:
 
 def listed_reminders(slots: Slots, sentence: Sentence) -> Slots:
     # A list of "reminders" has the alarms too.
+    words = sentence.reworded(str(slots.get("text") or ""))
     named = {
-        "text": slots.get("text")
+        "text": words.said(max(words.match("article", 0), default=0), len(words))
         or (slots.get("kind") if slots.get("purpose") and not sentence.has("both_kinds") else None)
     }
     when, today = slots.get("when") or {}, sentence.now.date()

@@ -244,3 +244,10 @@ async def test_a_corrected_memory_takes_the_place_of_the_wrong_one(start):
     assert ("Ann" in known, "Ben" in known) == (False, True)
     await driver.say("undo")
     assert "Ann" in await driver.say("what do you remember")
+
+
+async def test_an_alarm_is_not_the_reminder_of_the_last_turn(midday, start):
+    driver = await start()
+    for text in ("wake me at 5:30 every day", "remind me every Friday at four to do the wages"):
+        await driver.say(text)
+    assert "Skipping the alarm" in await driver.say("skip tomorrow's alarm")

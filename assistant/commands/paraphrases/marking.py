@@ -112,7 +112,13 @@ def _is_cut(sentence: Sentence, phrase: Template, start: int, end: int, is_free:
     if longest > end and all(is_free[end:longest]):
         return True
     before = takewhile(is_free.__getitem__, range(start - 1, max(-1, start - 1 - sentence.book.word_length), -1))
-    return any(sentence.match("number", at) and end in phrase.match(sentence, at) for at in before)
+    return any(_may_open_value(sentence, at) and end in phrase.match(sentence, at) for at in before)
+
+
+def _may_open_value(sentence: Sentence, at: int) -> bool:
+    """A day goes with the time right after it, but in "pack for tomorrow at eight" it need not."""
+    is_day = sentence.match("day", at) and not (at and sentence.match("takes_day", at - 1))
+    return bool(is_day or sentence.match("number", at))
 
 
 def _runs_past_name(sentence: Sentence, phrase: Template | None, start: int, end: int) -> bool:

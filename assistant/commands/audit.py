@@ -83,7 +83,11 @@ def _sum(call: Call, sentence: Sentence) -> bool:
     own = str(call.slots.get("expression") or "")
     if any(re.search(pattern, own) and not sentence.has(kind) for pattern, kind in _SUM_NEEDS.items()):
         return True
+    if sentence.has("decimal_places") and "round(" not in expression:
+        return True
     if sentence.has("percentage") and not re.search(r"100|[a-z]\(|%", expression):
+        return True
+    if sentence.has("asks_margin") and sentence.has("cost_price") and " - " not in expression.partition(",")[0]:
         return True
     if sentence.has("asks_quotient") and not re.search(r"/|[a-z]\(| to ", expression):
         return True
@@ -150,7 +154,15 @@ def _list_item(call: Call, sentence: Sentence) -> bool:
     """After an item was added, any talk may seem to be one more. Without an item, it must at least ask."""
     if any(sentence.reworded(item).whole(Reference("changing")) is not None for item in call.args.get("items", ())):
         return True  # The verb of the request is none of its items.
+    if sentence.match("order_for_us", 0) and not (sentence.has("adding") or sentence.has("a_list")):
+        return True  # "Please sort out the garage" is an order, and no task of the user's.
     return call.follows_up and "items" not in call.args and not sentence.has("request")
+
+
+def _replacing(call: Call, sentence: Sentence) -> bool:
+    """In "wait, not the oat milk", the first word is no item."""
+    new = sentence.reworded(str(call.args.get("to", "")))
+    return len(new) in new.match("opening", 0) and new.word(0) == sentence.word(0)
 
 
 def _memory(call: Call, sentence: Sentence) -> bool:
@@ -174,6 +186,7 @@ _CHECKS = {
     "reminder_rename": _renaming,
     "stopwatch": _stopwatch,
     "list_add": _list_item,
+    "list_edit": _replacing,
     "remember": _memory,
     "forget": _forgetting,
 }

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from assistant.commands.calls import Call, Slots
-from assistant.commands.moments import DAY_ASPECTS, DAY_SECONDS, When, aspects, weekday_beside, weekdays_of
+from assistant.commands.moments import DAY_ASPECTS, DAY_SECONDS, When, aspects, day_of, weekday_beside, weekdays_of
 from assistant.commands.references import with_words
 from assistant.commands.remarks import opening_remark
 from assistant.commands.sentence import Sentence
@@ -69,6 +69,9 @@ def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequen
     elif tool == "clock" and not any(map(slots.get, _CLOCK_MOMENTS)):
         is_open = sentence.has("that_moment") or (last and slots.get("counting") == "until")
         slots = _question_about(slots, last, previous) if is_open else slots
+    elif tool == "reminder_move" and "hour" in (new := slots.get("new") or {}) and sentence.has("own_day"):
+        # In "push the review to two, same day", that is the review's day, whatever else was spoken of.
+        slots = said = slots | {"new": {part: value for part, value in new.items() if part != "that_day"}}
     pointing = [slot for slot in _DAY_SLOTS if "that_day" in (slots.get(slot) or {})]
     if not latest and any("or_today" in slots[slot] for slot in pointing):  # "The forecast for the day".
         latest = Moment(sentence.now.date(), None, "")
@@ -84,9 +87,17 @@ def last_place(calls: Sequence[Call], sentence: Sentence) -> str:
     """The latest that the calls named; empty if there is none. Of two in one call, it is the one further away."""
     for call in reversed(calls):
         named = [call.args.get("city"), call.args.get("from_city"), *call.args.get("cities", ())]
+        named += (
+            [*_places_in(call.args["title"], sentence)] if call.tool == "event_add" and "title" in call.args else []
+        )
         if places := [place for place in named if isinstance(place, str) and place]:
             return min(places, key=lambda place: call.tool == "clock" and _has_our_time(place, sentence))
     return ""
+
+
+def _places_in(title: str, sentence: Sentence) -> Iterator[str]:
+    """A name alone is more likely a person's: "fly to Sydney" has a place, and "lunch with Sydney" has none."""
+    yield from sentence.reworded(title[:_MAX_TEXT_CHARACTERS]).values("destination")
 
 
 def _has_our_time(place: str, sentence: Sentence) -> bool:
@@ -184,4 +195,10 @@ def _named_by(call: Call, sentence: Sentence) -> Iterator[tuple[object, str]]:
 
 
 def _dates_in(text: Sentence | None) -> Iterator[str]:
-    yield from text.values("date") if text else ()
+    """In "we were served on 2 March" that is the last such day, and in "it is due on 2 March" the next."""
+    if text is None:
+        return
+    for start, end in text.spans("date"):
+        when = text.read("when", start)[end]
+        is_past = "day" in when and text.part(0, start).has("has_happened")
+        yield str(day_of(when, text.now.date(), past=is_past) or text.read("date", start)[end])

@@ -9,12 +9,14 @@ from assistant.commands.clauses import ClauseReader, read_clauses
 from assistant.commands.custom import CustomPhrases
 from assistant.commands.facts import as_correction, updated_fact
 from assistant.commands.focus import last_place
-from assistant.commands.references import with_day, with_place, with_referent, with_zone
+from assistant.commands.references import with_day, with_place, with_referent, with_whole_repeat, with_words, with_zone
 from assistant.commands.remarks import may_complete, opening_remark, without_remarks
 from assistant.commands.repairs import as_meant, corrected, without_typos
 from assistant.commands.rules import match_rules
 from assistant.commands.sentence import Sentence
 from assistant.commands.series import read_series
+from assistant.commands.sums import rounded
+from assistant.commands.word_problems import last_sum
 from assistant.tools.registry import Registry
 
 # Anything longer is a command only if one phrase takes it whole, as a long note is.
@@ -42,7 +44,7 @@ class Interpreter:
         fact = None if whole or not circumstances.addressed else updated_fact(said, circumstances.previous)
         if fact and self._registry.built_in(fact.tool):
             return Understanding([fact])
-        found = self._request(sentence, circumstances)
+        found = self._rounded(sentence, circumstances) or self._request(sentence, circumstances)
         # Recognisers write real words, so overheard speech has no typos.
         if not (found.calls or circumstances.overheard):
             found = self._without_typos(sentence, circumstances) or found
@@ -64,12 +66,23 @@ class Interpreter:
             (None if circumstances.overheard else with_referent(sentence), STORING_TOOLS),
             (with_place(sentence, last_place(before, sentence)), ("clock", "weather")),
             (with_zone(sentence, last_place(clocks, sentence)), ("reminder_add", "event_add")),
+            (with_whole_repeat(sentence), ("reminder_add", "event_add")),
             (with_day(sentence) if before else None, ("clock",)),
         ):
             found = self._clauses(reworded, circumstances) if reworded else Understanding()
             if found.calls and all(call.tool.startswith(tools) for call in found.calls):
                 return found
         return self._clauses(sentence, circumstances)
+
+    def _rounded(self, sentence: Sentence, circumstances: Circumstances) -> Understanding | None:
+        """Any sum with "to two decimal places" in it. Those words alone round the last result."""
+        for start, end in sentence.spans("decimal_places"):
+            rest = with_words(sentence, start, end, "")
+            last = last_sum(circumstances) if rest.starts[0] == len(rest) else None
+            calls = [replace(last, follows_up=True)] if last else self._request(rest, circumstances).calls
+            if len(calls) == 1 and (call := rounded(calls[0], sentence.read("decimal_places", start)[end])):
+                return Understanding([call])
+        return None
 
     def _without_typos(self, sentence: Sentence, circumstances: Circumstances) -> Understanding | None:
         mended = without_typos(sentence, self._phrases.book.keywords)

@@ -131,7 +131,7 @@ def moment_of(when: When, now: datetime, purpose: str = "") -> datetime | None:
     """The moment that was named, on the clock of `now`. None unless a time was said: one is never made up."""
     if "hour" not in when or "after" in when:
         seconds = when.get("after") or when.get("every")
-        if not seconds or names_day(when) or when.keys() & {"period", "hour", "whole", *_SHIFTS}:
+        if not seconds or names_day(when) or when.keys() & {"period", "hour", "whole", "first_day", *_SHIFTS}:
             return None
         # Elapsed time, which a change to or from daylight saving does not stretch.
         later = (now.astimezone(UTC) + timedelta(seconds=seconds)).astimezone(now.tzinfo)
@@ -190,7 +190,8 @@ def recurrence_of(when: When, first: datetime | None = None) -> str:
         hours = range(first.hour, last.hour + (seconds >= 3600), max(1, int(seconds // 3600)))
         minutes = range(0, 60, max(1, int(seconds // 60))) if seconds < 3600 else ()
         parts = {"FREQ": "DAILY", "BYHOUR": ",".join(map(str, hours)), "BYMINUTE": ",".join(map(str, minutes))}
-    if weekdays := weekdays_of(when):
+    # One weekday beside "every day" is the day on which it starts.
+    if (weekdays := weekdays_of(when)) and not (when["freq"] == "DAILY" and len(weekdays) == 1):
         place = {None: "", -1: "-1"}.get(when.get("nth"), str(when.get("nth", 0) + 1))
         parts |= {"BYDAY": ",".join(place + WEEKDAY_CODES[day] for day in weekdays)}
         parts |= {"FREQ": "WEEKLY"} if when["freq"] == "DAILY" and not parts["INTERVAL"] else {}
@@ -275,6 +276,8 @@ def _days_since(when: When, first: date) -> Iterator[date]:
 
 def _days(when: When, today: date) -> Iterator[date]:
     """The days that fit, in order, far enough ahead for one of them to lie in the future."""
+    if opening := "first_day" in when and days_spanned(when["first_day"], today):
+        today = max(today, opening[0])
     # A hundred days after 1 January may lie ahead when 1 January does not.
     behind = 0 if when.keys() & {*_ANCHORS, "weekday"} else max(0, when.get("shift_days", 0))
     for day in _unshifted_days(when, today - timedelta(days=behind)):

@@ -39,12 +39,19 @@ def _clock_question(call: Call, last: Call | None, sentence: Sentence) -> Call:
     args = call.args
     if "at" in args and "city" in args and "from_city" not in args and sentence.has("my_clock"):
         return replace(call, args={"from_city" if name == "city" else name: value for name, value in args.items()})
+    if args.get("show") == "difference" and last and sentence.has("about_us"):  # "How far ahead of Lima are we?"
+        unsaid = [name for name in ("city", "from_city") if name in args and not _says(sentence, args[name])]
+        return replace(call, args={name: value for name, value in args.items() if [name] != unsaid})
     # After a week of leave was booked, "how many working days is that?" asks for its length.
     is_stretch = last and last.tool == "event_add" and _ISO_DAY.fullmatch(last.args.get("until", ""))
     if last and is_stretch and args.get("until") == last.args["at"] and not sentence.has("how_long_until"):
         end = date.fromisoformat(last.args["until"]) + timedelta(days=1)
         return replace(call, args=args | {"on": last.args["at"], "until": end.isoformat()})
     return call
+
+
+def _says(sentence: Sentence, place: str) -> bool:
+    return place.casefold() in sentence.text.casefold()
 
 
 def _snooze(call: Call, last: Call) -> Call | None:

@@ -45,6 +45,8 @@ def read_stored(sentence: Sentence, start: int, sort: str) -> dict[int, str]:
         # One Chinese character says too little, unless it is the whole name or ends a timer's, as 鱼 ends 蒸鱼.
         said = "".join(sentence.words[start:end])
         is_enough = len(said) > 1 or (sort == "timer" and any(name.endswith(said) for name in fitting))
+        # "Six" is a time, though a reminder may say "the shop shuts at six".
+        is_enough = is_enough and not (sort == "reminder" and end in sentence.match("integer", start))
         if whole or (telling and not is_little and is_enough):
             names = set(whole or fitting)
             found[end] = StoredName(names.pop() if len(names) == 1 else sentence.said(start, end))
@@ -94,6 +96,16 @@ def with_zone(sentence: Sentence, place: str) -> Sentence | None:
     for start, end in sentence.spans("that_zone") if times else ():
         if start in times or end in times:
             return with_words(sentence, start, end, sentence.read("that_zone", start)[end].replace("PLACE", place))
+    return None
+
+
+def with_whole_repeat(sentence: Sentence) -> Sentence | None:
+    """ "Every day to stretch, starting Monday" as "every day starting Monday to stretch"; else None."""
+    for start, end in sentence.spans("first_day"):
+        cut = next(sentence.spans("repetition"))[1]
+        if cut < start and end in sentence.ends:
+            pieces = sentence.said(0, cut), sentence.said(start, end), sentence.said(cut, start)
+            return sentence.reworded(joined(*pieces))
     return None
 
 

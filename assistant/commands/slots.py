@@ -236,6 +236,11 @@ def _if_has(sentence: Sentence, start: int, kind: str) -> dict[int, str]:
     return _at(start, sentence.has(kind))
 
 
+def _if_inside(sentence: Sentence, start: int, kind: str) -> dict[int, str]:
+    """Chinese has no spaces, so the second character of one word can look like the first of another."""
+    return _at(start, start > 0 and start + 1 in sentence.match(kind, start - 1))
+
+
 def _at(start: int, holds: bool) -> dict[int, str]:
     return {start: ""} if holds else {}
 
@@ -272,6 +277,7 @@ READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
             "sum_question",
             "complaint",
             "data_size",
+            "repetition",
         )
     },
     "stored_items": partial(_series, kind="the_stored_item"),
@@ -291,12 +297,14 @@ READERS: dict[str, Callable[[Sentence, int], dict[int, Any]]] = {
     "end_time": partial(times.read_when, first="clock", further="meridiem"),
     "months_on": partial(times.read_when, first="months_ahead", further="months_ahead"),
     "last_day": partial(times.read_when, first="day", further="year"),
+    "some_days": partial(times.read_when, first="day_or_stretch", further="year"),
     "date": times.read_date,
     "time": times.read_moment,
     "any": lambda sentence, start: dict.fromkeys(range(start, min(len(sentence), start + MAX_INNER_WORDS) + 1), ""),
     "word": lambda sentence, start: _at(start + 1, start < len(sentence)),
     "start": lambda sentence, start: _at(start, start in sentence.starts),
     "end": lambda sentence, start: _at(start, start in sentence.ends),
+    "mid_word": partial(_if_inside, kind="fixed_word"),
     "hyphen": _hyphen,
     "noun": _noun,
     "past_form": lambda sentence, start: _at(start + 1, sentence.word(start).endswith("ed")),
@@ -323,3 +331,4 @@ NUMERIC_READERS = {"integer", "decimal", "digital_time"}
 DIGIT_READERS = {"digital_date", "based_number"}
 STARTS_AS = {"fraction": "fraction_parts", "duration": "amount", "when": "when_part", "hour_first": "expected_time"}
 STARTS_AS |= {"stretch": "stretch_part", "end_time": "clock", "last_day": "day", "months_on": "months_ahead"}
+STARTS_AS |= {"some_days": "day_or_stretch"}

@@ -1,6 +1,7 @@
 """The expression of a sum, which may go on from the last one or vary it: "plus VAT", "what if there are five?"."""
 
 import re
+from dataclasses import replace
 
 from assistant.commands.calls import Call, Slots
 from assistant.commands.sentence import Sentence
@@ -61,6 +62,13 @@ def expression(slots: Slots, sentence: Sentence) -> Slots | None:
     if not (last and before):
         return None
     return {"expression": _on_whole_bill(said, before, sentence) or said.replace(LAST_RESULT, f"({_result(last)})")}
+
+
+def rounded(call: Call, places: int) -> Call | None:
+    """None unless the call is a sum of bare numbers that is not rounded yet."""
+    said = str(call.args.get("expression", ""))
+    is_bare = call.tool == "calculate" and said and not re.search(r"^round\(|\d [a-zA-Z]| to ", said)
+    return replace(call, args={"expression": f"round({said}, {places})"}, data=None) if is_bare else None
 
 
 def _with_units(said: str, sentence: Sentence) -> str:

@@ -141,7 +141,7 @@ def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
         new, picked = old["end"], {"when": {part: old[part] for part in old if part != "end"}}
     if not new:
         return {}
-    if "zone" in new:
+    if new.keys() & {"zone", "first_day"}:
         return None
     if repeat := recurrence_of(new):
         picked["repeat"] = repeat
@@ -265,6 +265,8 @@ def clock_time(slots: Slots, sentence: Sentence) -> Slots | None:
     if last:
         # The second date is the first such one after the other, unless it counts from today.
         end_day = day_of(last, now.date() if last.keys() & {"days", "weeks", "months", "years"} else day)
+        if end_day and end_day <= now.date() < day:  # "From 3 August to today" starts in the past.
+            day = day_of(when, now.date(), past=True) or day
         return {"on": day.isoformat(), "until": end_day.isoformat()} if end_day else None
     is_within = "whole" in when and (counting == "left" or (counting == "until" and sentence.has("within_stretch")))
     # The days in February are not the days until it.

@@ -65,6 +65,8 @@ def _agrees(one: str, other: str) -> bool:
 
 def expression_of(sentence: Sentence, last: Call | None) -> str:
     """Empty unless the story leaves no doubt. With LAST_RESULT in it, it goes on from the `last` sum."""
+    if sentence.has("asks_margin"):
+        return _margin(sentence)
     if sentence.has("other_sum"):
         return ""
     if spelled_out := _closing_sum(sentence):
@@ -91,6 +93,13 @@ def expression_of(sentence: Sentence, last: Call | None) -> str:
     if (is_list or len(figures) == 2 * (len(others) + 1)) and sentence.has("asks_total"):
         others = [replace(each, sign=each.sign or "+") for each in others]
     return _total(first.value, others)
+
+
+def _margin(sentence: Sentence) -> str:
+    """The profit as a share of the price, if the story has a cost, a price and no other number."""
+    amounts = [*sentence.values("cost_price"), *sentence.values("sale_price")]
+    is_clear = sentence.has("cost_price") and sentence.has("sale_price") and len(sentence.values("number")) == 2
+    return "share({1} - {0}, {1})".format(*amounts) if is_clear else ""
 
 
 def _closing_sum(sentence: Sentence) -> str:

@@ -251,3 +251,16 @@ async def test_an_alarm_is_not_the_reminder_of_the_last_turn(midday, start):
     for text in ("wake me at 5:30 every day", "remind me every Friday at four to do the wages"):
         await driver.say(text)
     assert "Skipping the alarm" in await driver.say("skip tomorrow's alarm")
+
+
+async def test_the_same_day_is_that_of_the_event_that_moves(midday, start):
+    driver = await start()
+    for text in ("put the fire drill on my calendar tomorrow at 10:30", "remind me today at 11 pm to lock up"):
+        await driver.say(text)
+    assert "14:00 to 15:00 tomorrow" in await driver.say("the fire drill has been pushed to two, same day")
+
+
+async def test_a_number_in_a_reminder_is_not_its_name(midday, start):
+    driver = await start()
+    await driver.say("I file at six. Remind me at five")
+    assert "until 18:00" in await driver.say("how long have I got until six?")

@@ -60,7 +60,13 @@ def _clock(call: Call, sentence: Sentence) -> bool:
         "numbered_week": "week" in args,
     }
     is_one_place = "city" in args and args["city"] == args.get("from_city")
-    return _lacks(answers, sentence) or _lacks_place(call, sentence) or is_one_place
+    return _lacks(answers, sentence) or _lacks_place(call, sentence) or is_one_place or _lacks_start(call, sentence)
+
+
+def _lacks_start(call: Call, sentence: Sentence) -> bool:
+    """After "it came on 8 March", fifteen days on are not counted from today."""
+    is_from_today = (call.slots.get("when") or {}).keys() == {"days"} and call.args.keys() == {"show", "on"}
+    return is_from_today and any("day" in when for when in sentence.values("when"))
 
 
 def _lacks(answers: dict[str, bool], sentence: Sentence) -> bool:
@@ -88,6 +94,8 @@ def _sum(call: Call, sentence: Sentence) -> bool:
     if sentence.has("percentage") and not re.search(r"100|[a-z]\(|%", expression):
         return True
     if sentence.has("asks_margin") and sentence.has("cost_price") and " - " not in expression.partition(",")[0]:
+        return True
+    if sentence.has("asks_percent") and not re.search(r"100|(share|change)\(", expression):
         return True
     if sentence.has("asks_quotient") and not re.search(r"/|[a-z]\(| to ", expression):
         return True
@@ -156,6 +164,8 @@ def _list_item(call: Call, sentence: Sentence) -> bool:
         return True  # The verb of the request is none of its items.
     if sentence.match("order_for_us", 0) and not (sentence.has("adding") or sentence.has("a_list")):
         return True  # "Please sort out the garage" is an order, and no task of the user's.
+    if sentence.has("new_list") and "list" not in call.args:
+        return True
     return call.follows_up and "items" not in call.args and not sentence.has("request")
 
 

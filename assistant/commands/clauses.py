@@ -51,7 +51,7 @@ def _is_torn(whole: list[Call], parts: list[Call], registry: Registry) -> bool:
     """Whether one request has been cut into pieces: "we're out of milk, put it on the list"."""
     # The first clause of "the books are due on Friday, remind me at ten" is no request of its own.
     first, second, *_ = *parts, None, None
-    if first and second and first.args and first.tool == second.tool and registry[first.tool].missing(first.args):
+    if first and second and first.args and _is_about(second, first) and registry[first.tool].missing(first.args):
         return True
     # "The review is off, delete it" cancels one thing.
     if first and second and first.tool == second.tool and first.tool.endswith("_cancel") and [first] == whole:
@@ -62,6 +62,10 @@ def _is_torn(whole: list[Call], parts: list[Call], registry: Registry) -> bool:
     if registry[whole[0].tool].effect == "read" and len(asked_for) == 1 and whole[0] in parts:
         return True
     return any(registry[call.tool].missing(call.args) for call in parts)
+
+
+def _is_about(second: Call, first: Call) -> bool:
+    return first.tool == second.tool or (first.tool, second.tool) == ("reminder_add", "reminder_move")
 
 
 def _read_apart(

@@ -47,6 +47,7 @@ def read_stored(sentence: Sentence, start: int, sort: str) -> dict[int, str]:
         is_enough = len(said) > 1 or (sort == "timer" and any(name.endswith(said) for name in fitting))
         # "Six" is a time, though a reminder may say "the shop shuts at six".
         is_enough = is_enough and not (sort == "reminder" and end in sentence.match("integer", start))
+        is_enough = is_enough and end not in sentence.match("verb_particle", start)  # The "out" of "send out invoices".
         if whole or (telling and not is_little and is_enough):
             names = set(whole or fitting)
             found[end] = StoredName(names.pop() if len(names) == 1 else sentence.said(start, end))

@@ -90,6 +90,8 @@ def _repair(sentence: Sentence, start: int, end: int) -> str | None:
 def _replace_value(sentence: Sentence, start: int, end: int, plain: bool) -> str | None:
     """A time, duration or number replaces the last one of its kind. A mere "no" must stand right after a value."""
     left = sentence.part(0, start)
+    if left.has("unable"):  # "She can't do two, make it four" is no slip for "she can't do four".
+        return None
     reach = range(max(0, start - _REACH_WORDS), start)
     if not plain and not any(start in left.match(kind, at) for kind in _VALUE_KINDS for at in reach):
         return None

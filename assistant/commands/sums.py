@@ -52,6 +52,8 @@ def expression(slots: Slots, sentence: Sentence) -> Slots | None:
         return {"expression": varied} if (varied := _varied(before, slots)) else None
     if re.search(r"\$[a-z]", said):  # A formula lacks one of its parts.
         return None
+    if sentence.has("asks_percent") and (parts := _TWO_AMOUNTS.fullmatch(said)) and parts[2] == "/":
+        return {"expression": f"{said} * 100"}
     # A story may tell the whole first: "the book has 400 pages and I have read 100".
     if (share := _SHARE.fullmatch(said)) and not sentence.has("part_first") and _is_larger(*share.groups()):
         said = f"share({share[2]}, {share[1]})"

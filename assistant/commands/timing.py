@@ -136,6 +136,8 @@ def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
     if "past_the_hour" in slots:
         return {"to": f":{slots['past_the_hour']:02}"}
     old, new = slots.get("when") or {}, slots.get("new") or {}
+    if new.get("hour") == 1 and sentence.has("named_one"):  # "Do the invoices one on Friday" names no hour.
+        new = {part: value for part, value in new.items() if part != "hour"}
     picked: Slots = {}
     if "end" in old and not new:  # "From 7 to 8".
         new, picked = old["end"], {"when": {part: old[part] for part in old if part != "end"}}

@@ -85,6 +85,7 @@ def stand_in(tool: Tool) -> None:
 def outcome(events: list[Any]) -> dict[str, Any]:
     calls = [f"{each.tool} {json.dumps(each.args, ensure_ascii=False)}" for each in events if each.type == "tool_call"]
     told = [each.text for each in events if each.type in ("alert", "answer", "question", "error")]
+    told += ["(waits for approval)" for each in events if each.type == "approval"]
     return {"calls": calls, "answer": " / ".join(told)}
 
 

@@ -264,3 +264,22 @@ async def test_a_number_in_a_reminder_is_not_its_name(midday, start):
     driver = await start()
     await driver.say("I file at six. Remind me at five")
     assert "until 18:00" in await driver.say("how long have I got until six?")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "answer"),
+    [
+        (
+            "remind me tomorrow at 10 to send invoices",
+            "do the invoices one on 30 June 2090 instead",
+            "reminder at 10:00",
+        ),
+        ("put a call with Priya on my calendar tomorrow at 2:30", "Priya can't do 2:30, make it four", "Moved"),
+        ("remind me at 9 to send out invoices", "we're out of tea, put that on the shopping list", "Added tea"),
+        ("wake me at 6:30", "remind me in a wee while to do my timesheet, say twenty minutes", "can't do that"),
+    ],
+)
+async def test_words_that_only_look_like_a_value_or_a_name(midday, start, first, second, answer):
+    driver = await start()
+    await driver.say(first)
+    assert answer in await driver.say(second)

@@ -169,6 +169,11 @@ def _list_item(call: Call, sentence: Sentence) -> bool:
     return call.follows_up and "items" not in call.args and not sentence.has("request")
 
 
+def _snoozing(call: Call, sentence: Sentence) -> bool:
+    """ "Until eight" is not the usual ten minutes."""
+    return "seconds" not in call.args and sentence.has("until_when")
+
+
 def _replacing(call: Call, sentence: Sentence) -> bool:
     """In "wait, not the oat milk", the first word is no item."""
     new = sentence.reworded(str(call.args.get("to", "")))
@@ -190,6 +195,7 @@ _CHECKS = {
     "calculate": _sum,
     "reminder_add": _reminder,
     "event_add": _event,
+    "reminder_snooze": _snoozing,
     "reminder_cancel": _cancelling,
     "timer_cancel": _cancelling,
     "screen": _screen,

@@ -33,10 +33,16 @@ def read_decimal(sentence: Sentence, start: int) -> dict[int, float]:
     word = sentence.word(start)
     if "." in word and word[-1].isdecimal():
         return {start + 1: float(word)} if len(word) <= _MAX_DIGITS else {}
-    for point, whole in (sentence.read("integer", start) or {start: 0}).items():
+    # "Point nine" has no whole part, unless that stands right before it.
+    has_whole = (
+        0 < start < len(sentence) and not sentence.tokens[start].after_pause and sentence.match("numeral", start - 1)
+    )
+    for point, whole in (sentence.read("integer", start) or ({} if has_whole else {start: 0})).items():
         for end in sentence.match("decimal_point", point):
             digits = ""
             while len(digits) < _MAX_DIGITS and (found := sentence.read("digit", end)):
+                if digits and sentence.tokens[end].after_pause:  # The next number of a series.
+                    break
                 end, digit = found.popitem()
                 digits += str(digit)
             if digits:

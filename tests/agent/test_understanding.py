@@ -271,7 +271,7 @@ async def test_a_number_in_a_reminder_is_not_its_name(midday, start):
     [
         (
             "remind me tomorrow at 10 to send invoices",
-            "do the invoices one on 30 June 2090 instead",
+            "do the invoices one on 3 May 2090 instead",
             "reminder at 10:00",
         ),
         ("put a call with Priya on my calendar tomorrow at 2:30", "Priya can't do 2:30, make it four", "Moved"),

@@ -9,6 +9,7 @@ from assistant.commands.moments import names_day
 from assistant.commands.remarks import is_statement
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Reference
+from assistant.commands.times import is_taken
 
 # The tools, by the start of their names, that a request about each subject may call.
 _TOOLS_FOR = {
@@ -18,6 +19,13 @@ _TOOLS_FOR = {
 }
 # A sum with one of these patterns needs the kind of word that asks for it.
 _SUM_NEEDS = {r"/ 100\b|^tip\(": "percent_word", r"^share\(": "share_word"}
+# Words of each of these kinds need a sum with that pattern.
+_WORDS_NEED = {
+    "decimal_places": r"round\(",
+    "percentage": r"100|[a-z]\(|%",
+    "asks_percent": r"100|(share|change)\(",
+    "asks_quotient": r"/|[a-z]\(| to ",
+}
 
 
 def overlooks(calls: Sequence[Call], sentence: Sentence) -> bool:
@@ -89,15 +97,9 @@ def _sum(call: Call, sentence: Sentence) -> bool:
     own = str(call.slots.get("expression") or "")
     if any(re.search(pattern, own) and not sentence.has(kind) for pattern, kind in _SUM_NEEDS.items()):
         return True
-    if sentence.has("decimal_places") and "round(" not in expression:
-        return True
-    if sentence.has("percentage") and not re.search(r"100|[a-z]\(|%", expression):
+    if _lacks({kind: bool(re.search(pattern, expression)) for kind, pattern in _WORDS_NEED.items()}, sentence):
         return True
     if sentence.has("asks_margin") and sentence.has("cost_price") and " - " not in expression.partition(",")[0]:
-        return True
-    if sentence.has("asks_percent") and not re.search(r"100|(share|change)\(", expression):
-        return True
-    if sentence.has("asks_quotient") and not re.search(r"/|[a-z]\(| to ", expression):
         return True
     asked, (_, converts, target) = sentence.values("asked_unit"), expression.rpartition(" to ")
     if asked and converts and not any(unit in target for unit in asked):
@@ -130,7 +132,7 @@ def _event(call: Call, sentence: Sentence) -> bool:
     """The verb that opens the request is no part of the title, and nor is the only day that was said."""
     title = sentence.reworded(str(call.args.get("title", "")))
     has_verb = title.match("adding", 0) and title.word(0) == sentence.word(sentence.starts[0])
-    days = [end for start, end in title.spans("day") if not (start and title.match("takes_day", start - 1))]
+    days = [end for start, end in title.spans("day") if not is_taken(title, start)]
     has_own_day = names_day(call.slots.get("when") or {}) and not call.slots.get("has_earlier_day")
     hides_day = len(title) in days and "at" in call.args and not has_own_day
     return bool(has_verb or hides_day) or _lacks_zone(call, sentence)

@@ -7,7 +7,16 @@ from itertools import chain
 from typing import NamedTuple
 
 from assistant.commands.calls import Call, Slots
-from assistant.commands.moments import DAY_ASPECTS, DAY_SECONDS, When, aspects, day_of, weekday_beside, weekdays_of
+from assistant.commands.moments import (
+    DAY_ASPECTS,
+    DAY_SECONDS,
+    When,
+    aspects,
+    day_of,
+    weekday_beside,
+    weekdays_of,
+    without,
+)
 from assistant.commands.references import with_words
 from assistant.commands.remarks import opening_remark
 from assistant.commands.sentence import Sentence
@@ -71,7 +80,7 @@ def with_focus(tool: str, slots: Slots, previous: Sequence[Call], recent: Sequen
         slots = _question_about(slots, last, previous) if is_open else slots
     elif tool == "reminder_move" and "hour" in (new := slots.get("new") or {}) and sentence.has("own_day"):
         # In "push the review to two, same day", that is the review's day, whatever else was spoken of.
-        slots = said = slots | {"new": {part: value for part, value in new.items() if part != "that_day"}}
+        slots = said = slots | {"new": without(new, "that_day")}
     pointing = [slot for slot in _DAY_SLOTS if "that_day" in (slots.get(slot) or {})]
     if not latest and any("or_today" in slots[slot] for slot in pointing):  # "The forecast for the day".
         latest = Moment(sentence.now.date(), None, "")
@@ -87,17 +96,12 @@ def last_place(calls: Sequence[Call], sentence: Sentence) -> str:
     """The latest that the calls named; empty if there is none. Of two in one call, it is the one further away."""
     for call in reversed(calls):
         named = [call.args.get("city"), call.args.get("from_city"), *call.args.get("cities", ())]
-        named += (
-            [*_places_in(call.args["title"], sentence)] if call.tool == "event_add" and "title" in call.args else []
-        )
+        if call.tool == "event_add" and "title" in call.args:
+            # A name alone is more likely a person's: "fly to Sydney" has a place, and "lunch with Sydney" has none.
+            named += sentence.reworded(call.args["title"][:_MAX_TEXT_CHARACTERS]).values("destination")
         if places := [place for place in named if isinstance(place, str) and place]:
             return min(places, key=lambda place: call.tool == "clock" and _has_our_time(place, sentence))
     return ""
-
-
-def _places_in(title: str, sentence: Sentence) -> Iterator[str]:
-    """A name alone is more likely a person's: "fly to Sydney" has a place, and "lunch with Sydney" has none."""
-    yield from sentence.reworded(title[:_MAX_TEXT_CHARACTERS]).values("destination")
 
 
 def _has_our_time(place: str, sentence: Sentence) -> bool:
@@ -154,7 +158,7 @@ def _question_about(slots: Slots, last: Moment | None, previous: Sequence[Call])
 
 def _on(when: When, moment: Moment, today: date) -> When:
     """`side` is -1 in "the Friday before", and 1 in "the Friday after". Without it, a weekday is of the same week."""
-    rest = {part: value for part, value in when.items() if part not in ("that_day", "that_time", "side", "or_today")}
+    rest = without(when, "that_day", "that_time", "side", "or_today")
     day = moment.day
     if when.get("whole") == "month":
         return rest | {"year": day.year, "month": day.month}

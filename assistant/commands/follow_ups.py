@@ -1,6 +1,5 @@
 """What a fragment takes from an earlier call: "make it ten", "and Shanghai?", "move it to Friday"."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -8,7 +7,7 @@ from itertools import islice
 
 from assistant.commands.calls import Call, Circumstances, Slots
 from assistant.commands.examples import Intent
-from assistant.commands.moments import When, names_day
+from assistant.commands.moments import ISO_DAY, When, names_day
 from assistant.commands.references import SORTS, sort_of
 from assistant.commands.remarks import opening_remark
 from assistant.commands.sentence import Sentence
@@ -19,7 +18,6 @@ from assistant.tools.registry import Registry
 _NAMING_ARGUMENTS = {"timer": "name", "reminder": "text"}
 # A note that was found is named by its start, as the words that found it may not all be in it.
 _NOTE_NAME_WORDS, _NOTE_NAME_CHARACTERS = 8, 100
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def antecedent(intent: Intent, calls: Sequence[Call]) -> Call | None:
@@ -46,7 +44,7 @@ def completed(slots: Slots, intent: Intent, earlier: Call, said: set[str], sente
             slots["repeat"] = None
         slots["when"], slots["early_seconds"] = at_another_time(earlier, slots["when"]), None
     if (
-        intent.varies and "delay" in said and _ISO_DAY.match(at := earlier.args.get("at", ""))
+        intent.varies and "delay" in said and ISO_DAY.match(at := earlier.args.get("at", ""))
     ):  # "And one 10 minutes later".
         later = datetime.fromisoformat(at) + timedelta(seconds=slots["delay"])
         slots["at"] = later.isoformat()

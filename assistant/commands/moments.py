@@ -1,6 +1,7 @@
 """From the parts of a spoken time to days, moments and repetition. The phrase files name the parts."""
 
 import calendar
+import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import combinations
@@ -12,6 +13,7 @@ from assistant.commands.templates import Bindings
 When = dict[str, Any]
 
 DAY_SECONDS = 86_400
+ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 # The `aspects` of which any one settles the day.
 DAY_ASPECTS = {"day", "after", "freq"}
 WEEKDAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
@@ -68,7 +70,11 @@ def amended(earlier: When, later: When) -> When:
         replaced -= {"weeks"}
     if "hour" in later:
         replaced |= {"minute", "before", "padded"}
-    return {part: value for part, value in earlier.items() if part not in replaced} | later
+    return without(earlier, *replaced) | later
+
+
+def without(when: When, *parts: str) -> When:
+    return {part: value for part, value in when.items() if part not in parts}
 
 
 def aspects(when: When) -> set[str]:
@@ -160,8 +166,7 @@ def with_shared_period(when: When) -> When:
 
 def with_shared_days(first: When, second: When) -> When:
     """In "at 8 am and 8 pm every day", the days are those of both times."""
-    clock_parts = ("hour", "minute", "before", "padded", "period", "evening")
-    days = {part: value for part, value in second.items() if part not in clock_parts}
+    days = without(second, "hour", "minute", "before", "padded", "period", "evening")
     return first if aspects(first) & DAY_ASPECTS or "after" in second else days | first
 
 

@@ -33,11 +33,10 @@ def read_decimal(sentence: Sentence, start: int) -> dict[int, float]:
     word = sentence.word(start)
     if "." in word and word[-1].isdecimal():
         return {start + 1: float(word)} if len(word) <= _MAX_DIGITS else {}
-    # "Point nine" has no whole part, unless that stands right before it.
-    has_whole = (
-        0 < start < len(sentence) and not sentence.tokens[start].after_pause and sentence.match("numeral", start - 1)
-    )
-    for point, whole in (sentence.read("integer", start) or ({} if has_whole else {start: 0})).items():
+    wholes = sentence.read("integer", start)
+    if not wholes and _follows_numeral(sentence, start):  # The "point nine" of "six point nine" is no number.
+        return {}
+    for point, whole in (wholes or {start: 0}).items():
         for end in sentence.match("decimal_point", point):
             digits = ""
             while len(digits) < _MAX_DIGITS and (found := sentence.read("digit", end)):
@@ -48,6 +47,11 @@ def read_decimal(sentence: Sentence, start: int) -> dict[int, float]:
             if digits:
                 return {end: float(f"{whole}.{digits}")}
     return {}
+
+
+def _follows_numeral(sentence: Sentence, start: int) -> bool:
+    is_joined = 0 < start < len(sentence) and not sentence.tokens[start].after_pause
+    return is_joined and bool(sentence.match("numeral", start - 1))
 
 
 def read_fraction(sentence: Sentence, start: int) -> dict[int, float]:

@@ -1,15 +1,14 @@
 """Turns a call into the one that is meant, given what is stored: "cancel the timer" may be said of a reminder."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
 from assistant.commands.calls import Call
+from assistant.commands.moments import ISO_DAY
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import resolve
 
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _SETTING_TOOLS = ("reminder_add", "reminder_move")
 
 
@@ -40,18 +39,17 @@ def _clock_question(call: Call, last: Call | None, sentence: Sentence) -> Call:
     if "at" in args and "city" in args and "from_city" not in args and sentence.has("my_clock"):
         return replace(call, args={"from_city" if name == "city" else name: value for name, value in args.items()})
     if args.get("show") == "difference" and last and sentence.has("about_us"):  # "How far ahead of Lima are we?"
-        unsaid = [name for name in ("city", "from_city") if name in args and not _says(sentence, args[name])]
-        return replace(call, args={name: value for name, value in args.items() if [name] != unsaid})
+        said = sentence.text.casefold()
+        unsaid = [name for name in ("city", "from_city") if name in args and args[name].casefold() not in said]
+        if len(unsaid) != 1:
+            return call
+        return replace(call, args={name: value for name, value in args.items() if name not in unsaid})
     # After a week of leave was booked, "how many working days is that?" asks for its length.
-    is_stretch = last and last.tool == "event_add" and _ISO_DAY.fullmatch(last.args.get("until", ""))
+    is_stretch = last and last.tool == "event_add" and ISO_DAY.fullmatch(last.args.get("until", ""))
     if last and is_stretch and args.get("until") == last.args["at"] and not sentence.has("how_long_until"):
         end = date.fromisoformat(last.args["until"]) + timedelta(days=1)
         return replace(call, args=args | {"on": last.args["at"], "until": end.isoformat()})
     return call
-
-
-def _says(sentence: Sentence, place: str) -> bool:
-    return place.casefold() in sentence.text.casefold()
 
 
 def _snooze(call: Call, last: Call) -> Call | None:

@@ -45,6 +45,11 @@ def read_when(sentence: Sentence, start: int, first: str = "when_part", further:
     return dict(sorted(found.items(), reverse=True))
 
 
+def is_taken(sentence: Sentence, start: int) -> bool:
+    """Whether a day that starts here belongs to the word before it, as in "pack for tomorrow"."""
+    return bool(start and sentence.match("takes_day", start - 1))
+
+
 def read_digital_time(sentence: Sentence, start: int) -> dict[int, When]:
     """ "7:30", "7.30" or "730". A leading zero means the 24-hour clock."""
     hour, end = sentence.word(start), start + 1

@@ -18,6 +18,7 @@ from assistant.commands.moments import (
     recurrence_of,
     weekdays_of,
     with_shared_period,
+    without,
 )
 from assistant.commands.sentence import Sentence
 
@@ -137,10 +138,10 @@ def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
         return {"to": f":{slots['past_the_hour']:02}"}
     old, new = slots.get("when") or {}, slots.get("new") or {}
     if new.get("hour") == 1 and sentence.has("named_one"):  # "Do the invoices one on Friday" names no hour.
-        new = {part: value for part, value in new.items() if part != "hour"}
+        new = without(new, "hour")
     picked: Slots = {}
     if "end" in old and not new:  # "From 7 to 8".
-        new, picked = old["end"], {"when": {part: old[part] for part in old if part != "end"}}
+        new, picked = old["end"], {"when": without(old, "end")}
     if not new:
         return {}
     if new.keys() & {"zone", "first_day"}:
@@ -149,7 +150,7 @@ def new_time(slots: Slots, sentence: Sentence) -> Slots | None:
         picked["repeat"] = repeat
         if new.get("freq") != "WEEKLY" or len(weekdays_of(new)) != 1 or "interval" in new:
             return None if "hour" in new or "every" in new else picked | {"to": "+0"}
-        new, series = {part: value for part, value in new.items() if part != "freq"}, {"series": True}  # "Wednesdays".
+        new, series = without(new, "freq"), {"series": True}  # "Wednesdays".
     if new.keys() == {"weeks", "whole"}:
         return picked | {"to": f"{new['weeks'] * 7 * DAY_SECONDS:+}"}
     if old.get("period") == "am" and "period" not in new and new.get("hour") in _DAWN_HOURS:

@@ -97,9 +97,11 @@ def expression_of(sentence: Sentence, last: Call | None) -> str:
 
 def _margin(sentence: Sentence) -> str:
     """The profit as a share of the price, if the story has a cost, a price and no other number."""
-    amounts = [*sentence.values("cost_price"), *sentence.values("sale_price")]
-    is_clear = sentence.has("cost_price") and sentence.has("sale_price") and len(sentence.values("number")) == 2
-    return "share({1} - {0}, {1})".format(*amounts) if is_clear else ""
+    costs, prices = sentence.values("cost_price"), sentence.values("sale_price")
+    if not (costs and prices and len(sentence.values("number")) == 2):
+        return ""
+    cost, price, *_ = costs + prices
+    return f"share({price} - {cost}, {price})"
 
 
 def _closing_sum(sentence: Sentence) -> str:

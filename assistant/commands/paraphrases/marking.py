@@ -10,6 +10,7 @@ from assistant.commands.paraphrases.marked import ASIDE, STORED_TEXTS, UNMARKED
 from assistant.commands.references import names_stored
 from assistant.commands.sentence import Sentence
 from assistant.commands.templates import Bindings, Template
+from assistant.commands.times import is_taken
 
 _BEAM_WIDTH = 6
 # A value is looked for only where the tagger gives its mark this probability.
@@ -117,7 +118,7 @@ def _is_cut(sentence: Sentence, phrase: Template, start: int, end: int, is_free:
 
 def _may_open_value(sentence: Sentence, at: int) -> bool:
     """A day goes with the time right after it, but in "pack for tomorrow at eight" it need not."""
-    is_day = sentence.match("day", at) and not (at and sentence.match("takes_day", at - 1))
+    is_day = sentence.match("day", at) and not is_taken(sentence, at)
     return bool(is_day or sentence.match("number", at))
 
 
